@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.21)
+
+file(STRINGS include/khora/base.h version_line REGEX "define KHORA_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(khora VERSION ${version} LANGUAGES C DESCRIPTION "A real-time 3D engine that holds its frame rate by itself")
+
+option(KHORA_CORE_ONLY "Build libkhora-core alone, which needs only a C compiler" OFF)
+option(KHORA_TESTS "Build the tests, which need cmocka" OFF)
+option(KHORA_EXAMPLES "Build the examples" OFF)
+option(KHORA_WERROR "Treat warnings as errors" OFF)
+set(KHORA_BENCHMARKS "" CACHE STRING "Benchmarks to build: a list of folders under bench/")
+set(KHORA_SANITIZE "" CACHE STRING "Sanitizers, as given to -fsanitize=")
+
+if(PROJECT_IS_TOP_LEVEL)
+    if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+        set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+    endif()
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+    set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+
+include(cmake/targets.cmake)
+
+# Adds each listed folder.
+macro(khora_add_folders)
+    foreach(folder ${ARGN})
+        if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+            add_subdirectory(${folder})
+        endif()
+    endforeach()
+endmacro()
+
+find_package(Threads REQUIRED)
+khora_add_library(core)
+target_link_libraries(khora-core PRIVATE Threads::Threads)
+khora_add_folders(src/base src/frame src/gorna src/runtime)
+
+if(NOT KHORA_CORE_ONLY)
+    enable_language(CXX)
+    khora_add_folders(src/telemetry)
+
+    khora_add_library(engine)
+    target_link_libraries(khora-engine PUBLIC khora-core)
+    target_sources(khora-engine PRIVATE src/base/random.c) # SCAFFOLD: delete once src/math has landed
+    khora_add_folders(src/math src/world src/assets src/gpu src/platform)
+    khora_add_folders(src/render src/shadow src/physics src/audio src/animation src/ui src/engine cli)
+endif()
+
+if(KHORA_EXAMPLES)
+    khora_add_folders(examples)
+endif()
+if(KHORA_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+if(KHORA_BENCHMARKS)
+    khora_add_folders(bench)
+endif()

@@ -1,0 +1,47 @@
+# How every target of the project is compiled.
+
+function(khora_configure_target target)
+    set_target_properties(${target} PROPERTIES
+        C_STANDARD 17 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF
+        CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF
+        C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+    if(NOT WIN32)
+        target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
+        target_link_libraries(${target} PRIVATE m)
+    endif()
+    if(NOT MSVC)
+        # Without fused multiply-adds of the compiler's choosing, a log replays exactly on any build.
+        target_compile_options(${target} PRIVATE
+            -ffp-contract=off -fno-math-errno
+            -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wundef -Wvla -Wcast-qual
+            $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
+            $<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>
+            $<$<BOOL:${KHORA_WERROR}>:-Werror>)
+    endif()
+    if(KHORA_SANITIZE)
+        target_compile_options(${target} PRIVATE
+            -fsanitize=${KHORA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+        target_link_options(${target} PRIVATE -fsanitize=${KHORA_SANITIZE})
+    endif()
+endfunction()
+
+# Makes libkhora-NAME, known to users as khora::NAME. Each folder then adds its own sources.
+function(khora_add_library name)
+    add_library(khora-${name})
+    add_library(khora::${name} ALIAS khora-${name})
+    khora_configure_target(khora-${name})
+    set_target_properties(khora-${name} PROPERTIES
+        EXPORT_NAME ${name} DEFINE_SYMBOL KHORA_BUILDING_DLL
+        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    target_include_directories(khora-${name}
+        PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+        PRIVATE ${PROJECT_SOURCE_DIR}/src)
+endfunction()
+
+# khora_add_program(NAME SOURCES file... LIBRARIES target...)
+function(khora_add_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 program "" "" "SOURCES;LIBRARIES")
+    add_executable(${name} ${program_SOURCES})
+    khora_configure_target(${name})
+    target_link_libraries(${name} PRIVATE ${program_LIBRARIES})
+endfunction()

@@ -1,0 +1,6 @@
+target_sources(khora-core PRIVATE clock.c memory.c messages.c random.c)
+if(WIN32)
+    target_sources(khora-core PRIVATE system_windows.c)
+else()
+    target_sources(khora-core PRIVATE cpu_quota.c system_posix.c)
+endif()

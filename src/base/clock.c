@@ -1,0 +1,28 @@
+#include "base/system.h"
+
+static int64_t read_manual_clock(void* context) {
+    return *(const int64_t*)context;
+}
+
+static void advance_manual_clock(void* context, int64_t time) {
+    int64_t* now = context;
+    if (time > *now) {
+        *now = time;
+    }
+}
+
+khora_clock khora_manual_clock(int64_t* time) {
+    return (khora_clock){.now = read_manual_clock, .sleep_until = advance_manual_clock, .context = time};
+}
+
+int64_t khora_now(const khora_clock* clock) {
+    return clock != NULL && clock->now != NULL ? clock->now(clock->context) : khora_system_now();
+}
+
+void khora_sleep_until(const khora_clock* clock, int64_t time) {
+    if (clock == NULL || clock->now == NULL) {
+        khora_system_sleep_until(time);
+    } else if (clock->sleep_until != NULL) {
+        clock->sleep_until(clock->context, time);
+    }
+}

@@ -1,0 +1,61 @@
+// Every system call that the core makes. A port to another system implements this header and nothing else.
+#pragma once
+
+#include <khora/base.h>
+
+#ifdef _WIN32
+typedef struct khora_monitor {
+    void* lock;
+    void* condition;
+} khora_monitor;
+typedef void* khora_thread_handle;
+#else
+#include <pthread.h>
+typedef struct khora_monitor {
+    pthread_mutex_t lock;
+    pthread_cond_t condition;
+} khora_monitor;
+typedef pthread_t khora_thread_handle;
+#endif
+
+#define KHORA_CACHE_LINE 64
+#define KHORA_FOREVER INT64_MAX
+
+// Must stay at one address until it is joined.
+typedef struct khora_thread {
+    khora_thread_handle handle;
+    void (*run)(void* argument);
+    void* argument;
+} khora_thread;
+
+bool khora_thread_start(khora_thread* thread, void (*run)(void* argument), void* argument);
+void khora_thread_join(khora_thread* thread);
+void khora_thread_yield(void);
+
+// Differs between any two live threads.
+uintptr_t khora_thread_identity(void);
+
+// A monitor is a lock with one condition variable.
+void khora_monitor_init(khora_monitor* monitor);
+void khora_monitor_destroy(khora_monitor* monitor);
+void khora_monitor_lock(khora_monitor* monitor);
+void khora_monitor_unlock(khora_monitor* monitor);
+void khora_monitor_wake_one(khora_monitor* monitor);
+void khora_monitor_wake_all(khora_monitor* monitor);
+
+// Call with the lock held. Returns when woken, at `deadline` on the system clock, or for no reason.
+void khora_monitor_wait(khora_monitor* monitor, int64_t deadline);
+
+int64_t khora_system_now(void);
+void khora_system_sleep_until(int64_t time);
+void* khora_system_allocate(size_t size, size_t alignment);
+void khora_system_release(void* memory);
+
+// Tells the processor that this is a spin loop.
+static inline void khora_spin_pause(void) {
+#if defined(__x86_64__) || defined(__i386__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}

@@ -1,0 +1,116 @@
+#include "base/system.h"
+
+#include "base/cpu_quota.h"
+
+#include <khora/pool.h>
+
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { NANOSECONDS_PER_SECOND = 1000000000 };
+
+static struct timespec to_timespec(int64_t time) {
+    return (struct timespec){.tv_sec = time / NANOSECONDS_PER_SECOND, .tv_nsec = time % NANOSECONDS_PER_SECOND};
+}
+
+static void* enter_thread(void* argument) {
+    khora_thread* thread = argument;
+    thread->run(thread->argument);
+    return NULL;
+}
+
+bool khora_thread_start(khora_thread* thread, void (*run)(void* argument), void* argument) {
+    thread->run = run;
+    thread->argument = argument;
+    return pthread_create(&thread->handle, NULL, enter_thread, thread) == 0;
+}
+
+void khora_thread_join(khora_thread* thread) {
+    pthread_join(thread->handle, NULL);
+}
+
+void khora_thread_yield(void) {
+    sched_yield();
+}
+
+uintptr_t khora_thread_identity(void) {
+    return (uintptr_t)pthread_self();
+}
+
+void khora_monitor_init(khora_monitor* monitor) {
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&monitor->condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+    pthread_mutex_init(&monitor->lock, NULL);
+}
+
+void khora_monitor_destroy(khora_monitor* monitor) {
+    pthread_cond_destroy(&monitor->condition);
+    pthread_mutex_destroy(&monitor->lock);
+}
+
+void khora_monitor_lock(khora_monitor* monitor) {
+    pthread_mutex_lock(&monitor->lock);
+}
+
+void khora_monitor_unlock(khora_monitor* monitor) {
+    pthread_mutex_unlock(&monitor->lock);
+}
+
+void khora_monitor_wake_one(khora_monitor* monitor) {
+    pthread_cond_signal(&monitor->condition);
+}
+
+void khora_monitor_wake_all(khora_monitor* monitor) {
+    pthread_cond_broadcast(&monitor->condition);
+}
+
+void khora_monitor_wait(khora_monitor* monitor, int64_t deadline) {
+    if (deadline == KHORA_FOREVER) {
+        pthread_cond_wait(&monitor->condition, &monitor->lock);
+        return;
+    }
+    struct timespec until = to_timespec(deadline);
+    pthread_cond_timedwait(&monitor->condition, &monitor->lock, &until);
+}
+
+int64_t khora_system_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return ((int64_t)now.tv_sec * NANOSECONDS_PER_SECOND) + now.tv_nsec;
+}
+
+void khora_system_sleep_until(int64_t time) {
+    struct timespec until = to_timespec(time);
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR) {
+    }
+}
+
+void* khora_system_allocate(size_t size, size_t alignment) {
+    void* memory = NULL;
+    return posix_memalign(&memory, alignment, size) == 0 ? memory : NULL;
+}
+
+void khora_system_release(void* memory) {
+    free(memory);
+}
+
+int khora_usable_cores(void) {
+    int cores = (int)sysconf(_SC_NPROCESSORS_ONLN);
+#ifdef __linux__
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        cores = CPU_COUNT(&allowed);
+    }
+    cores = khora_limit_to_cpu_quota("", cores);
+#endif
+    if (cores > KHORA_MAX_THREADS) {
+        return KHORA_MAX_THREADS;
+    }
+    return cores > 1 ? cores : 1;
+}
