@@ -43,7 +43,6 @@ if(NOT KHORA_CORE_ONLY)
 
     khora_add_library(engine)
     target_link_libraries(khora-engine PUBLIC khora-core)
-    target_sources(khora-engine PRIVATE src/base/random.c) # SCAFFOLD: delete once src/math has landed
     khora_add_folders(src/math src/world src/assets src/gpu src/platform)
     khora_add_folders(src/render src/shadow src/physics src/audio src/animation src/ui src/engine cli)
 endif()
