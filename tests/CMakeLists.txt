@@ -6,13 +6,19 @@ target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PRO
 target_link_libraries(test-support PUBLIC khora-core cmocka::cmocka)
 target_compile_definitions(test-support PRIVATE KHORA_DEFAULT_TEST_DATA="${PROJECT_SOURCE_DIR}/../shared/data")
 
+add_custom_target(threads-tests)
+
 # khora_add_test(NAME SOURCES file... [LIBRARIES target...] [LABELS label...])
-# The label "threads" also runs it under ThreadSanitizer; "gpu" says that it draws.
+# The label "threads" also runs it under ThreadSanitizer; "gpu" says that it draws; "release-only" keeps it from
+# the sanitizers.
 function(khora_add_test name)
     cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;LABELS")
     khora_add_program(test-${name} SOURCES ${test_SOURCES} LIBRARIES test-support ${test_LIBRARIES})
     add_test(NAME ${name} COMMAND test-${name})
     set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" TIMEOUT 300)
+    if(threads IN_LIST test_LABELS)
+        add_dependencies(threads-tests test-${name})
+    endif()
 endfunction()
 
 khora_add_folders(base frame gorna)
