@@ -41,3 +41,6 @@ void khora_controller_pace(khora_controller* controller);
 
 // Evens out wake-up jitter: the game time that a frame should advance, given the clock time since the last began.
 int64_t khora_controller_smooth_delta(khora_controller* controller, int64_t measured);
+
+// Defined by the runtime: how the functions of gorna.h reach the controller.
+khora_controller* khora_runtime_controller(const khora_runtime* runtime);

@@ -1,0 +1,78 @@
+// Telemetry: GORNA's records as files and summaries. Link khora::telemetry, which needs only the core and jansson.
+//
+// A log writer or a statistics object is attached to one runtime when it is made, and receives that runtime's last
+// frames while the runtime is destroyed. So destroy the runtime first, then read and close these. All functions here
+// are for the frame thread, between frames, unless stated otherwise.
+#pragma once
+
+#include <khora/runtime.h>
+
+KHORA_BEGIN_DECLARATIONS
+
+/// The `version` in a log's header. It changes whenever the same inputs could lead to other decisions.
+#define KHORA_LOG_VERSION 1
+
+typedef struct khora_log_writer khora_log_writer;
+
+/// Starts a JSON Lines log, which the caller owns; NULL on failure. Open it before adding agents, or it cannot be
+/// replayed. A thread of its own does the writing, so no frame waits for the disk. A failed write is reported once, to
+/// the runtime's logger.
+KHORA_API khora_log_writer* khora_log_writer_open(khora_runtime* runtime, const char* path, khora_error* error);
+
+/// Writes what is left and frees the writer. Fails if any of the log was lost. Accepts NULL.
+KHORA_API khora_result khora_log_writer_close(khora_log_writer* writer, khora_error* error);
+
+typedef struct khora_replay_summary {
+    uint64_t frames;
+    uint64_t decisions;
+    bool cut_short; ///< The log stops abruptly, as after a crash. Everything up to there was replayed.
+} khora_replay_summary;
+
+/// Decides again from a log's inputs. Fails with KHORA_ERROR_FAILED, naming the line, at the first decision that
+/// differs. `summary` may be NULL. Any thread.
+KHORA_API khora_result khora_replay_log(const char* path, khora_replay_summary* summary, khora_error* error);
+
+typedef struct khora_statistics khora_statistics;
+
+/// Starts to summarise the runtime's frames, in constant memory. The caller owns the result; NULL on failure.
+KHORA_API khora_statistics* khora_statistics_create(khora_runtime* runtime, khora_error* error);
+
+/// Frees the statistics.
+KHORA_API void khora_statistics_destroy(khora_statistics* statistics);
+
+typedef struct khora_summary {
+    uint64_t frames;
+    uint64_t missed; ///< Frames whose busy time exceeded the requested target.
+    uint64_t decisions;
+    double seconds;
+    float target_ms; ///< The latest.
+    float mean_quality;
+    float median_ms; ///< Percentiles of busy time, to within 1%.
+    float p95_ms;
+    float p99_ms;
+    float max_ms;
+} khora_summary;
+
+/// The frames so far.
+KHORA_API khora_summary khora_read_summary(const khora_statistics* statistics);
+
+typedef struct khora_strategy_use {
+    char agent[KHORA_NAME_SIZE];
+    char strategy[KHORA_NAME_SIZE];
+    uint64_t frames;
+    double seconds;
+} khora_strategy_use;
+
+/// Copies up to `capacity` of the strategies that ran, by agent and longest first, and returns how many there are.
+KHORA_API int khora_read_strategy_use(const khora_statistics* statistics, khora_strategy_use* uses, int capacity);
+
+/// Loads the costs that `khora_save_cost_cache` wrote, after the agents have been added. `machine` is any text that
+/// tells hardware apart, such as the GPU's name. Returns whether it did: a cache that is missing, damaged, or from
+/// another machine or version is ignored.
+KHORA_API bool khora_load_cost_cache(khora_runtime* runtime, const char* path, const char* machine);
+
+/// Replaces the file in one step, so that a crash leaves the old cache or the new. Its folder must exist.
+KHORA_API khora_result khora_save_cost_cache(khora_runtime* runtime, const char* path, const char* machine,
+                                             khora_error* error);
+
+KHORA_END_DECLARATIONS
