@@ -1,0 +1,64 @@
+// The render agent, which draws the world from the active camera.
+//
+// Unless stated otherwise, these functions are for the frame thread, between frames or in a runtime hook.
+#pragma once
+
+#include <khora/math.h>
+#include <khora/runtime.h>
+
+KHORA_BEGIN_DECLARATIONS
+
+struct khora_environment;
+struct khora_technique;
+
+typedef enum khora_tone_mapping {
+    KHORA_TONE_NEUTRAL, ///< Khronos PBR Neutral.
+    KHORA_TONE_NONE,    ///< Radiance times exposure, clipped and sRGB-encoded, with no bloom or ambient occlusion.
+} khora_tone_mapping;
+
+/// How the picture looks. An effect that is allowed here is still a lever, which cheaper strategies turn down.
+typedef struct khora_render_settings {
+    float exposure; ///< Multiplies radiance. Default 1.
+    khora_tone_mapping tone_mapping;
+
+    /// Lights the scene and stands behind it. Borrowed until it is replaced. Default: none.
+    const struct khora_environment* environment;
+    float environment_intensity; ///< Default 1.
+    bool hide_environment;       ///< Shows `background` in its place; it still lights the scene.
+    khora_vec3 background;       ///< Linear radiance. Default: black.
+
+    float bloom;            ///< The share of light that is scattered. Default 0.04.
+    float occlusion_radius; ///< As a share of the picture's height. Default 0.08.
+    bool no_bloom;
+    bool no_ambient_occlusion;
+    bool no_antialiasing;
+} khora_render_settings;
+
+typedef struct khora_render_desc {
+    khora_render_settings settings;
+    const khora_lane* lanes; ///< Your own, to stand beside SimpleUnlit, LitForward and ForwardPlus.
+    int lane_count;
+
+    /// The strategy will not change, as for a still picture, so the others need not be made ready ahead of their use.
+    bool fixed_strategy;
+} khora_render_desc;
+
+/// Adds the agent "render" to a runtime that has a `khora_drawing_service`. `desc` may be NULL. Zero on failure.
+KHORA_API khora_agent_id khora_add_render_agent(khora_runtime* runtime, const khora_render_desc* desc,
+                                                khora_error* error);
+
+/// The agent's settings, to read and to change, or NULL if there is no render agent. The agent owns them.
+KHORA_API khora_render_settings* khora_edit_render_settings(khora_runtime* runtime);
+
+/// For a lane of your own: the stock lanes' levels, from the best down. They last for ever. Any thread.
+KHORA_API const khora_level* khora_render_levels(int* count);
+
+/// For the `execute` of a lane of your own: draws the whole frame, with background, effects and tone mapping, and
+/// shades its objects with `technique`. A level that is not one of `khora_render_levels` gives its value as the scale.
+KHORA_API khora_result khora_render_frame(khora_lane_context* context, const struct khora_technique* technique);
+
+/// For such a lane's `on_initialize`: a technique whose shader may include "render/lights.wgsl" to loop over the lights
+/// that reach a pixel. The drawing owns it; NULL on failure, with the cause in `context->error`.
+KHORA_API const struct khora_technique* khora_add_lit_technique(khora_lane_context* context, const char* shader);
+
+KHORA_END_DECLARATIONS
