@@ -1,0 +1,1 @@
+khora_add_test(input SOURCES input.c LIBRARIES khora-engine)
