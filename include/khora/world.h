@@ -114,7 +114,6 @@ typedef struct khora_chunk {
         const khora_world* world;
         khora_world* editable;
         const khora_query* query;
-        khora_component_key key;
         size_t next;
         size_t row;
         uint32_t table;
@@ -158,6 +157,8 @@ KHORA_API void khora_chunks_parallel(khora_chunk start, khora_pool* pool, size_t
 
 // Change detection.
 
+#define KHORA_MAX_WATCHES 63
+
 typedef struct khora_watch khora_watch;
 
 typedef struct khora_watch_desc {
@@ -177,14 +178,16 @@ typedef struct khora_change {
     uint8_t written; ///< For a change: bit i is `filter.with[i]`, and bit 4 + i is `optional[i]`.
 } khora_change;
 
-/// A watch, which remembers what has happened to matching entities until it is asked. NULL on failure.
+/// A watch, which remembers what has happened to matching entities until it is asked. NULL on failure. A world can have
+/// `KHORA_MAX_WATCHES`, each of which takes 5 bytes for every entity index.
 KHORA_API khora_watch* khora_watch_create(khora_world* world, const khora_watch_desc* desc, khora_error* error);
 
 /// Frees a watch before its world does. It changes the world.
 KHORA_API void khora_watch_destroy(khora_watch* watch);
 
-/// Takes the next change, or returns false when there are no more. However much happened to an entity, only the net
-/// result is reported, once, in order of index. It only reads the world; each watch is for one thread at a time.
+/// Takes the next change, or returns false at the end of a pass. A pass goes by rising index, and reports the net
+/// result of all that happened to an entity; what changes behind it waits for the next. This only reads the world, and
+/// each watch is for one thread at a time.
 KHORA_API bool khora_watch_next(khora_watch* watch, khora_change* change);
 
 /// Forgets the writes to an entity so far, so that a watch's owner is not told of its own. Threads as for an edit.
@@ -228,19 +231,19 @@ KHORA_END_DECLARATIONS
                         KHORA_COUNT(((khora_component_value[]){__VA_ARGS__})), NULL)
 
 // FNV-1a over a name padded to 64 bytes, then the size and alignment, in a form that compilers fold to a constant.
-#define KHORA_KEY_PADDING                                                                                              \
+#define KHORA_HASH_PADDING                                                                                             \
     "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"                                                 \
     "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"
-#define KHORA_KEY_SEED 0xCBF29CE484222325ULL
-#define KHORA_KEY_MIX(key, value) (((key) ^ (uint64_t)(value)) * 0x100000001B3ULL)
-#define KHORA_KEY_1(key, text, i) KHORA_KEY_MIX(key, (unsigned char)(text)[i])
-#define KHORA_KEY_2(key, text, i) KHORA_KEY_1(KHORA_KEY_1(key, text, i), text, (i) + 1)
-#define KHORA_KEY_4(key, text, i) KHORA_KEY_2(KHORA_KEY_2(key, text, i), text, (i) + 2)
-#define KHORA_KEY_8(key, text, i) KHORA_KEY_4(KHORA_KEY_4(key, text, i), text, (i) + 4)
-#define KHORA_KEY_16(key, text, i) KHORA_KEY_8(KHORA_KEY_8(key, text, i), text, (i) + 8)
-#define KHORA_KEY_32(key, text, i) KHORA_KEY_16(KHORA_KEY_16(key, text, i), text, (i) + 16)
-#define KHORA_KEY_64(text) KHORA_KEY_32(KHORA_KEY_32(KHORA_KEY_SEED, text, 0), text, 32)
-#define KHORA_KEY_FINISH(key, size, alignment) (KHORA_KEY_MIX(KHORA_KEY_MIX(key, size), alignment) | 1U)
+#define KHORA_HASH_SEED 0xCBF29CE484222325ULL
+#define KHORA_HASH_MIX(key, value) (((key) ^ (uint64_t)(value)) * 0x100000001B3ULL)
+#define KHORA_HASH_1(key, text, i) KHORA_HASH_MIX(key, (unsigned char)(text)[i])
+#define KHORA_HASH_2(key, text, i) KHORA_HASH_1(KHORA_HASH_1(key, text, i), text, (i) + 1)
+#define KHORA_HASH_4(key, text, i) KHORA_HASH_2(KHORA_HASH_2(key, text, i), text, (i) + 2)
+#define KHORA_HASH_8(key, text, i) KHORA_HASH_4(KHORA_HASH_4(key, text, i), text, (i) + 4)
+#define KHORA_HASH_16(key, text, i) KHORA_HASH_8(KHORA_HASH_8(key, text, i), text, (i) + 8)
+#define KHORA_HASH_32(key, text, i) KHORA_HASH_16(KHORA_HASH_16(key, text, i), text, (i) + 16)
+#define KHORA_HASH_64(text) KHORA_HASH_32(KHORA_HASH_32(KHORA_HASH_SEED, text, 0), text, 32)
+#define KHORA_HASH_FINISH(key, size, alignment) (KHORA_HASH_MIX(KHORA_HASH_MIX(key, size), alignment) | 1U)
 
 #ifdef __GNUC__
 #define KHORA_COMPONENT_FUNCTION static inline __attribute__((unused))
@@ -251,7 +254,7 @@ KHORA_END_DECLARATIONS
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define KHORA_COMPONENT_IDENTITY(T, size, alignment)                                                                   \
     KHORA_COMPONENT_FUNCTION khora_component_key T##_key(void) {                                                       \
-        return KHORA_KEY_FINISH(KHORA_KEY_64(#T KHORA_KEY_PADDING), size, alignment);                                  \
+        return KHORA_HASH_FINISH(KHORA_HASH_64(#T KHORA_HASH_PADDING), size, alignment);                               \
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION khora_component_type T##_component(void) {                                                \
         khora_component_type type = {#T, size, alignment, T##_key()};                                                  \
