@@ -9,7 +9,7 @@ KHORA_BEGIN_DECLARATIONS
 /// "Lane@level".
 typedef struct khora_level {
     const char* name;     ///< Default: `value`, printed.
-    float quality;        ///< From 0 to 1, multiplied by the lane's. Default 1.
+    float quality;        ///< From 0 to 1, times the lane's. Default: the root of `value` over the largest, or 1.
     float value;          ///< For the lane to interpret.
     const void* settings; ///< For the lane to interpret. Borrowed.
     uint64_t memory;      ///< Bytes that this level needs.

@@ -11,7 +11,7 @@ KHORA_BEGIN_DECLARATIONS
 typedef struct khora_runtime_desc {
     double target_fps; ///< Default 60.
     double fixed_rate; ///< Fixed steps a second. Default 60.
-    int max_steps;     ///< Fixed steps in one frame; time beyond them is dropped. Default 8.
+    int max_steps;     ///< Fixed steps in one frame; time beyond them is dropped. Default 8, or two frames' worth.
     int threads;       ///< For frame work, the frame thread included. Default: `khora_usable_cores()`.
 
     /// Starts no thread at all: the DCC runs between frames. With a manual clock, every run is then the same.
@@ -81,6 +81,10 @@ KHORA_API bool khora_is_paused(const khora_runtime* runtime);
 
 /// While paused, lets the next frame advance by exactly one fixed step.
 KHORA_API void khora_single_step(khora_runtime* runtime);
+
+/// Makes the next frame advance game time by exactly this much, paused or not, with every fixed step that falls in it.
+/// For recordings, stills and tests. At most a day.
+KHORA_API khora_result khora_set_next_delta(khora_runtime* runtime, double seconds, khora_error* error);
 
 /// Where in the frame a hook runs, in the order of a frame.
 typedef enum khora_hook_point {

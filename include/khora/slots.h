@@ -32,7 +32,7 @@ KHORA_API uint32_t khora_slot_key(const char* name);
 KHORA_API const void* khora_slots_get(const khora_slots* slots, khora_slot_type type);
 
 /// Stores a copy of `value` and returns the copy. NULL, with a logged reason, if the write is not allowed or memory
-/// ran out; an agent or lane that causes this has failed for the frame.
+/// ran out; an agent whose own context refuses it has failed for the frame.
 KHORA_API void* khora_slots_put(khora_slots* slots, khora_slot_type type, const void* value);
 
 /// A writable value, which starts as whatever `khora_slots_get` finds, or as zeros. Fails as `khora_slots_put` does.
@@ -43,8 +43,9 @@ KHORA_API void khora_slots_remove(khora_slots* slots, khora_slot_type type);
 
 KHORA_END_DECLARATIONS
 
+#define KHORA_SLOT_PRIME 16777619U
 #define KHORA_SLOT_LETTER(name, eighth) ((uint32_t)(unsigned char)(name)[(sizeof(name) - 1) * (eighth) / 8])
-#define KHORA_SLOT_MIX(key, name, eighth) (((key) ^ KHORA_SLOT_LETTER(name, eighth)) * 16777619U)
+#define KHORA_SLOT_MIX(key, name, eighth) (((key) ^ KHORA_SLOT_LETTER(name, eighth)) * KHORA_SLOT_PRIME)
 #define KHORA_SLOT_MIX_4(key, name, first)                                                                             \
     KHORA_SLOT_MIX(KHORA_SLOT_MIX(KHORA_SLOT_MIX(KHORA_SLOT_MIX(key, name, first), name, (first) + 1), name,           \
                                   (first) + 2),                                                                        \

@@ -1,4 +1,4 @@
-target_sources(khora-core PRIVATE clock.c memory.c messages.c random.c)
+target_sources(khora-core PRIVATE arena.c clock.c memory.c messages.c name.c random.c)
 if(WIN32)
     target_sources(khora-core PRIVATE system_windows.c)
 else()

@@ -4,7 +4,7 @@
 #include <khora/agent.h>
 
 typedef struct khora_agent_record {
-    khora_agent hooks; // A deep copy with its defaults filled in. `hooks.info.state` is what its hooks are given.
+    khora_agent hooks; // With its defaults filled in. Of its lists, only `counters` is kept here.
     khora_agent_id id;
     float counters[KHORA_MAX_COUNTERS];
 

@@ -1,0 +1,326 @@
+#include "frame/dispatch.h"
+
+#include "base/bits.h"
+#include "frame/plan.h"
+#include "frame/scheduler.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    SAMPLE_PERIOD = 256, // Frames between timings of agents that are too short to time in every frame.
+    SAMPLE_RUN = 2,      // It takes two measurements to move a median of three.
+    SURPRISE = 20000,    // Nanoseconds beyond twice the usual time that bring the next sample forward.
+};
+
+// The steps that one thread is working through. It lives on that thread's stack.
+typedef struct khora_cursor {
+    const khora_wave* wave;
+    const int* order; // NULL for the schedule's own.
+    int next;
+    int end;
+} khora_cursor;
+
+typedef struct shared_wave {
+    khora_runtime* runtime;
+    const khora_wave* wave;
+} shared_wave;
+
+static khora_agent_mark* mark_of(const khora_runtime* runtime, khora_agent_id id) {
+    return &runtime->roster.marks[id.index];
+}
+
+static bool is_blocked(const khora_agent_mark* mark) {
+    return (atomic_load_explicit(&mark->flags, memory_order_relaxed) & KHORA_FLAG_BLOCKED) != 0;
+}
+
+static void block(khora_runtime* runtime, khora_agent_id id, khora_outcome outcome) {
+    mark_of(runtime, id)->outcome = (unsigned char)outcome;
+    khora_roster_raise(&runtime->roster, id, KHORA_FLAG_BLOCKED);
+    runtime->dispatcher.troubled = true;
+}
+
+// Returns whether the hook succeeded.
+static bool settle(khora_call* call, khora_agent_entry* agent, khora_result result) {
+    if (khora_call_leave(call, agent, result) == KHORA_OK) {
+        return true;
+    }
+    khora_runtime* runtime = agent->runtime;
+    mark_of(runtime, agent->record.id)->outcome = KHORA_OUTCOME_FAILED;
+    runtime->dispatcher.troubled = true;
+    agent->record.failed = true;
+    if (khora_is_power_of_two(++agent->failures)) {
+        khora_log(&runtime->desc.logger, KHORA_LOG_ERROR, "agent %s failed in frame %llu (failure %llu): %s",
+                  agent->name.text, (unsigned long long)runtime->timeline.time.frame,
+                  (unsigned long long)agent->failures, call->error.message);
+    }
+    return false;
+}
+
+static khora_result execute_timed(khora_runtime* runtime, khora_step* step, khora_engine_context* context) {
+    khora_agent_record* record = &step->agent->record;
+    if (record->measured_frame != runtime->timeline.time.frame) {
+        record->measured_frame = runtime->timeline.time.frame;
+        record->cpu_time = 0;
+        record->runs = 0;
+        record->failed = false;
+    }
+    record->ran_strategy = record->strategy;
+    int64_t began = khora_now(&runtime->desc.clock);
+    khora_result result = step->execute(step->state, context);
+    int64_t time = khora_now(&runtime->desc.clock) - began - runtime->dispatcher.clock_overhead;
+    time = time > 0 ? time : 0;
+    record->cpu_time += time;
+    record->runs++;
+    khora_step_note_cost(step, (float)time);
+    return result;
+}
+
+static inline void run_step(khora_runtime* runtime, khora_call* call, khora_step* step) {
+    khora_agent_mark* mark = mark_of(runtime, step->id);
+    if (is_blocked(mark)) {
+        return;
+    }
+    khora_engine_context* context = &call->context;
+    context->agent = step->id;
+    context->world_view = step->world_view;
+    context->deck = &step->agent->shard;
+    context->lane_inputs = &step->agent->lane_inputs;
+    call->error.code = KHORA_OK;
+    khora_result result = step->timed || runtime->dispatcher.samples ? execute_timed(runtime, step, context)
+                                                                     : step->execute(step->state, context);
+    bool is_quiet = result == KHORA_OK && atomic_load_explicit(&mark->flags, memory_order_relaxed) == 0;
+    // A failure in an earlier run of this frame stands.
+    if ((is_quiet || settle(call, step->agent, result)) &&
+        atomic_load_explicit(&mark->outcome, memory_order_relaxed) == KHORA_OUTCOME_NONE) {
+        atomic_store_explicit(&mark->outcome, KHORA_OUTCOME_COMPLETED, memory_order_release);
+    }
+}
+
+static inline khora_step* take_step(const khora_runtime* runtime, khora_cursor* cursor) {
+    int position = cursor->next++;
+    return &runtime->schedule.steps[cursor->order != NULL ? cursor->order[position] : position];
+}
+
+static inline void run_cursor(khora_runtime* runtime, khora_call* call, khora_chunk* chunk, khora_cursor* cursor,
+                              uintptr_t thread) {
+    chunk->cursor = cursor;
+    atomic_store_explicit(&chunk->thread, thread, memory_order_relaxed);
+    while (cursor->next < cursor->end) {
+        run_step(runtime, call, take_step(runtime, cursor));
+    }
+    atomic_store_explicit(&chunk->thread, 0, memory_order_relaxed);
+    chunk->cursor = NULL;
+}
+
+static void begin_shared_call(khora_call* call, khora_runtime* runtime, const khora_wave* wave) {
+    khora_call_init(call, runtime);
+    call->context.phase = wave->phase;
+}
+
+bool khora_dispatch_own_next_step(khora_runtime* runtime) {
+    uintptr_t thread = khora_thread_identity();
+    for (int i = 0; i < runtime->schedule.step_count; i++) {
+        khora_chunk* chunk = &runtime->schedule.chunks[i];
+        if (atomic_load_explicit(&chunk->thread, memory_order_relaxed) == thread &&
+            chunk->cursor->next < chunk->cursor->end) {
+            khora_call call;
+            begin_shared_call(&call, runtime, chunk->cursor->wave);
+            run_step(runtime, &call, take_step(runtime, chunk->cursor));
+            return true;
+        }
+    }
+    return false;
+}
+
+static void run_chunk(void* state, size_t index, size_t end) {
+    (void)end;
+    const shared_wave* shared = state;
+    khora_runtime* runtime = shared->runtime;
+    khora_chunk* chunk = &runtime->schedule.chunks[(size_t)shared->wave->first + index];
+    khora_cursor cursor = {shared->wave, runtime->schedule.longest_first, chunk->first, chunk->end};
+    khora_call call;
+    begin_shared_call(&call, runtime, shared->wave);
+    if (cursor.end - cursor.next == 1) {
+        run_step(runtime, &call, take_step(runtime, &cursor));
+    } else {
+        run_cursor(runtime, &call, chunk, &cursor, khora_thread_identity());
+    }
+}
+
+// Frames come at a steady rate, so the workers can set an alarm for the next one.
+static void announce_next_frame(khora_runtime* runtime, int helpers) {
+    khora_dispatcher* dispatcher = &runtime->dispatcher;
+    int64_t now = khora_system_now();
+    int64_t* periods = dispatcher->periods;
+    periods[2] = periods[1];
+    periods[1] = periods[0];
+    periods[0] = now - dispatcher->last_shared;
+    dispatcher->last_shared = now;
+    dispatcher->has_shared = true;
+    int64_t period = (int64_t)khora_median_of_three((float)periods[0], (float)periods[1], (float)periods[2]);
+    khora_workers_expect(runtime->pool->workers, now + period, period, helpers);
+}
+
+// Workers that are awake cost nothing to use. Sleepers are woken as far as the rest of the frame repays it.
+static bool share_wave(khora_runtime* runtime, const khora_wave* wave) {
+    khora_workers* workers = runtime->pool->workers;
+    int worth_waking = (int)fminf((wave->gain + wave->later_gain) / KHORA_WAKE_COST, (float)wave->helpers);
+    if (worth_waking == 0 && !khora_workers_are_ready(workers)) {
+        return false;
+    }
+    if (!runtime->dispatcher.has_shared) {
+        announce_next_frame(runtime, worth_waking);
+    }
+    shared_wave shared = {runtime, wave};
+    khora_workers_run_wave(workers, (size_t)wave->chunk_count, worth_waking, run_chunk, &shared);
+    return true;
+}
+
+static bool lacks_dependency(const khora_runtime* runtime, const khora_agent_entry* agent) {
+    for (int i = 0; i < agent->record.hooks.info.timing.dependency_count; i++) {
+        const khora_link* link = &agent->links[i];
+        if (link->kind == KHORA_DEPENDENCY_HARD &&
+            mark_of(runtime, link->target->agent->record.id)->outcome > KHORA_OUTCOME_COMPLETED) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void skip_dependants(khora_runtime* runtime, const khora_wave* wave) {
+    for (int i = wave->first; i < wave->first + wave->count; i++) {
+        const khora_step* step = &runtime->schedule.steps[i];
+        if (!is_blocked(mark_of(runtime, step->id)) && lacks_dependency(runtime, step->agent)) {
+            block(runtime, step->id, KHORA_OUTCOME_SKIPPED_FOR_DEPENDENCY);
+        }
+    }
+}
+
+static void skip_late_optionals(khora_runtime* runtime, const khora_wave* wave) {
+    int threads = runtime->desc.threads;
+    float left = (float)(runtime->dispatcher.deadline - khora_now(&runtime->desc.clock)) - wave->later_required;
+    float sum = wave->required_sum;
+    float longest = wave->required_longest;
+    for (int i = wave->first; i < wave->first + wave->count; i++) {
+        khora_step* step = &runtime->schedule.steps[i];
+        if (!step->optional || is_blocked(mark_of(runtime, step->id))) {
+            continue;
+        }
+        float without = khora_plan_span(sum, longest, threads);
+        float with = khora_plan_span(sum + step->cost, fmaxf(longest, step->cost), threads);
+        if (khora_plan_admits(step, with - without, left - without)) {
+            sum += step->cost;
+            longest = fmaxf(longest, step->cost);
+        } else {
+            block(runtime, step->id, KHORA_OUTCOME_SKIPPED_FOR_TIME);
+        }
+    }
+}
+
+static void run_wave(khora_runtime* runtime, khora_wave* wave, uintptr_t thread) {
+    khora_dispatcher* dispatcher = &runtime->dispatcher;
+    khora_schedule* schedule = &runtime->schedule;
+    if (atomic_load_explicit(&dispatcher->troubled, memory_order_relaxed)) {
+        skip_dependants(runtime, wave);
+    }
+    if (wave->has_optional && dispatcher->deadline != KHORA_FOREVER) {
+        skip_late_optionals(runtime, wave);
+    }
+    if (wave->helpers == 0 || !share_wave(runtime, wave)) {
+        khora_call* call = &dispatcher->call;
+        call->context.phase = wave->phase;
+        call->context.world = wave->exclusive ? runtime->desc.world : NULL;
+        call->context.services = wave->exclusive ? &runtime->overlay : &call->services_view;
+        khora_cursor cursor = {wave, NULL, wave->first, wave->first + wave->count};
+        run_cursor(runtime, call, &schedule->chunks[wave->first], &cursor, thread);
+    }
+    for (int i = wave->first; wave->writes_deck && i < wave->first + wave->count; i++) {
+        khora_store_empty(&schedule->steps[i].agent->shard, &runtime->deck);
+    }
+    if (wave->has_timed || dispatcher->samples) {
+        khora_plan_wave(schedule, wave, runtime->desc.threads);
+        dispatcher->plan_changed = true;
+    }
+}
+
+void khora_dispatch_phase(khora_runtime* runtime, int position) {
+    const khora_schedule* schedule = &runtime->schedule;
+    uintptr_t thread = khora_thread_identity();
+    for (int number = schedule->phase_waves[position]; number < schedule->phase_waves[position + 1]; number++) {
+        run_wave(runtime, &schedule->waves[number], thread);
+    }
+}
+
+void khora_dispatch_extract(khora_runtime* runtime) {
+    for (int i = 0; i < runtime->schedule.extractor_count; i++) {
+        khora_agent_entry* agent = runtime->schedule.extractors[i];
+        khora_agent_record* record = &agent->record;
+        if (is_blocked(mark_of(runtime, record->id))) {
+            continue;
+        }
+        khora_call call;
+        khora_call_init(&call, runtime);
+        khora_call_enter(&call, agent);
+        call.context.bus = &runtime->bus;
+        if (!settle(&call, agent,
+                    record->hooks.info.extract(record->hooks.info.state, &call.context, record->counters))) {
+            block(runtime, record->id, KHORA_OUTCOME_FAILED);
+        }
+        // One NaN would spoil all that GORNA has learnt.
+        for (int counter = 0; counter < KHORA_MAX_COUNTERS; counter++) {
+            float value = record->counters[counter];
+            record->counters[counter] = isfinite(value) && value > 0 ? value : 0;
+        }
+    }
+}
+
+void khora_dispatcher_init(khora_runtime* runtime) {
+    khora_dispatcher* dispatcher = &runtime->dispatcher;
+    khora_call_init(&dispatcher->call, runtime);
+    dispatcher->call.context.frame = &runtime->frame;
+    enum { READINGS = 16 };
+    dispatcher->clock_overhead = INT64_MAX;
+    for (int attempt = 0; attempt < 8; attempt++) {
+        int64_t first = khora_now(&runtime->desc.clock);
+        int64_t last = first;
+        for (int i = 0; i < READINGS; i++) {
+            last = khora_now(&runtime->desc.clock);
+        }
+        int64_t each = (last - first) / READINGS;
+        dispatcher->clock_overhead = each < dispatcher->clock_overhead ? each : dispatcher->clock_overhead;
+    }
+}
+
+khora_result khora_dispatch_begin_frame(khora_runtime* runtime, khora_error* error) {
+    khora_dispatcher* dispatcher = &runtime->dispatcher;
+    khora_schedule* schedule = &runtime->schedule;
+    if (!schedule->is_current) {
+        if (khora_schedule_build(runtime, error) != KHORA_OK) {
+            return KHORA_ERROR_OUT_OF_MEMORY;
+        }
+        dispatcher->samples_due = 1 + SAMPLE_RUN; // The first run of anything is slow.
+    }
+    if (runtime->roster.place_count > 0) {
+        memcpy(runtime->roster.marks, schedule->first_marks, runtime->roster.place_count * sizeof(khora_agent_mark));
+    }
+    dispatcher->samples = dispatcher->samples_due > 0 || runtime->timeline.time.frame % SAMPLE_PERIOD == 0;
+    dispatcher->deadline = KHORA_FOREVER;
+    dispatcher->has_shared = false;
+    atomic_store_explicit(&dispatcher->troubled, schedule->starts_troubled, memory_order_relaxed);
+    return KHORA_OK;
+}
+
+void khora_dispatch_end_frame(khora_runtime* runtime, int64_t phases_time) {
+    khora_dispatcher* dispatcher = &runtime->dispatcher;
+    if (dispatcher->samples) {
+        dispatcher->samples_due -= dispatcher->samples_due > 0;
+        dispatcher->usual_time = phases_time;
+    } else if (phases_time > 2 * dispatcher->usual_time + SURPRISE) {
+        dispatcher->samples_due = SAMPLE_RUN;
+    }
+    if (dispatcher->plan_changed) {
+        dispatcher->plan_changed = false;
+        khora_plan_totals(&runtime->schedule, runtime->desc.threads);
+    }
+}

@@ -1,0 +1,39 @@
+// Running the schedule: skipping, timing, sharing waves among threads, and merging their shards.
+#pragma once
+
+#include "frame/call.h"
+#include "frame/schedule.h"
+
+// Times are nanoseconds on the runtime's clock, unless stated otherwise.
+typedef struct khora_dispatcher {
+    int64_t deadline;       // When the phases should end. Optional agents that would pass it are skipped.
+    int64_t clock_overhead; // Of one reading, which is not the agent's time.
+    int64_t usual_time;     // Of the phases, when every agent was last timed.
+    int samples_due;        // Coming frames in which every agent is timed.
+    bool samples;
+    bool plan_changed;
+    bool has_shared;      // In this frame.
+    atomic_bool troubled; // Some agent has failed or been skipped in this frame.
+
+    // On the system clock: when a frame last began sharing, and the intervals before that.
+    int64_t last_shared;
+    int64_t periods[3];
+
+    khora_call call; // The frame thread's.
+} khora_dispatcher;
+
+void khora_dispatcher_init(khora_runtime* runtime);
+
+// Rebuilds the schedule if the agents have changed, and clears the completion map.
+khora_result khora_dispatch_begin_frame(khora_runtime* runtime, khora_error* error);
+
+void khora_dispatch_extract(khora_runtime* runtime);
+
+// Runs the waves of the phase at this position in the order.
+void khora_dispatch_phase(khora_runtime* runtime, int position);
+
+// Takes the time that the phases took, to decide when to measure again.
+void khora_dispatch_end_frame(khora_runtime* runtime, int64_t phases_time);
+
+// For a thread that is about to wait: runs one step that it has claimed but not started, which nobody else would.
+bool khora_dispatch_own_next_step(khora_runtime* runtime);

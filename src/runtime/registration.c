@@ -1,0 +1,76 @@
+#include "runtime/registration.h"
+
+#include "frame/lane_instance.h"
+#include "gorna/controller.h"
+
+static bool is_governed(const khora_agent_entry* agent) {
+    return agent->record.hooks.negotiate != NULL || agent->record.hooks.report_status != NULL;
+}
+
+static void discard(khora_agent_entry* agent, bool is_initialized) {
+    const khora_agent_info* info = &agent->record.hooks.info;
+    khora_call call;
+    khora_call_init_exclusive(&call, agent);
+    khora_destroy_lanes(&call.context, agent);
+    if (is_initialized && info->on_shutdown != NULL) {
+        info->on_shutdown(info->state);
+    }
+    khora_roster_remove(agent->runtime, agent);
+    khora_agent_entry_destroy(agent);
+}
+
+static khora_result initialize(khora_agent_entry* agent, khora_error* error) {
+    const khora_agent_info* info = &agent->record.hooks.info;
+    khora_call call;
+    khora_call_init_exclusive(&call, agent);
+    khora_result result = info->on_initialize != NULL ? info->on_initialize(info->state, &call.context) : KHORA_OK;
+    if (khora_call_leave(&call, agent, result) != KHORA_OK) {
+        *error = call.error;
+    } else if (!is_governed(agent) ||
+               khora_controller_add_agent(agent->runtime->controller, &agent->record, error) == KHORA_OK) {
+        return KHORA_OK;
+    }
+    discard(agent, !khora_is_failure(result));
+    return error->code;
+}
+
+static khora_agent_entry* enrol(khora_runtime* runtime, const khora_agent* agent, khora_error* error) {
+    khora_agent_entry* entry = khora_agent_entry_create(runtime, agent, error);
+    if (entry != NULL && khora_roster_add(runtime, entry, agent->info.timing.dependencies, error) != KHORA_OK) {
+        khora_agent_entry_destroy(entry);
+        return NULL;
+    }
+    return entry != NULL && initialize(entry, error) == KHORA_OK ? entry : NULL;
+}
+
+khora_agent_id khora_add_agent(khora_runtime* runtime, const khora_agent* agent, khora_error* error) {
+    if (khora_require_no_frame(runtime, __func__, error) != KHORA_OK) {
+        return (khora_agent_id){0};
+    }
+    khora_error cause = {0};
+    const khora_agent_entry* entry = enrol(runtime, agent, &cause);
+    if (entry == NULL) {
+        khora_fail(error, cause.code, "cannot add agent %.200s: %s",
+                   agent->info.name != NULL ? agent->info.name : "without a name", cause.message);
+        return (khora_agent_id){0};
+    }
+    return entry->record.id;
+}
+
+khora_result khora_remove_agent(khora_runtime* runtime, khora_agent_id agent, khora_error* error) {
+    khora_agent_entry* entry = khora_require_agent(runtime, agent, __func__, error);
+    if (entry == NULL || khora_require_no_frame(runtime, __func__, error) != KHORA_OK) {
+        return KHORA_ERROR_MISUSE;
+    }
+    if (is_governed(entry)) {
+        khora_controller_remove_agent(runtime->controller, &entry->record);
+    }
+    discard(entry, true);
+    return KHORA_OK;
+}
+
+void khora_remove_all_agents(khora_runtime* runtime) {
+    while (runtime->roster.newest != NULL) {
+        khora_remove_agent(runtime, runtime->roster.newest->record.id, NULL);
+    }
+}
