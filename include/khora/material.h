@@ -87,7 +87,7 @@ typedef struct khora_material {
     /// Every zero below means zero, not the default. Materials in the store are literal: their defaults are filled in.
     bool literal;
 
-    khora_vec4 color; ///< Default white; an alpha of 0 means 1.
+    khora_vec4 color; ///< Default white. An alpha of 0 means 1, so black is {0, 0, 0, 1}.
     float metallic;
     float roughness; ///< Default 0.5.
     khora_vec3 emissive;

@@ -1,0 +1,38 @@
+// Image formats. A failure's message leaves the file's name to the caller. Any thread.
+#pragma once
+
+#include "assets/files.h"
+#include "assets/storage.h"
+
+#include <khora/material.h>
+
+// Sets the image's size from the file's header. Given `pixels`, with room for the size that an earlier call found, it
+// decodes into them instead.
+typedef khora_result khora_image_decoder(const khora_file* file, khora_image* image, uint8_t* pixels,
+                                         const khora_allocator* allocator, khora_error* error);
+
+khora_image_decoder khora_decode_png;
+khora_image_decoder khora_decode_jpeg;
+khora_image_decoder khora_decode_webp;
+
+// Finds the image's size, and checks it against the limit. Formats are told apart by content, never by name.
+khora_result khora_image_measure(const khora_asset_settings* settings, const khora_file* file, khora_image* image,
+                                 khora_error* error);
+
+// Decodes a measured image into `pixels`.
+khora_result khora_image_decode(const khora_asset_settings* settings, const khora_file* file, khora_image* image,
+                                uint8_t* pixels, khora_error* error);
+
+// An image in storage of its own, which the caller holds.
+typedef struct khora_stored_image {
+    khora_storage* storage;
+    khora_image* image;
+    uint8_t* pixels; // Yet to be written.
+} khora_stored_image;
+
+// Copies all but the pixels of `image`. All zeros when out of memory.
+khora_stored_image khora_image_allocate(const khora_allocator* allocator, const khora_image* image);
+
+static inline size_t khora_image_bytes(const khora_image* image) {
+    return (size_t)image->width * image->height * 4;
+}

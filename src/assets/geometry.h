@@ -1,0 +1,23 @@
+// What meshes from code and meshes from files both need worked out.
+#pragma once
+
+#include <khora/mesh.h>
+
+khora_box khora_points_bounds(const khora_vec3* points, size_t count);
+
+// Grows `bounds` by what a morph target, whose offsets lie within `offsets`, can add.
+khora_box khora_morphed_bounds(khora_box bounds, khora_box offsets);
+
+// 0 if there are none.
+uint32_t khora_largest_index(const uint32_t* indices, size_t count);
+
+// Writes 0, 1, 2 and so on.
+void khora_count_up(uint32_t* indices, uint32_t count);
+
+// One more than the largest joint index.
+uint32_t khora_joint_limit(const khora_joints* joints, size_t count);
+
+// The indices in one triangle, line or point.
+static inline uint32_t khora_corner_count(khora_topology topology) {
+    return 3 - (uint32_t)topology;
+}

@@ -1,0 +1,101 @@
+#include "assets/storage.h"
+
+#include <string.h>
+
+enum { ALIGNMENT = 16, SMALLEST_BLOCK = 256, LARGEST_SHARED_BLOCK = 1 << 20 };
+
+typedef struct block {
+    _Alignas(ALIGNMENT) struct block* next;
+} block;
+
+struct khora_storage {
+    _Alignas(ALIGNMENT) khora_allocator allocator;
+    block* blocks;
+    char* free;
+    size_t room;
+    size_t block_size;
+    size_t holders;
+    bool failed;
+};
+
+khora_storage* khora_storage_create(const khora_allocator* allocator, size_t size) {
+    khora_storage* storage = khora_allocate_uninitialized(allocator, 1, sizeof *storage + size);
+    if (storage != NULL) {
+        *storage = (khora_storage){
+            .allocator = *allocator,
+            .free = (char*)(storage + 1),
+            .room = size,
+            .block_size = SMALLEST_BLOCK,
+            .holders = 1,
+        };
+    }
+    return storage;
+}
+
+khora_storage* khora_storage_retain(khora_storage* storage) {
+    storage->holders++;
+    return storage;
+}
+
+void khora_storage_release(khora_storage* storage) {
+    if (storage == NULL || --storage->holders > 0) {
+        return;
+    }
+    khora_allocator allocator = storage->allocator;
+    while (storage->blocks != NULL) {
+        block* next = storage->blocks->next;
+        khora_release(&allocator, storage->blocks);
+        storage->blocks = next;
+    }
+    khora_release(&allocator, storage);
+}
+
+static char* add_block(khora_storage* storage, size_t size) {
+    block* added =
+        size < PTRDIFF_MAX ? khora_allocate_uninitialized(&storage->allocator, 1, sizeof *added + size) : NULL;
+    if (added == NULL) {
+        storage->failed = true;
+        return NULL;
+    }
+    added->next = storage->blocks;
+    storage->blocks = added;
+    return (char*)(added + 1);
+}
+
+void* khora_storage_allocate(khora_storage* storage, size_t size) {
+    if (storage == NULL) {
+        return NULL;
+    }
+    if (size > storage->room) {
+        // A large request gets a block to itself, so that little of a shared one is ever left over.
+        if (size > storage->block_size / 2) {
+            return add_block(storage, size);
+        }
+        char* added = add_block(storage, storage->block_size);
+        if (added == NULL) {
+            return NULL;
+        }
+        storage->free = added;
+        storage->room = storage->block_size;
+        storage->block_size *= storage->block_size < LARGEST_SHARED_BLOCK ? 2 : 1;
+    }
+    char* memory = storage->free;
+    size_t aligned = (size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    size_t taken = aligned < storage->room ? aligned : storage->room;
+    storage->free += taken;
+    storage->room -= taken;
+    return memory;
+}
+
+bool khora_storage_failed(const khora_storage* storage) {
+    return storage == NULL || storage->failed;
+}
+
+void* khora_storage_copy(khora_storage* storage, const void* bytes, size_t size) {
+    void* copy = bytes != NULL ? khora_storage_allocate(storage, size) : NULL;
+    return copy != NULL ? memcpy(copy, bytes, size) : NULL;
+}
+
+const char* khora_storage_text(khora_storage* storage, const char* text) {
+    return text != NULL && text[0] != '\0' ? khora_storage_copy(storage, text, strlen(text) + 1) : "";
+}

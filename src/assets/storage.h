@@ -1,0 +1,26 @@
+// Memory that is freed all at once, when its last holder lets go. One thread at a time.
+#pragma once
+
+#include <khora/base.h>
+
+typedef struct khora_storage khora_storage;
+
+// Storage with one holder, whose first `size` bytes need no further allocation. NULL when out of memory.
+khora_storage* khora_storage_create(const khora_allocator* allocator, size_t size);
+
+khora_storage* khora_storage_retain(khora_storage* storage);
+
+// Accepts NULL.
+void khora_storage_release(khora_storage* storage);
+
+// Uninitialised memory, aligned to 16 bytes. NULL when out of memory or `storage` is NULL.
+void* khora_storage_allocate(khora_storage* storage, size_t size);
+
+// Whether any allocation has failed, so that a run of them needs one check. True for NULL.
+bool khora_storage_failed(const khora_storage* storage);
+
+// NULL if `bytes` is.
+void* khora_storage_copy(khora_storage* storage, const void* bytes, size_t size);
+
+// NULL is copied as "".
+const char* khora_storage_text(khora_storage* storage, const char* text);
