@@ -7,10 +7,11 @@
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { NANOSECONDS_PER_SECOND = 1000000000 };
+enum { NANOSECONDS_PER_SECOND = 1000000000, HUGE_PAGE = 2 << 20 };
 
 static struct timespec to_timespec(int64_t time) {
     return (struct timespec){.tv_sec = time / NANOSECONDS_PER_SECOND, .tv_nsec = time % NANOSECONDS_PER_SECOND};
@@ -93,7 +94,16 @@ void khora_system_sleep_until(int64_t time) {
 
 void* khora_system_allocate(size_t size, size_t alignment) {
     void* memory = NULL;
-    return posix_memalign(&memory, alignment, size) == 0 ? memory : NULL;
+    if (posix_memalign(&memory, size >= HUGE_PAGE ? HUGE_PAGE : alignment, size) != 0) {
+        return NULL;
+    }
+#ifdef MADV_HUGEPAGE
+    // Page faults are most of the cost of filling a large array, and TLB misses much of the cost of reading it.
+    if (size >= HUGE_PAGE) {
+        madvise(memory, size - size % HUGE_PAGE, MADV_HUGEPAGE);
+    }
+#endif
+    return memory;
 }
 
 void khora_system_release(void* memory) {
