@@ -9,6 +9,10 @@
 #include <array>
 #include <vector>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace {
 
 struct position {
@@ -108,11 +112,14 @@ template <typename Item> void shuffle(std::vector<Item>& items) {
 // A fresh world of entities whose x is their number.
 template <typename World> struct population : World {
     std::vector<typename World::id> entities;
-    double creation_time;
+    double creation_time = 0;
 
     explicit population(size_t count) : entities(count) {
-        creation_time = nanoseconds_each(count, [&] {
-            for (size_t i = 0; i < count; i++) {
+        fill();
+    }
+    void fill() {
+        creation_time = nanoseconds_each(entities.size(), [&] {
+            for (size_t i = 0; i < entities.size(); i++) {
                 entities[i] = this->create({static_cast<float>(i), 0, 0}, {1, 2, 3});
             }
         });
@@ -126,8 +133,24 @@ template <typename World> struct population : World {
     }
 };
 
+// Both start on memory that is new to the process. Left alone, malloc would keep small blocks from the round before
+// and give back large ones, so that only one side paid for page faults.
 template <typename World> double time_create() {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
     const population<World> world(million);
+    world.check_positions();
+    return world.creation_time;
+}
+
+// Both start on memory that they have used before.
+template <typename World> double time_create_again() {
+    population<World> world(million);
+    for (auto entity : world.entities) {
+        world.destroy(entity);
+    }
+    world.fill();
     world.check_positions();
     return world.creation_time;
 }
@@ -288,6 +311,7 @@ int main(int argument_count, char** arguments) {
     const bench_run run = {"world", argument_count, arguments};
     compare_iteration(run);
     compare(run, "create", "ns", time_create<ours>, time_create<theirs>, "EnTT");
+    compare(run, "create-again", "ns", time_create_again<ours>, time_create_again<theirs>, "EnTT");
     compare(run, "destroy", "ns", time_destroy<ours, false>, time_destroy<theirs, false>, "EnTT");
     compare(run, "destroy-shuffled", "ns", time_destroy<ours, true>, time_destroy<theirs, true>, "EnTT");
     compare(run, "get", "ns", time_get<ours>, time_get<theirs>, "EnTT");

@@ -1,21 +1,32 @@
 // Creating and destroying entities, and reading, writing, adding and removing their components.
 #include "world/storage.h"
 
+#include <limits.h>
 #include <string.h>
 
-// Most components are a few words, for which a call to memcpy costs more than the copy. Words are no wider than the
-// caller's own recent stores are likely to be, so that the processor can forward those.
-static inline void copy_cell(char* to, const char* from, size_t size) {
-    if (size - 4 > 12) {
-        memmove(to, from, size);
-        return;
-    }
-    size_t second = size > 8 ? 4 : 0;
-    size_t third = size > 12 ? 8 : 0;
+// Most components are a few words, for which a call to memmove costs more than the copy.
+static inline bool is_few_words(size_t size) {
+    return size >= 4 && size <= 16;
+}
+
+// Words are no wider than the caller's own recent stores are likely to be, so that the processor can forward those.
+static inline void copy_few_words(char* to, const char* from, size_t size) {
     memmove(to, from, 4);
-    memmove(to + second, from + second, 4);
-    memmove(to + third, from + third, 4);
     memmove(to + size - 4, from + size - 4, 4);
+    if (size > 8) {
+        memmove(to + 4, from + 4, 4);
+        if (size > 12) {
+            memmove(to + 8, from + 8, 4);
+        }
+    }
+}
+
+static inline void copy_cell(char* to, const char* from, size_t size) {
+    if (is_few_words(size)) {
+        copy_few_words(to, from, size);
+    } else {
+        memmove(to, from, size);
+    }
 }
 
 static inline void store_cell(const khora_column* column, uint32_t row, const void* data) {
@@ -88,8 +99,7 @@ static inline bool has_free_index(const khora_world* world) {
 }
 
 // Makes an entity in the table's next row, whose cells have been stored. There must be room for both.
-static inline khora_entity commit_row(khora_world* world, uint32_t table_index) {
-    khora_table* table = &world->tables[table_index];
+static inline khora_entity commit_row(khora_world* world, khora_table* table, uint32_t row) {
     khora_entity entity = {world->first_free, 1};
     if (entity.index != 0) {
         entity.generation = world->records[entity.index].generation;
@@ -97,23 +107,25 @@ static inline khora_entity commit_row(khora_world* world, uint32_t table_index) 
     } else {
         entity.index = world->record_count++;
     }
-    uint32_t row = table->count++;
-    world->records[entity.index] = (khora_entity_record){entity.generation, table_index, row};
+    world->records[entity.index] = (khora_entity_record){entity.generation, world->recipe.table, row};
     table->entities[row] = entity;
-    world->entity_count++;
-    if (table->watches != 0) {
-        khora_notify(world, table->watches, NULL, entity.index);
-        if (table->has_transform) {
-            khora_finish_transform(table, row, true);
-        }
-    }
+    table->count = row + 1;
     return entity;
 }
 
-static khora_entity create_anew(khora_world* world, const khora_component_value* values, int count,
-                                khora_error* error) {
-    uint32_t table_index = 0;
-    if (find_table(world, values, count, &table_index, error) != KHORA_OK ||
+static bool follows_recipe(const khora_recipe* recipe, const khora_component_value* values, int count) {
+    bool same = count == recipe->count;
+    for (int i = 0; same && i < count; i++) {
+        same = values[i].type.key == recipe->columns[i].key;
+    }
+    return same;
+}
+
+KHORA_OUT_OF_LINE static khora_entity create_any(khora_world* world, const khora_component_value* values, int count,
+                                                 khora_error* error) {
+    khora_recipe* recipe = &world->recipe;
+    uint32_t table_index = recipe->table;
+    if ((!follows_recipe(recipe, values, count) && find_table(world, values, count, &table_index, error) != KHORA_OK) ||
         (!has_free_index(world) && khora_grow_records(world, error) != KHORA_OK)) {
         return (khora_entity){0};
     }
@@ -123,33 +135,46 @@ static khora_entity create_anew(khora_world* world, const khora_component_value*
         khora_world_out_of_memory(error);
         return (khora_entity){0};
     }
-    bool memorable = count <= KHORA_RECIPE_SIZE;
-    world->recipe = (khora_recipe){.count = memorable ? count : 0, .table = memorable ? table_index : KHORA_BARE_TABLE};
+    uint32_t row = table->count;
+    recipe->table = table_index;
+    recipe->count = count <= KHORA_RECIPE_SIZE ? count : INT_MIN;
+    recipe->quick_rows = table->watches == 0 ? table->capacity : 0;
     for (int i = 0; i < count; i++) {
         const khora_column* column = khora_table_slot(table, values[i].type.key);
-        world->recipe.columns[i % KHORA_RECIPE_SIZE] = column;
-        store_cell(column, table->count, values[i].data);
+        recipe->columns[i % KHORA_RECIPE_SIZE] = *column;
+        recipe->quick_rows = is_few_words(column->size) ? recipe->quick_rows : 0;
+        store_cell(column, row, values[i].data);
     }
-    khora_release(&world->allocator, retired);
-    return commit_row(world, table_index);
+    if (retired != NULL) {
+        khora_release(&world->allocator, retired);
+    }
+    khora_entity entity = commit_row(world, table, row);
+    khora_notify(world, table->watches, NULL, entity.index);
+    if (table->has_transform) {
+        khora_finish_transform(table, row, true);
+    }
+    return entity;
 }
 
+// Small, unwatched components in the same order as last time need no call at all.
 khora_entity khora_entity_create(khora_world* world, const khora_component_value* values, int count,
                                  khora_error* error) {
     const khora_recipe* recipe = &world->recipe;
-    const khora_table* table = &world->tables[recipe->table];
+    khora_table* table = &world->tables[recipe->table];
     uint32_t row = table->count;
-    if (count != recipe->count || row == table->capacity || !has_free_index(world)) {
-        return create_anew(world, values, count, error);
+    if (count != recipe->count || row >= recipe->quick_rows || !has_free_index(world)) {
+        return create_any(world, values, count, error);
     }
     // The row is not in use yet, so it does no harm to find out half-way that the recipe is another.
     for (int i = 0; i < count; i++) {
-        if (values[i].type.key != recipe->columns[i]->key) {
-            return create_anew(world, values, count, error);
+        const khora_column* column = &recipe->columns[i];
+        if (values[i].type.key != column->key || values[i].data == NULL) {
+            return create_any(world, values, count, error);
         }
-        store_cell(recipe->columns[i], row, values[i].data);
+        char* cell = column->data + row * column->size;
+        copy_few_words(cell, values[i].data, column->size);
     }
-    return commit_row(world, recipe->table);
+    return commit_row(world, table, row);
 }
 
 static inline void erase(khora_world* world, uint32_t index) {
@@ -163,7 +188,6 @@ static inline void erase(khora_world* world, uint32_t index) {
         khora_notify(world, table->watches, NULL, index);
     }
     record->table = KHORA_NO_TABLE;
-    world->entity_count--;
 
     // An index whose generations have run out is never used again.
     if (++record->generation != 0) {

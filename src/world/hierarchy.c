@@ -61,8 +61,8 @@ static khora_result prepare_link(khora_world* world, khora_entity child, khora_e
         return khora_fail(error, KHORA_ERROR_MISUSE, "making entity %u a child of entity %u would form a cycle",
                           (unsigned)child.index, (unsigned)parent.index);
     }
-    if (!KHORA_RESERVE(&world->allocator, hierarchy->siblings, hierarchy->sibling_capacity, world->record_capacity) ||
-        !KHORA_RESERVE(&world->allocator, hierarchy->nodes, hierarchy->capacity, world->record_capacity)) {
+    if (!KHORA_RESERVE(&world->allocator, hierarchy->siblings, hierarchy->sibling_capacity, world->record_count) ||
+        !KHORA_RESERVE(&world->allocator, hierarchy->nodes, hierarchy->capacity, world->record_count)) {
         return khora_world_out_of_memory(error);
     }
     return require_transforms(world, child, parent, error);

@@ -8,6 +8,14 @@
 
 #include <stdatomic.h>
 
+#ifdef __GNUC__
+#define KHORA_RARELY(condition) __builtin_expect(condition, 0)
+#define KHORA_OUT_OF_LINE __attribute__((noinline))
+#else
+#define KHORA_RARELY(condition) (condition)
+#define KHORA_OUT_OF_LINE
+#endif
+
 enum {
     KHORA_NO_TABLE,   // Where dead entities are. It has no columns, so a look-up needs no test for it.
     KHORA_BARE_TABLE, // Entities with no components.
@@ -108,7 +116,8 @@ typedef struct khora_names {
 typedef struct khora_recipe {
     int count;
     uint32_t table;
-    const khora_column* columns[KHORA_RECIPE_SIZE];
+    uint32_t quick_rows; // Rows below this can be filled from `columns` alone. Zeroed when they or the watches change.
+    khora_column columns[KHORA_RECIPE_SIZE];
 } khora_recipe;
 
 struct khora_world {
@@ -116,7 +125,6 @@ struct khora_world {
     uint32_t record_count;
     uint32_t record_capacity;
     uint32_t first_free;
-    size_t entity_count;
 
     khora_table* tables;
     size_t table_count;
@@ -146,6 +154,10 @@ khora_result khora_world_out_of_memory(khora_error* error);
 khora_result khora_world_not_alive(khora_error* error, khora_entity entity);
 khora_component_record* khora_find_component(const khora_world* world, khora_component_key key);
 khora_result khora_bind_component(khora_world* world, const khora_component_type* type, khora_error* error);
+
+// The capacity after `capacity`, both powers of two.
+uint32_t khora_next_capacity(uint32_t capacity);
+
 khora_result khora_grow_records(khora_world* world, khora_error* error);
 
 // table.c
@@ -198,7 +210,8 @@ void khora_erase_entity(khora_world* world, uint32_t index);
 // Look-ups on the hot paths.
 
 static inline bool khora_is_current(const khora_world* world, khora_entity entity) {
-    return entity.index < world->record_count && world->records[entity.index].generation == entity.generation;
+    return !KHORA_RARELY(entity.index >= world->record_count) &&
+           !KHORA_RARELY(world->records[entity.index].generation != entity.generation);
 }
 
 static inline bool khora_is_living(const khora_world* world, khora_entity entity) {
@@ -214,7 +227,7 @@ static inline khora_entity khora_entity_at(const khora_world* world, uint32_t in
 static inline khora_column* khora_table_slot(const khora_table* table, khora_component_key key) {
     uint32_t place = (uint32_t)(key >> 32);
     khora_column* slot = &table->slots[place & table->slot_mask];
-    while (slot->key != key && slot->key != 0) {
+    while (KHORA_RARELY(slot->key != key) && slot->key != 0) {
         slot = &table->slots[++place & table->slot_mask];
     }
     return slot;

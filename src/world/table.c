@@ -109,7 +109,7 @@ static uint64_t column_lines(uint64_t size, uint64_t capacity) {
 }
 
 bool khora_grow_table(khora_world* world, khora_table* table) {
-    uint32_t capacity = table->capacity > 0 ? 2 * table->capacity : 4;
+    uint32_t capacity = table->capacity > 0 ? khora_next_capacity(table->capacity) : 4;
     uint64_t lines = column_lines(sizeof(khora_entity), capacity);
     for (uint32_t i = 0; i < table->column_count; i++) {
         lines += column_lines(table->columns[i].size, capacity);
@@ -123,6 +123,7 @@ bool khora_grow_table(khora_world* world, khora_table* table) {
     }
     table->entities = (khora_entity*)block;
     table->capacity = capacity;
+    world->recipe.quick_rows = 0;
     block += 64 * column_lines(sizeof(khora_entity), capacity);
     for (uint32_t i = 0; i < table->column_count; i++) {
         khora_column* column = &table->columns[i];

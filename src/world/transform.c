@@ -143,6 +143,9 @@ void khora_update_transforms(khora_world* world, khora_pool* pool) {
     for (uint32_t index = 0; (index = khora_scan_next(moved, &scan, false)) != 0;) {
         count++;
         parent_moved |= khora_node_at(&world->hierarchy, index).first_child != 0;
+        if (count >= MOVES_WORTH_SHARING && (parent_moved || world->hierarchy.capacity == 0)) {
+            break;
+        }
     }
     if (parent_moved && count > 1) {
         unmark_descendants(&world->hierarchy, moved);

@@ -60,6 +60,7 @@ void khora_subscribe_table(const khora_world* world, khora_table* table) {
 }
 
 static void subscribe_all(khora_world* world) {
+    world->recipe.quick_rows = 0;
     for (size_t i = 0; i < world->component_count; i++) {
         khora_subscribe_component(world, world->components[i]);
     }

@@ -92,11 +92,16 @@ khora_result khora_bind_component(khora_world* world, const khora_component_type
     return result == KHORA_OK ? add_component(world, type, error) : result;
 }
 
+// Copying a large array is a hitch, so it is done half as often; pages that are never touched take no memory.
+uint32_t khora_next_capacity(uint32_t capacity) {
+    return capacity >= 1U << 14 && capacity < 1U << 24 ? 4 * capacity : 2 * capacity;
+}
+
 khora_result khora_grow_records(khora_world* world, khora_error* error) {
     if (world->record_capacity == MAX_ENTITIES) {
         return khora_fail(error, KHORA_ERROR_LIMIT, "a world holds fewer than %u entities", MAX_ENTITIES);
     }
-    uint32_t capacity = world->record_capacity > 0 ? 2 * world->record_capacity : KHORA_WATCH_BLOCK;
+    uint32_t capacity = world->record_capacity > 0 ? khora_next_capacity(world->record_capacity) : KHORA_WATCH_BLOCK;
     for (int i = 0; i < KHORA_COUNT(world->watches); i++) {
         if (world->watches[i] != NULL && !khora_grow_watch(world->watches[i], capacity)) {
             return khora_world_out_of_memory(error);
@@ -173,7 +178,11 @@ void khora_world_destroy(khora_world* world) {
 }
 
 size_t khora_entity_count(const khora_world* world) {
-    return world->entity_count;
+    size_t count = 0;
+    for (size_t i = 0; i < world->table_count; i++) {
+        count += world->tables[i].count;
+    }
+    return count;
 }
 
 size_t khora_entity_index_limit(const khora_world* world) {

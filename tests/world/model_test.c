@@ -70,7 +70,9 @@ static void create(fixture* f, model_entity* entity) {
     model_entity made = {.alive = true, .parent = NONE, .crossed = true};
     khora_component_value values[KINDS];
     int count = 0;
-    int kinds = khora_random_below(&f->random, 2) == 0 ? 0x86 : khora_random_below(&f->random, 1 << KINDS);
+    const int favourites[] = {0x86, 0x06, 0x62};
+    int kinds = khora_random_below(&f->random, 3) != 0 ? favourites[f->step / 200 % 3]
+                                                       : khora_random_below(&f->random, 1 << KINDS);
     for (int kind = 0; kind < KINDS; kind++) {
         made.has[kind] = (kinds >> kind & 1) != 0;
         if (made.has[kind]) {
