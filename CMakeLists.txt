@@ -43,7 +43,7 @@ if(NOT KHORA_CORE_ONLY)
 
     khora_add_library(engine)
     target_link_libraries(khora-engine PUBLIC khora-core)
-    khora_add_folders(src/math src/world src/assets src/gpu src/draw src/platform)
+    khora_add_folders(src/math src/world src/assets src/environment src/gpu src/draw src/platform)
     khora_add_folders(src/render src/shadow src/physics src/audio src/animation src/ui src/engine cli)
 endif()
 

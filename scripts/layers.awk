@@ -4,7 +4,7 @@
 # - a third-party header is included only in the folders that own it.
 
 BEGIN {
-    layer_count = split("base frame gorna runtime telemetry math world assets gpu draw platform " \
+    layer_count = split("base frame gorna runtime telemetry math world assets environment gpu draw platform " \
                         "render,shadow,physics,audio,animation,ui engine cli,examples", layers, " ")
     for (layer = 1; layer <= layer_count; layer++) {
         for (i = split(layers[layer], names, ","); i > 0; i--) {
@@ -17,7 +17,6 @@ BEGIN {
     home["core"] = "runtime"
     home["scene"] = "world"
     home["mesh"] = home["material"] = home["asset_store"] = home["image"] = home["gltf"] = home["model"] = "assets"
-    home["environment"] = "render"
     home["input"] = "platform"
     home["khora"] = "engine"
 
