@@ -212,11 +212,37 @@ typedef struct khora_depth_target {
 } khora_depth_target;
 KHORA_SLOT(khora_depth_target)
 
+/// One square of the shadow atlas.
+typedef struct khora_shadow_map {
+    khora_vec4 rows[4]; ///< Of the matrix from a position relative to the camera's eye to the map's clip space.
+    khora_vec2 center;  ///< In the atlas, in texels.
+    float half_size;    ///< In texels.
+    float texel;        ///< A texel's width in the world where the clip space's w is 1.
+} khora_shadow_map;
+
+typedef enum khora_shadow_kind {
+    KHORA_SHADOW_CASCADES, ///< Parallel maps, the finest first. A point uses the first that holds it.
+    KHORA_SHADOW_CONE,     ///< One map, along a spot light's axis.
+    KHORA_SHADOW_CUBE,     ///< Six maps, along +X, -X, +Y, -Y, +Z and -Z.
+} khora_shadow_kind;
+
+/// A light's maps, as shaders read them.
+typedef struct khora_shadow_light {
+    uint32_t kind; ///< A `khora_shadow_kind`.
+    uint32_t map_count;
+    float fade_start; ///< The shadow fades from this distance from the camera on, by `fade_rate` a metre.
+    float fade_rate;
+    khora_shadow_map maps[6];
+} khora_shadow_light;
+
 /// From the shadow agent; without it nothing is shadowed.
 typedef struct khora_shadow_maps {
     WGPUTextureView atlas;
+    int width;
+    int height;
     WGPUSampler sampler; ///< It compares.
-    WGPUBuffer uniforms; ///< Where each light's maps are, as docs/lighting.md lays out.
+    WGPUBuffer lights;   ///< Storage: a `khora_shadow_light` for each `shadow_index` under `light_count`.
+    int light_count;
 } khora_shadow_maps;
 KHORA_SLOT(khora_shadow_maps)
 
