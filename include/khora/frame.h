@@ -36,7 +36,7 @@ typedef struct khora_engine_context {
     uint32_t phase;       ///< The `khora_phase` that is running, or 0.
     const khora_time* time;
 
-    void* world;            ///< The host's world. NULL unless the agent's access is exclusive.
+    void* world;            ///< The host's world. NULL unless access is exclusive, or in `on_initialize`.
     const void* world_view; ///< The same world, to read. NULL for an isolated agent.
 
     /// Long-lived things, under this frame's overlay. A put during a frame lasts for that frame; one from

@@ -49,13 +49,12 @@ int khora_limit_to_cpu_quota(const char* root, int cores) {
     }
     char line[PATH_SIZE];
     while (fgets(line, sizeof line, groups) != NULL) {
-        line[strcspn(line, "\n")] = '\0';
         bool unified = strncmp(line, "0::", 3) == 0;
         char* group = strchr(line, '/');
         if (group == NULL || !(unified || strstr(line, ":cpu,") != NULL || strstr(line, ":cpu:") != NULL)) {
             continue;
         }
-        for (char* end = group + strlen(group); end != NULL; end = strrchr(group, '/')) {
+        for (char* end = strchr(group, '\n'); end != NULL; end = strrchr(group, '/')) {
             *end = '\0';
             cores = limit_to_group(root, group, unified, cores);
         }

@@ -116,7 +116,7 @@ bool khora_plan_admits(khora_step* step, float extra, float spare) {
         return true;
     }
     int patience = step->patience > 0 ? step->patience : FIRST_PATIENCE;
-    step->skips += step->skips < patience;
+    step->skips = (uint16_t)(step->skips < patience ? step->skips + 1 : patience);
     if (step->skips < patience || spare <= 0) {
         return false;
     }

@@ -27,7 +27,7 @@ bool khora_slot_table_init(khora_slot_table* table, const khora_allocator* alloc
 }
 
 void khora_slot_table_destroy(khora_slot_table* table, const khora_allocator* allocator) {
-    khora_release(allocator, (void*)table->buckets);
+    khora_release(allocator, table->buckets);
     khora_release(allocator, table->types);
     khora_monitor_destroy(&table->lock);
 }
