@@ -7,6 +7,7 @@
 #include <khora/assets.h>
 #include <khora/input.h>
 #include <khora/render.h>
+#include <khora/shadow.h>
 
 KHORA_BEGIN_DECLARATIONS
 
@@ -22,11 +23,14 @@ typedef struct khora_engine_desc {
     /// By default a window waits for the display, unless `runtime.target_fps` is set to a rate that it cannot show.
     bool no_vsync;
 
+    bool no_sky; ///< By default a day sky lights the scene, unless `render.settings` has an environment.
+
     const char* shader_directory; ///< As in `khora_gpu_desc`.
 
     /// The engine sets `world`, `gorna.gpu` and `gorna.vsync_hz`. The allocator and logger serve the whole engine.
     khora_runtime_desc runtime;
     khora_assets_desc assets;
+    khora_shadow_desc shadow;
     khora_render_desc render;
 
     /// Called once the runtime exists and before any agent does: the time to open a log or to add an observer.
@@ -56,6 +60,15 @@ KHORA_API const khora_input* khora_engine_input(const khora_engine* engine);
 
 /// The latest frame's time.
 KHORA_API const khora_time* khora_engine_time(const khora_engine* engine);
+
+/// The picture's width and height in pixels; zero while the window is minimised.
+KHORA_API khora_vec2 khora_engine_size(const khora_engine* engine);
+
+/// The name of the GPU, or of the software that stands in for one.
+KHORA_API const char* khora_engine_adapter(const khora_engine* engine);
+
+/// Lights the scene with an environment, which the engine then owns, or with none.
+KHORA_API void khora_engine_set_environment(khora_engine* engine, struct khora_environment* environment);
 
 // Frames. None of these may be called from a hook.
 

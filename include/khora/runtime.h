@@ -102,6 +102,7 @@ typedef struct khora_hook {
     khora_phase phases; ///< For the two points that belong to a phase.
     khora_result (*run)(void* state, khora_engine_context* context);
     void* state; ///< Borrowed.
+    bool last;   ///< Stays behind hooks that are added later, unless they are `last` too.
 } khora_hook;
 
 /// Adds a hook. Between frames.

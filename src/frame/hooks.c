@@ -24,7 +24,11 @@ khora_result khora_add_hook(khora_runtime* runtime, const khora_hook* hook, khor
     if (!KHORA_RESERVE(&runtime->desc.allocator, list->hooks, list->capacity, list->count + 1)) {
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for a hook");
     }
-    list->hooks[list->count++] = *hook;
+    size_t place = list->count++;
+    for (; place > 0 && list->hooks[place - 1].last && !hook->last; place--) {
+        list->hooks[place] = list->hooks[place - 1];
+    }
+    list->hooks[place] = *hook;
     list->wanted[hook->point] |= phases_of(hook);
     return KHORA_OK;
 }

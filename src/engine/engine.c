@@ -1,0 +1,241 @@
+// Putting an engine together, and taking it apart.
+#include "engine/engine_state.h"
+
+#include <khora/environment.h>
+
+// Each step fills `error` if it fails, and `khora_engine_destroy` undoes however many have run.
+typedef bool engine_step(khora_engine* engine, const khora_engine_desc* desc, khora_error* error);
+
+static bool open_window(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    engine->window_state = (khora_window_state){.width = desc->width, .height = desc->height, .visible = true};
+    if (desc->headless) {
+        return true;
+    }
+    const char* title = desc->title != NULL ? desc->title : "Khora";
+    engine->window = khora_window_create(title, desc->width, desc->height, &engine->allocator, error);
+    if (engine->window == NULL) {
+        return false;
+    }
+    engine->window_state = khora_window_read(engine->window);
+    return true;
+}
+
+// Whether each frame can be shown for the same whole number of refreshes.
+static bool display_can_show(double target_fps, double refresh_hz) {
+    double refreshes = refresh_hz / target_fps;
+    return refreshes > 0.5 && fabs(refreshes / round(refreshes) - 1) < 0.02;
+}
+
+static bool open_gpu(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    double target_fps = desc->runtime.target_fps;
+    engine->follows_display = engine->window != NULL && !desc->no_vsync &&
+                              (target_fps == 0 || display_can_show(target_fps, engine->window_state.refresh_hz));
+    khora_gpu_desc gpu = {
+        .window = engine->window != NULL ? khora_window_native(engine->window) : (khora_native_window){0},
+        .width = engine->window_state.width,
+        .height = engine->window_state.height,
+        .no_vsync = !engine->follows_display,
+        .shader_directory = desc->shader_directory,
+        .allocator = engine->allocator,
+        .logger = engine->logger,
+    };
+    engine->gpu = khora_gpu_create(&gpu, error);
+    return engine->gpu != NULL;
+}
+
+static bool make_world(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    (void)desc;
+    engine->world = khora_world_create(&(khora_world_desc){.allocator = engine->allocator}, error);
+    return engine->world != NULL;
+}
+
+static bool make_assets(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    khora_assets_desc assets = desc->assets;
+    assets.allocator = engine->allocator;
+    assets.logger = engine->logger;
+    engine->assets = khora_assets_create(&assets, error);
+    return engine->assets != NULL;
+}
+
+static bool make_input(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    (void)desc;
+    static const khora_input none = {0};
+    engine->input = &none;
+    engine->queue = khora_input_queue_create(&engine->allocator, error);
+    return engine->queue != NULL;
+}
+
+static bool make_runtime(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    khora_runtime_desc runtime = desc->runtime;
+    runtime.world = engine->world;
+    runtime.gorna.gpu = khora_gpu_get_info(engine->gpu)->kind;
+    runtime.gorna.vsync_hz = engine->follows_display ? engine->window_state.refresh_hz : 0;
+    engine->runtime = khora_runtime_create(&runtime, error);
+    return engine->runtime != NULL && khora_engine_add_hooks(engine, error) == KHORA_OK;
+}
+
+static bool call_host(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    if (desc->before_agents == NULL) {
+        return true;
+    }
+    khora_error cause = {.message = "before_agents failed"};
+    khora_result result = desc->before_agents(desc->state, engine->runtime, &cause);
+    return result == KHORA_OK || khora_fail(error, result, "%s", cause.message) == KHORA_OK;
+}
+
+static bool make_drawing(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    (void)desc;
+    if (khora_gpu_attach(engine->gpu, engine->runtime, error) == KHORA_OK) {
+        engine->drawing = khora_drawing_create(engine->runtime, engine->assets, error);
+    }
+    return engine->drawing != NULL;
+}
+
+static bool add_assets_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    (void)desc;
+    return khora_add_assets_agent(engine->runtime, &(khora_assets_agent_desc){.assets = engine->assets}, error)
+               .generation != 0;
+}
+
+static bool add_shadow_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    return khora_add_shadow_agent(engine->runtime, &desc->shadow, error).generation != 0;
+}
+
+static bool add_render_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    return khora_add_render_agent(engine->runtime, &desc->render, error).generation != 0;
+}
+
+static bool make_sky(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    if (desc->no_sky || desc->render.settings.environment != NULL) {
+        return true;
+    }
+    khora_environment_desc making = {khora_runtime_context(engine->runtime)->pool, engine->allocator};
+    khora_engine_set_environment(engine, khora_environment_from_sky(NULL, &making, error));
+    return engine->environment != NULL;
+}
+
+// A new subsystem is one more step.
+static engine_step* const steps[] = {
+    open_window, open_gpu,     make_world,       make_assets,      make_input,       make_runtime,
+    call_host,   make_drawing, add_assets_agent, add_shadow_agent, add_render_agent, make_sky,
+};
+
+bool khora_has_display(void) {
+    return khora_display_exists();
+}
+
+khora_engine* khora_engine_create(const khora_engine_desc* desc, khora_error* error) {
+    khora_engine_desc filled = desc != NULL ? *desc : (khora_engine_desc){0};
+    if (filled.width < 0 || filled.height < 0) {
+        khora_fail(error, KHORA_ERROR_MISUSE, "an engine's size cannot be %d by %d", filled.width, filled.height);
+        return NULL;
+    }
+    filled.width = filled.width > 0 ? filled.width : 1280;
+    filled.height = filled.height > 0 ? filled.height : 720;
+
+    khora_engine* engine = khora_allocate(&filled.runtime.allocator, 1, sizeof *engine);
+    if (engine == NULL) {
+        khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for an engine");
+        return NULL;
+    }
+    engine->allocator = filled.runtime.allocator;
+    engine->logger = filled.runtime.logger;
+    for (int i = 0; i < KHORA_COUNT(steps); i++) {
+        if (!steps[i](engine, &filled, error)) {
+            khora_engine_destroy(engine);
+            return NULL;
+        }
+    }
+    return engine;
+}
+
+void khora_engine_destroy(khora_engine* engine) {
+    if (engine == NULL) {
+        return;
+    }
+    if (engine->frame_is_open) {
+        khora_runtime_end_frame(engine->runtime);
+    }
+    khora_gpu_detach(engine->gpu);
+    khora_runtime_destroy(engine->runtime);
+    khora_drawing_destroy(engine->drawing);
+    khora_environment_destroy(engine->environment);
+    khora_input_queue_destroy(engine->queue);
+    khora_assets_destroy(engine->assets);
+    khora_world_destroy(engine->world);
+    khora_gpu_destroy(engine->gpu);
+    khora_window_destroy(engine->window);
+
+    khora_allocator allocator = engine->allocator;
+    khora_release(&allocator, engine->pixels);
+    khora_release(&allocator, engine);
+}
+
+khora_runtime* khora_engine_runtime(const khora_engine* engine) {
+    return engine->runtime;
+}
+
+khora_world* khora_engine_world(const khora_engine* engine) {
+    return engine->world;
+}
+
+khora_assets* khora_engine_assets(const khora_engine* engine) {
+    return engine->assets;
+}
+
+khora_gpu* khora_engine_gpu(const khora_engine* engine) {
+    return engine->gpu;
+}
+
+khora_input_queue* khora_engine_input_queue(const khora_engine* engine) {
+    return engine->queue;
+}
+
+const khora_input* khora_engine_input(const khora_engine* engine) {
+    return engine->input;
+}
+
+const khora_time* khora_engine_time(const khora_engine* engine) {
+    return khora_runtime_context(engine->runtime)->time;
+}
+
+khora_vec2 khora_engine_size(const khora_engine* engine) {
+    const khora_gpu_info* info = khora_gpu_get_info(engine->gpu);
+    return (khora_vec2){(float)info->width, (float)info->height};
+}
+
+const char* khora_engine_adapter(const khora_engine* engine) {
+    return khora_gpu_get_info(engine->gpu)->adapter;
+}
+
+void khora_engine_set_environment(khora_engine* engine, khora_environment* environment) {
+    khora_render_settings* settings = khora_edit_render_settings(engine->runtime);
+    if (settings != NULL) {
+        settings->environment = environment;
+    }
+    if (engine->environment != environment) {
+        khora_environment_destroy(engine->environment);
+    }
+    engine->environment = environment;
+}
+
+void khora_engine_resize(khora_engine* engine, int width, int height) {
+    if (engine->window != NULL) {
+        khora_window_resize(engine->window, width, height);
+    } else {
+        khora_gpu_resize(engine->gpu, width, height);
+        engine->picture_is_in_memory = false;
+    }
+}
+
+void khora_engine_set_fullscreen(khora_engine* engine, bool fullscreen) {
+    if (engine->window != NULL) {
+        khora_window_set_fullscreen(engine->window, fullscreen);
+    }
+}
+
+void khora_engine_capture_pointer(khora_engine* engine, bool captured) {
+    if (engine->window != NULL) {
+        khora_window_capture_pointer(engine->window, captured);
+    }
+}

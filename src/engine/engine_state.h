@@ -1,0 +1,41 @@
+// What the engine's files share.
+#pragma once
+
+#include <khora/draw.h>
+#include <khora/engine.h>
+
+#include "platform/window.h"
+
+#include <stdatomic.h>
+
+struct khora_engine {
+    khora_allocator allocator;
+    khora_logger logger;
+
+    khora_window* window; // NULL when headless.
+    khora_gpu* gpu;
+    khora_world* world;
+    khora_assets* assets;
+    khora_input_queue* queue;
+    khora_runtime* runtime;
+    khora_drawing* drawing;
+    struct khora_environment* environment;
+
+    khora_window_state window_state;
+    bool follows_display; // Whether frames are paced to the display's refreshes.
+
+    const khora_input* frame_input;
+    const khora_input* input; // The frame's, or during a fixed step, the step's.
+    atomic_bool quitting;
+    bool frame_is_open;
+    bool frame_is_running;
+    bool has_drawn;
+    bool picture_is_in_memory;
+
+    khora_image picture;
+    uint8_t* pixels;
+    size_t pixel_capacity;
+};
+
+// Adds the hooks that every frame needs.
+khora_result khora_engine_add_hooks(khora_engine* engine, khora_error* error);
