@@ -22,6 +22,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(cmake/targets.cmake)
+include(cmake/shaders.cmake)
 
 # Adds each listed folder.
 macro(khora_add_folders)

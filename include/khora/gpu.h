@@ -225,7 +225,8 @@ typedef struct khora_pipeline_desc {
     const char* compute_entry;  ///< Makes it a compute pipeline, which ignores the fields after `groups`.
     WGPUBindGroupLayout groups[KHORA_MAX_BIND_GROUPS]; ///< Up to the first NULL.
 
-    /// Attribute i has @location(i), and is tightly packed in vertex buffer i. Zero is none.
+    /// Attribute i has @location(i); zero is none. Each is tightly packed in a vertex buffer of its own, and those are
+    /// numbered from 0 without gaps.
     WGPUVertexFormat attributes[KHORA_MAX_ATTRIBUTES];
     WGPUPrimitiveState primitive; ///< Default: triangles, with no culling.
 
@@ -277,8 +278,8 @@ KHORA_API khora_gpu_commands* khora_gpu_begin(khora_gpu* gpu, khora_agent_id age
 /// Closes the list for submission. If WebGPU finds fault with it, it is dropped and the error says why.
 KHORA_API khora_result khora_gpu_end(khora_gpu_commands* commands, khora_error* error);
 
-/// The list's encoder, for copies. Borrowed until the list is ended.
-KHORA_API WGPUCommandEncoder khora_gpu_encoder(const khora_gpu_commands* commands);
+/// Ends any pass and gives the list's encoder, for copies. Borrowed until the list is ended.
+KHORA_API WGPUCommandEncoder khora_gpu_encoder(khora_gpu_commands* commands);
 
 typedef struct khora_pass_desc {
     const char* name; ///< For traces. A string that outlives the device.

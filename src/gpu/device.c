@@ -1,0 +1,205 @@
+// Choosing an adapter, and opening and closing the device.
+#include "gpu/state.h"
+
+#include <stdio.h>
+
+extern const khora_shader_file khora_gpu_shaders[];
+
+// Higher is better, and 0 is of no use.
+static int rank_adapter(WGPUAdapter adapter, WGPUSurface surface) {
+    if (surface) {
+        WGPUSurfaceCapabilities capabilities = {0};
+        wgpuSurfaceGetCapabilities(surface, adapter, &capabilities);
+        size_t formats = capabilities.formatCount;
+        wgpuSurfaceCapabilitiesFreeMembers(capabilities);
+        if (formats == 0) {
+            return 0;
+        }
+    }
+    WGPUAdapterInfo info = {0};
+    wgpuAdapterGetInfo(adapter, &info);
+    WGPUAdapterType type = info.adapterType;
+    wgpuAdapterInfoFreeMembers(info);
+    switch (type) {
+    case WGPUAdapterType_DiscreteGPU:
+        return 4;
+    case WGPUAdapterType_IntegratedGPU:
+        return 3;
+    case WGPUAdapterType_CPU:
+        return 1;
+    default:
+        return 2;
+    }
+}
+
+static khora_result choose_adapter(khora_gpu* gpu, khora_error* error) {
+    size_t count = wgpuInstanceEnumerateAdapters(gpu->instance, NULL, NULL);
+    WGPUAdapter* adapters = khora_allocate(&gpu->allocator, count + 1, sizeof(WGPUAdapter));
+    if (!adapters) {
+        return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory while listing GPUs");
+    }
+    wgpuInstanceEnumerateAdapters(gpu->instance, NULL, adapters);
+    int best = 0;
+    for (size_t i = 0; i < count && adapters[i]; i++) {
+        int rank = rank_adapter(adapters[i], gpu->output.surface);
+        WGPUAdapter spare = adapters[i];
+        if (rank > best) {
+            best = rank;
+            spare = gpu->adapter;
+            gpu->adapter = adapters[i];
+        }
+        if (spare) {
+            wgpuAdapterRelease(spare);
+        }
+    }
+    khora_release(&gpu->allocator, (void*)adapters);
+    if (gpu->adapter) {
+        return KHORA_OK;
+    }
+    if (count > 0) {
+        return khora_fail(error, KHORA_ERROR_DEVICE, "no GPU adapter can draw to this window");
+    }
+    return khora_fail(error, KHORA_ERROR_DEVICE,
+                      "no GPU adapter was found: install a Vulkan driver, or Mesa's lavapipe to draw on the CPU");
+}
+
+static const char* backend_name(WGPUBackendType backend) {
+    switch (backend) {
+    case WGPUBackendType_Metal:
+        return "Metal";
+    case WGPUBackendType_D3D12:
+        return "Direct3D 12";
+    default:
+        return "Vulkan";
+    }
+}
+
+static void describe_adapter(khora_gpu* gpu) {
+    WGPUAdapterInfo info = {0};
+    wgpuAdapterGetInfo(gpu->adapter, &info);
+    bool software = info.adapterType == WGPUAdapterType_CPU;
+    snprintf(gpu->info.adapter, sizeof gpu->info.adapter, "%.*s (%s%s)", (int)info.device.length, info.device.data,
+             backend_name(info.backendType), software ? ", software" : "");
+    gpu->info.kind = software ? KHORA_GPU_SOFTWARE : KHORA_GPU_HARDWARE;
+    wgpuAdapterInfoFreeMembers(info);
+    wgpuAdapterGetLimits(gpu->adapter, &gpu->info.limits);
+    gpu->info.subgroups = wgpuAdapterHasFeature(gpu->adapter, (WGPUFeatureName)WGPUNativeFeature_Subgroup);
+    gpu->timers.available = wgpuAdapterHasFeature(gpu->adapter, WGPUFeatureName_TimestampQuery);
+}
+
+static void on_device(WGPURequestDeviceStatus status, WGPUDevice device, WGPUStringView message, void* state,
+                      void* error) {
+    khora_gpu* gpu = state;
+    if (status == WGPURequestDeviceStatus_Success) {
+        gpu->info.device = device;
+    } else {
+        khora_fail(error, KHORA_ERROR_DEVICE, "%s could not be opened: %.*s", gpu->info.adapter, (int)message.length,
+                   message.data);
+    }
+}
+
+static khora_result open_device(khora_gpu* gpu, khora_error* error) {
+    WGPUFeatureName features[2];
+    WGPUDeviceDescriptor desc = {.requiredFeatures = features, .requiredLimits = &gpu->info.limits};
+    if (gpu->timers.available) {
+        features[desc.requiredFeatureCount++] = WGPUFeatureName_TimestampQuery;
+    }
+    if (gpu->info.subgroups) {
+        features[desc.requiredFeatureCount++] = (WGPUFeatureName)WGPUNativeFeature_Subgroup;
+    }
+    khora_route_faults(gpu->faults, &desc);
+
+    // wgpu answers before this call returns.
+    wgpuAdapterRequestDevice(
+        gpu->adapter, &desc,
+        (WGPURequestDeviceCallbackInfo){
+            .mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_device, .userdata1 = gpu, .userdata2 = error});
+    if (!gpu->info.device) {
+        return KHORA_ERROR_DEVICE;
+    }
+    gpu->info.queue = wgpuDeviceGetQueue(gpu->info.device);
+    return KHORA_OK;
+}
+
+static khora_result open_gpu(khora_gpu* gpu, const khora_gpu_desc* desc, khora_error* error) {
+    gpu->faults = khora_allocate(&gpu->allocator, 1, sizeof *gpu->faults);
+    if (!gpu->faults || !khora_open_shaders(&gpu->shaders, &gpu->allocator, desc->shader_directory)) {
+        return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory while opening the GPU");
+    }
+    gpu->faults->logger = &gpu->logger;
+
+    WGPUInstanceExtras extras = {.chain.sType = (WGPUSType)WGPUSType_InstanceExtras,
+                                 .backends = WGPUInstanceBackend_Primary};
+    gpu->instance = wgpuCreateInstance(&(WGPUInstanceDescriptor){.nextInChain = &extras.chain});
+    gpu->output.window = desc->window;
+
+    // Without a driver, wgpu aborts on being asked for a surface.
+    if (desc->window.system != KHORA_HEADLESS && wgpuInstanceEnumerateAdapters(gpu->instance, NULL, NULL) > 0) {
+        gpu->output.surface = khora_create_surface(gpu->instance, &desc->window);
+    }
+    khora_result result = choose_adapter(gpu, error);
+    if (result != KHORA_OK) {
+        return result;
+    }
+    describe_adapter(gpu);
+    result = open_device(gpu, error);
+    if (result == KHORA_OK) {
+        result = khora_choose_output_format(gpu, !desc->no_vsync, error);
+    }
+    if (result == KHORA_OK) {
+        result = khora_create_timers(gpu, error);
+    }
+    return result == KHORA_OK ? khora_gpu_add_shaders(gpu, khora_gpu_shaders, error) : result;
+}
+
+khora_gpu* khora_gpu_create(const khora_gpu_desc* desc, khora_error* error) {
+    khora_gpu_desc given = desc ? *desc : (khora_gpu_desc){0};
+    khora_gpu* gpu = khora_allocate(&given.allocator, 1, sizeof *gpu);
+    if (!gpu) {
+        khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory while opening the GPU");
+        return NULL;
+    }
+    gpu->allocator = given.allocator;
+    gpu->logger = given.logger;
+    khora_gpu_resize(gpu, given.width > 0 ? given.width : 1280, given.height > 0 ? given.height : 720);
+    if (open_gpu(gpu, &given, error) != KHORA_OK) {
+        khora_gpu_destroy(gpu);
+        return NULL;
+    }
+    khora_log(&gpu->logger, KHORA_LOG_INFO, "drawing on %s", gpu->info.adapter);
+    return gpu;
+}
+
+void khora_gpu_destroy(khora_gpu* gpu) {
+    if (!gpu) {
+        return;
+    }
+    if (gpu->info.device) {
+        khora_gpu_wait(gpu);
+    }
+    khora_drop_lists(gpu);
+    khora_release_pipelines(gpu);
+    khora_release_shared_bindings(gpu);
+    khora_release_timers(&gpu->timers);
+    khora_release_output(&gpu->output);
+    khora_close_shaders(&gpu->shaders);
+
+    // wgpu waits for a device as it releases it, and aborts if that fails. A lost one is therefore left alone.
+    if (gpu->info.device && !atomic_load(&gpu->faults->lost)) {
+        wgpuQueueRelease(gpu->info.queue);
+        wgpuDeviceRelease(gpu->info.device);
+    }
+    if (gpu->adapter) {
+        wgpuAdapterRelease(gpu->adapter);
+    }
+    if (gpu->instance) {
+        wgpuInstanceRelease(gpu->instance);
+    }
+    khora_allocator allocator = gpu->allocator;
+    khora_release(&allocator, gpu->faults);
+    khora_release(&allocator, gpu);
+}
+
+const khora_gpu_info* khora_gpu_get_info(const khora_gpu* gpu) {
+    return &gpu->info;
+}
