@@ -132,7 +132,7 @@ KHORA_INLINE float khora_vec3_distance(khora_vec3 a, khora_vec3 b) {
 
 /// Zero stays zero.
 KHORA_INLINE khora_vec3 khora_vec3_normalize(khora_vec3 v) {
-    float length = khora_vec3_length(v);
+    const float length = khora_vec3_length(v);
     return khora_vec3_scale(v, length > 0 ? 1 / length : 0);
 }
 
@@ -175,7 +175,7 @@ KHORA_INLINE float khora_quat_dot(khora_quat a, khora_quat b) {
 
 /// Zero becomes the identity.
 KHORA_INLINE khora_quat khora_quat_normalize(khora_quat q) {
-    float length = sqrtf(khora_quat_dot(q, q));
+    const float length = sqrtf(khora_quat_dot(q, q));
     return length > 0 ? khora_quat_make(q.x / length, q.y / length, q.z / length, q.w / length) : khora_quat_identity();
 }
 
@@ -191,8 +191,8 @@ KHORA_INLINE khora_quat khora_quat_multiply(khora_quat a, khora_quat b) {
 }
 
 KHORA_INLINE khora_vec3 khora_quat_rotate(khora_quat q, khora_vec3 v) {
-    khora_vec3 axis = {q.x, q.y, q.z};
-    khora_vec3 twice = khora_vec3_scale(khora_vec3_cross(axis, v), 2);
+    const khora_vec3 axis = {q.x, q.y, q.z};
+    const khora_vec3 twice = khora_vec3_scale(khora_vec3_cross(axis, v), 2);
     return khora_vec3_add(khora_vec3_add_scaled(v, twice, q.w), khora_vec3_cross(axis, twice));
 }
 
@@ -238,12 +238,12 @@ KHORA_INLINE khora_mat4 khora_mat4_multiply(khora_mat4 a, khora_mat4 b) {
 
 /// Scales, then rotates, then translates.
 KHORA_INLINE khora_mat4 khora_mat4_compose(khora_vec3 position, khora_quat q, khora_vec3 scale) {
-    float x = q.x + q.x;
-    float y = q.y + q.y;
-    float z = q.z + q.z;
-    khora_vec4 right = {1 - q.y * y - q.z * z, q.x * y + q.w * z, q.x * z - q.w * y, 0};
-    khora_vec4 up = {q.x * y - q.w * z, 1 - q.x * x - q.z * z, q.y * z + q.w * x, 0};
-    khora_vec4 back = {q.x * z + q.w * y, q.y * z - q.w * x, 1 - q.x * x - q.y * y, 0};
+    const float x = q.x + q.x;
+    const float y = q.y + q.y;
+    const float z = q.z + q.z;
+    const khora_vec4 right = {1 - q.y * y - q.z * z, q.x * y + q.w * z, q.x * z - q.w * y, 0};
+    const khora_vec4 up = {q.x * y - q.w * z, 1 - q.x * x - q.z * z, q.y * z + q.w * x, 0};
+    const khora_vec4 back = {q.x * z + q.w * y, q.y * z - q.w * x, 1 - q.x * x - q.y * y, 0};
     khora_mat4 m = {{khora_vec4_scale(right, scale.x), khora_vec4_scale(up, scale.y), khora_vec4_scale(back, scale.z),
                      khora_vec4_from(position, 1)}};
     return m;
@@ -303,7 +303,7 @@ KHORA_INLINE khora_box khora_box_union(khora_box a, khora_box b) {
 }
 
 KHORA_INLINE khora_box khora_box_add_point(khora_box box, khora_vec3 point) {
-    khora_box other = {point, point};
+    const khora_box other = {point, point};
     return khora_box_union(box, other);
 }
 
@@ -321,8 +321,8 @@ KHORA_INLINE khora_box khora_box_transform(khora_box box, khora_mat4 m) {
     if (khora_box_is_empty(box)) {
         return box;
     }
-    khora_vec3 center = khora_mat4_transform_point(m, khora_box_center(box));
-    khora_vec3 extent = khora_box_extent(box);
+    const khora_vec3 center = khora_mat4_transform_point(m, khora_box_center(box));
+    const khora_vec3 extent = khora_box_extent(box);
     khora_vec3 reach = khora_vec3_scale(khora_vec3_abs(khora_vec4_xyz(m.columns[0])), extent.x);
     reach = khora_vec3_add_scaled(reach, khora_vec3_abs(khora_vec4_xyz(m.columns[1])), extent.y);
     reach = khora_vec3_add_scaled(reach, khora_vec3_abs(khora_vec4_xyz(m.columns[2])), extent.z);

@@ -80,6 +80,9 @@ KHORA_API bool khora_entity_is_alive(const khora_world* world, khora_entity enti
 /// Whether two ids are the same. Any thread.
 KHORA_API bool khora_entity_equals(khora_entity a, khora_entity b);
 
+/// How many components and tags the entity has; 0 if it is not alive.
+KHORA_API int khora_component_count(const khora_world* world, khora_entity entity);
+
 /// The component, or NULL if the entity lacks it or is not alive.
 KHORA_API const void* khora_component_get(const khora_world* world, khora_entity entity, khora_component_key key);
 
@@ -285,7 +288,7 @@ KHORA_END_DECLARATIONS
         return (T*)khora_component_edit(world, entity, T##_key());                                                     \
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION khora_result T##_set(khora_world* world, khora_entity entity, const T* data) {            \
-        khora_component_value given = T##_value(data);                                                                 \
+        const khora_component_value given = T##_value(data);                                                           \
         return khora_component_set(world, entity, &given, NULL);                                                       \
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION const T* T##_column(const khora_chunk* chunk) {                                           \
@@ -303,7 +306,7 @@ KHORA_END_DECLARATIONS
         return result;                                                                                                 \
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION khora_result T##_add(khora_world* world, khora_entity entity) {                           \
-        khora_component_value given = T##_value();                                                                     \
+        const khora_component_value given = T##_value();                                                               \
         return khora_component_set(world, entity, &given, NULL);                                                       \
     }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -40,11 +40,24 @@ khora_quat khora_quat_look(khora_vec3 forward, khora_vec3 up) {
     return from_axes(right, khora_vec3_cross(back, right), back);
 }
 
+// sin(t angle) / sin(angle), as a series in cos(angle) - 1. For a cosine above 0.9 it is exact to a float's last digit.
+static inline float sine_ratio(float t, float cosine) {
+    float sum = 1;
+    for (int i = 4; i > 0; i--) {
+        sum = 1 + (t * t - (float)(i * i)) * (1.0f / (float)(i * (2 * i + 1))) * (cosine - 1) * sum;
+    }
+    return t * sum;
+}
+
 khora_quat khora_quat_slerp(khora_quat a, khora_quat b, float t) {
     float cosine = khora_quat_dot(a, b);
     float from = 1 - t;
     float to = t;
-    if (fabsf(cosine) < 0.9999f) {
+    if (fabsf(cosine) > 0.9f) {
+        // Neighbouring keys of an animation nearly always come this way.
+        from = sine_ratio(from, fabsf(cosine));
+        to = sine_ratio(to, fabsf(cosine));
+    } else {
         float angle = acosf(fabsf(cosine));
         from = sinf(from * angle);
         to = sinf(to * angle);

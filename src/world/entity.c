@@ -219,6 +219,10 @@ bool khora_entity_equals(khora_entity a, khora_entity b) {
     return a.index == b.index && a.generation == b.generation;
 }
 
+int khora_component_count(const khora_world* world, khora_entity entity) {
+    return khora_is_current(world, entity) ? (int)world->tables[world->records[entity.index].table].column_count : 0;
+}
+
 const void* khora_component_get(const khora_world* world, khora_entity entity, khora_component_key key) {
     if (!khora_is_current(world, entity)) {
         return NULL;
