@@ -10,7 +10,7 @@ dependencies:
   - sysroot_linux-64=2.34
   - cmake=4.4
   - ninja=1.13
-  - pkg-config=0.29
+  - pkgconf=2.5
   # Checks
   - clang-tools=22.1
   - clang-22=22.1 # For the compiler headers that clang-tidy reads.

@@ -15,7 +15,7 @@ function(khora_configure_target target)
             -ffp-contract=off -fno-math-errno
             -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wundef -Wvla -Wcast-qual
             $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
-            $<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>
+            -Wno-missing-field-initializers # Zero means the default, so leaving fields out is the idiom.
             $<$<BOOL:${KHORA_WERROR}>:-Werror>)
     endif()
     if(KHORA_SANITIZE)

@@ -46,7 +46,7 @@ tidy_file() {
         return
     fi
     # Clang is shown the headers that the toolchain's gcc finds by itself.
-    if ! findings=$(clang-tidy -p "$1" --quiet "--extra-arg=--sysroot=$("$CC" -print-sysroot)" \
+    if ! findings=$(clang-tidy -p "$1" --quiet --extra-arg=--no-default-config "--extra-arg=--sysroot=$("$CC" -print-sysroot)" \
         "--extra-arg=--gcc-install-dir=$(dirname "$("$CC" -print-libgcc-file-name)")" \
         "--extra-arg=-isystem$CONDA_PREFIX/include" --extra-arg=-Wno-unknown-warning-option "$3" 2>&1); then
         printf '%s\n' "$findings"

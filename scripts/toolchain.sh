@@ -46,6 +46,18 @@ create_environment() {
         fail "$installer could not install $2"
 }
 
+# conda writes the prefix into gcc's specs as it is, where a space would end the argument.
+escape_spaces_in_specs() {
+    local specs text
+    for specs in "$1"/lib/gcc/*/*/conda.specs; do
+        if [[ -f $specs && $1 == *" "* ]]; then
+            text=$(cat "$specs" && echo .)
+            text=${text%.}
+            printf '%s' "${text//"$1"/"${1// /\\ }"}" >"$specs"
+        fi
+    done
+}
+
 # install_toolchain PREFIX SPECIFICATION. An environment cannot be moved into place, so a mark says that it is whole.
 install_toolchain() {
     local prefix=$1
@@ -57,6 +69,7 @@ install_toolchain() {
     rm -rf "$prefix"
     printf '%s\n' "$2" >"$prefix.yml"
     create_environment "$prefix" "$prefix.yml"
+    escape_spaces_in_specs "$prefix"
     touch "$prefix/.complete"
 }
 
