@@ -1,3 +1,2 @@
-find_package(SDL3 REQUIRED CONFIG)
+khora_use_library(khora-engine SDL3 PACKAGE SDL3 TARGET SDL3::SDL3)
 target_sources(khora-engine PRIVATE gamepads.c input_file.c input_queue.c input_state.c window.c)
-target_link_libraries(khora-engine PRIVATE SDL3::SDL3)

@@ -1,0 +1,17 @@
+# khora_import_library(NAME [HEADER]) makes the target khora-import::NAME for a library that has no usable CMake
+# package, if it is found. This file is installed too, so that users of our package find the library in the same way.
+function(khora_import_library name)
+    find_library(KHORA_${name}_LIBRARY ${name} HINTS ${khora_bundled_libraries})
+    if(TARGET khora-import::${name} OR NOT KHORA_${name}_LIBRARY)
+        return()
+    endif()
+    add_library(khora-import::${name} UNKNOWN IMPORTED GLOBAL)
+    set_target_properties(khora-import::${name} PROPERTIES IMPORTED_LOCATION "${KHORA_${name}_LIBRARY}")
+    if(ARGC GREATER 1)
+        get_filename_component(folder ${ARGV1} NAME_WE)
+        find_path(KHORA_${name}_INCLUDE ${ARGV1} PATH_SUFFIXES ${folder})
+        if(KHORA_${name}_INCLUDE)
+            target_include_directories(khora-import::${name} INTERFACE "${KHORA_${name}_INCLUDE}")
+        endif()
+    endif()
+endfunction()
