@@ -1,0 +1,95 @@
+// What the demo's files share. The ground is at y = 0, in metres:
+//
+//                 lake, with the pagoda            +X
+//     houses      on its island, at (0, 0)    --   square
+//                        | bridge
+//                        | avenue of gates, along +Z
+#pragma once
+
+#include "demo.h"
+
+#define LAKE_RADIUS 30.0f
+#define PROMENADE_RADIUS 39.0f
+#define ISLAND_RADIUS 8.0f
+#define WATER_LEVEL (-0.5f)
+#define AVENUE_END 96.0f
+#define AVENUE_HALF_WIDTH 5.0f
+#define SQUARE_X 54.0f // The centre of an open, paved square.
+#define SQUARE_HALF_SIZE 16.0f
+
+typedef enum khora_demo_finish {
+    FINISH_SLATE,
+    FINISH_GRANITE,
+    FINISH_BASALT,
+    FINISH_STONE,
+    FINISH_EARTH,
+    FINISH_MOUNTAIN,
+    FINISH_WATER,
+    FINISH_LACQUER,
+    FINISH_TIMBER,
+    FINISH_PLASTER,
+    FINISH_TILE,
+    FINISH_GOLD,
+    FINISH_WINDOW,
+    FINISH_BLOSSOM,
+    FINISH_NEEDLES,
+    FINISH_COUNT,
+} khora_demo_finish;
+
+enum { HUE_COUNT = 8, HUE_AMBER = 0, HUE_ROSE = 2, MAX_GLOWS = 1200 };
+
+// Where a glow is at a time. `share` spreads the members of a swarm from 0 to 1, and `chance` is each one's own.
+typedef khora_vec3 khora_demo_path(float share, khora_vec3 chance, double time);
+
+// Something that shines and moves, with its image in the lake if it has one.
+typedef struct khora_demo_glow {
+    khora_entity entity;
+    khora_entity reflection;
+    khora_demo_path* path;
+    float share;
+    khora_vec3 chance;
+} khora_demo_glow;
+
+struct khora_demo {
+    khora_allocator allocator;
+    khora_world* world;
+    khora_assets* assets;
+    khora_random random;
+    khora_error error; // Building goes on after a failure, and is checked once at the end.
+
+    khora_asset finishes[FINISH_COUNT];
+    khora_asset hues[HUE_COUNT]; // Materials that glow.
+    khora_demo_glow glows[MAX_GLOWS];
+    int glow_count;
+
+    khora_entity camera;
+    int shot;
+};
+
+// A thing to put in the world. Any part may be left out.
+typedef struct khora_demo_prop {
+    khora_vec3 position;
+    float heading; // About +Y.
+    float size;    // Default 1.
+    khora_renderable renderable;
+    khora_light light;
+} khora_demo_prop;
+
+khora_entity khora_demo_place(khora_demo* demo, const khora_demo_prop* prop);
+
+// The lake's reflections are a second, upside-down copy of things, seen through tinted water.
+khora_entity khora_demo_place_reflection(khora_demo* demo, const khora_demo_prop* prop);
+khora_vec3 khora_demo_reflect(khora_vec3 position);
+
+// A point around the centre of the lake. Angle 0 is along +Z, and a quarter turn along +X.
+khora_vec3 khora_demo_around(float angle, float radius, float y);
+
+khora_vec3 khora_demo_hue(int hue);
+void khora_demo_mix_palette(khora_demo* demo);
+
+void khora_demo_build_town(khora_demo* demo);
+void khora_demo_light_glows(khora_demo* demo);
+void khora_demo_move_glows(khora_demo* demo, double time);
+
+// Moves the camera, and returns whether it cut to another shot.
+bool khora_demo_follow_tour(khora_demo* demo, double time);
