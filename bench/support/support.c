@@ -19,13 +19,17 @@ const char* bench_option(const bench_run* run, const char* option, const char* o
     return found > 0 && found + 1 < run->argument_count ? run->arguments[found + 1] : otherwise;
 }
 
+bool bench_flag(const bench_run* run, const char* flag) {
+    return find_argument(run, flag) > 0;
+}
+
 bool bench_wants(const bench_run* run, const char* case_name) {
     return strcmp(bench_option(run, "--case", case_name), case_name) == 0;
 }
 
 void bench_report(const bench_run* run, const char* case_name, const char* unit, double ours, double peer,
                   const char* peer_name) {
-    if (find_argument(run, "--json") > 0) {
+    if (bench_flag(run, "--json")) {
         printf("{\"bench\":\"%s\",\"case\":\"%s\",\"unit\":\"%s\",\"ours\":%.6g,\"peer\":%.6g,\"peer_name\":\"%s\"}\n",
                run->name, case_name, unit, ours, peer, peer_name);
     } else {

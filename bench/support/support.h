@@ -14,6 +14,9 @@ typedef struct bench_run {
 // The word after `option` on the command line, or `otherwise`.
 const char* bench_option(const bench_run* run, const char* option, const char* otherwise);
 
+// Whether `flag` is on the command line.
+bool bench_flag(const bench_run* run, const char* flag);
+
 // Whether the case is to run: all do, unless `--case NAME` picks one.
 bool bench_wants(const bench_run* run, const char* case_name);
 
