@@ -11,9 +11,11 @@
 #ifdef __GNUC__
 #define KHORA_RARELY(condition) __builtin_expect(condition, 0)
 #define KHORA_OUT_OF_LINE __attribute__((noinline))
+#define KHORA_PREFETCH(address) __builtin_prefetch(address)
 #else
 #define KHORA_RARELY(condition) (condition)
 #define KHORA_OUT_OF_LINE
+#define KHORA_PREFETCH(address) (void)(address)
 #endif
 
 enum {

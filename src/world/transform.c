@@ -3,6 +3,7 @@
 #include "world/storage.h"
 
 enum {
+    BATCH = 32,
     BLOCKS_PER_TASK = 32,
     MOVES_WORTH_SHARING = 256,
 };
@@ -118,16 +119,34 @@ static inline void update_entity(const khora_world* world, table_cache* own, tab
     }
 }
 
+// Scattered entities miss the cache, so a batch of them is fetched before any is computed.
+static int take_batch(const khora_world* world, khora_scan* scan, table_cache* cache, uint32_t* roots) {
+    khora_watch* moved = world->watches[KHORA_TRANSFORM_WATCH];
+    int count = 0;
+    while (count < BATCH && (roots[count] = khora_scan_next(moved, scan, true)) != 0) {
+        moved->marks[roots[count]] = 0;
+        uint32_t row = locate(world, cache, roots[count++]);
+        if (cache->matrices != NULL) {
+            KHORA_PREFETCH(&cache->locals[row]);
+            KHORA_PREFETCH(&cache->matrices[row]);
+        }
+    }
+    return count;
+}
+
 static void update_blocks(void* state, size_t begin, size_t end) {
     const khora_world* world = state;
-    khora_watch* moved = world->watches[KHORA_TRANSFORM_WATCH];
     table_cache own = {0};
     table_cache parents = {0};
     khora_scan scan = {.next_block = begin, .end_block = end};
-    for (uint32_t root = 0; (root = khora_scan_next(moved, &scan, true)) != 0;) {
-        moved->marks[root] = 0;
-        for (uint32_t index = root; index != 0; index = khora_walk_subtree(&world->hierarchy, root, index)) {
-            update_entity(world, &own, &parents, index);
+    uint32_t roots[BATCH];
+    for (int count = BATCH; count == BATCH;) {
+        count = take_batch(world, &scan, &own, roots);
+        for (int i = 0; i < count; i++) {
+            for (uint32_t index = roots[i]; index != 0;
+                 index = khora_walk_subtree(&world->hierarchy, roots[i], index)) {
+                update_entity(world, &own, &parents, index);
+            }
         }
     }
 }

@@ -154,13 +154,13 @@ static void reparent(fixture* f, int child, int parent) {
 }
 
 // Name 0 is no name.
-static const char* spell(char text[16], int name) {
-    snprintf(text, 16, "name %d", name);
+static const char* spell(char text[24], int name) {
+    snprintf(text, 24, "name %d", name);
     return name != 0 ? text : "";
 }
 
 static void rename_entity(fixture* f, model_entity* entity) {
-    char text[16];
+    char text[24];
     int name = khora_random_below(&f->random, NAMES);
     if (worked(f, khora_set_name(f->world, entity->id, spell(text, name), NULL), entity->alive) &&
         name != entity->name) {
@@ -227,7 +227,7 @@ static void check_family(const fixture* f, int index) {
 }
 
 static void check_entity(const fixture* f, const model_entity* entity) {
-    char text[16];
+    char text[24];
     assert_int_equal(khora_entity_is_alive(f->world, entity->id), entity->alive);
     assert_string_equal(khora_entity_name(f->world, entity->id), spell(text, entity->alive ? entity->name : 0));
     for (int kind = 0; kind < KINDS; kind++) {
@@ -246,7 +246,7 @@ static void check_names(const fixture* f) {
         for (const model_entity* e = f->entities; e < f->entities + ENTITIES; e++) {
             oldest = e->alive && e->name == name && (oldest == NULL || e->named_at < oldest->named_at) ? e : oldest;
         }
-        char text[16];
+        char text[24];
         assert_int_equal(khora_find_entity(f->world, spell(text, name)).index, oldest != NULL ? oldest->id.index : 0);
     }
 }
