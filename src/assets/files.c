@@ -65,7 +65,7 @@ static bool start_watching(const khora_asset_settings* settings, const char* pat
     return true;
 }
 
-static khora_result check_size(const khora_asset_settings* settings, uint64_t size, khora_error* error) {
+khora_result khora_file_check_size(const khora_asset_settings* settings, uint64_t size, khora_error* error) {
     if (size > settings->limits.file_size) {
         return khora_fail(error, KHORA_ERROR_LIMIT,
                           "its %" PRIu64 " bytes are over the limit of %" PRIu64 " (limits.file_size)", size,
@@ -112,7 +112,7 @@ static khora_result read_disk(const khora_asset_settings* settings, const char* 
     if (!S_ISREG(status.st_mode)) {
         return khora_fail(error, KHORA_ERROR_UNSUPPORTED, "it is not a regular file");
     }
-    if (check_size(settings, (uint64_t)status.st_size, error) != KHORA_OK) {
+    if (khora_file_check_size(settings, (uint64_t)status.st_size, error) != KHORA_OK) {
         return KHORA_ERROR_LIMIT;
     }
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
@@ -134,7 +134,7 @@ static khora_result read_host(const khora_asset_settings* settings, const char* 
         return khora_fail(error, result == KHORA_ERROR_OUT_OF_MEMORY ? result : KHORA_ERROR_IO, "%s", cause.message);
     }
     *file = (khora_file){.bytes = bytes, .size = size, .lent = true};
-    return check_size(settings, size, error);
+    return khora_file_check_size(settings, size, error);
 }
 
 // `folder` is NULL for a file that the host named.

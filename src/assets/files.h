@@ -39,6 +39,8 @@ typedef struct khora_file {
     bool lent; // By the host's source.
 } khora_file;
 
+khora_result khora_file_check_size(const khora_asset_settings* settings, uint64_t size, khora_error* error);
+
 // Gives `file` uninitialised contents, to be written through `owned`.
 khora_result khora_file_allocate(const khora_asset_settings* settings, khora_file* file, size_t size,
                                  khora_error* error);

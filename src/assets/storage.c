@@ -33,7 +33,9 @@ khora_storage* khora_storage_create(const khora_allocator* allocator, size_t siz
 }
 
 khora_storage* khora_storage_retain(khora_storage* storage) {
-    storage->holders++;
+    if (storage != NULL) {
+        storage->holders++;
+    }
     return storage;
 }
 

@@ -8,9 +8,8 @@ typedef struct khora_storage khora_storage;
 // Storage with one holder, whose first `size` bytes need no further allocation. NULL when out of memory.
 khora_storage* khora_storage_create(const khora_allocator* allocator, size_t size);
 
+// These two accept NULL.
 khora_storage* khora_storage_retain(khora_storage* storage);
-
-// Accepts NULL.
 void khora_storage_release(khora_storage* storage);
 
 // Uninitialised memory, aligned to 16 bytes. NULL when out of memory or `storage` is NULL.

@@ -1,5 +1,7 @@
 #include "assets/store.h"
 
+#include "assets/loads.h"
+
 // A generation keeps the kind in its low bits.
 enum { PAGE_SIZE = 128, KIND_MASK = 7, GENERATION_STEP = KIND_MASK + 1 };
 
@@ -23,7 +25,8 @@ khora_assets* khora_assets_create(const khora_assets_desc* desc, khora_error* er
     return assets;
 }
 
-static void free_contents(khora_asset_record* record) {
+static void free_contents(khora_assets* assets, khora_asset_record* record) {
+    khora_load_destroy(assets, record->load);
     khora_storage_release(record->storage);
     record->data = NULL;
     record->storage = NULL;
@@ -38,7 +41,7 @@ void khora_assets_destroy(khora_assets* assets) {
     for (int kind = 0; kind < KHORA_ASSET_KIND_COUNT; kind++) {
         khora_asset_table* table = &assets->tables[kind];
         for (size_t i = 0; i < table->count; i++) {
-            free_contents(khora_store_record(assets, (khora_asset_kind)kind, i));
+            free_contents(assets, khora_store_record(assets, (khora_asset_kind)kind, i));
         }
         for (size_t i = 0; i < table->page_count; i++) {
             khora_release(&allocator, table->pages[i]);
@@ -209,7 +212,7 @@ void khora_asset_release(khora_assets* assets, khora_asset asset) {
         return;
     }
     visit_references(assets, kind_of(asset), record->data, khora_asset_release);
-    free_contents(record);
+    free_contents(assets, record);
     record->version = 0;
     khora_store_announce(assets, record);
 

@@ -1,0 +1,255 @@
+#include "assets/gltf_reader.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+// A file can hold any number of faults, and the log should stay readable.
+enum { MOST_WARNINGS = 100 };
+
+static void describe(const khora_gltf* gltf, khora_error* error, khora_result code, const char* text) {
+    if (gltf->place != NULL) {
+        khora_fail(error, code, "%s: %s[%d]: %s", gltf->model->path, gltf->place, gltf->place_index, text);
+    } else {
+        khora_fail(error, code, "%s: %s", gltf->model->path, text);
+    }
+}
+
+void khora_gltf_fail(khora_gltf* gltf, khora_result code, const char* format, ...) {
+    if (atomic_exchange(&gltf->stopped, true)) {
+        return;
+    }
+    char text[sizeof gltf->error.message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    describe(gltf, &gltf->error, code, text);
+}
+
+void khora_gltf_warn(khora_gltf* gltf, const char* format, ...) {
+    if (!khora_gltf_going(gltf) || gltf->warnings > MOST_WARNINGS) {
+        return;
+    }
+    char text[sizeof gltf->error.message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    khora_error warning;
+    describe(gltf, &warning, KHORA_OK, gltf->warnings++ < MOST_WARNINGS ? text : "further warnings are left out");
+    khora_log(&gltf->settings->logger, KHORA_LOG_WARNING, "%s", warning.message);
+}
+
+bool khora_gltf_has_room(khora_gltf* gltf, uint64_t bytes) {
+    uint64_t limit = gltf->settings->limits.decoded_size;
+    if (bytes > limit - gltf->model->counts.decoded_bytes || bytes > PTRDIFF_MAX) {
+        khora_gltf_fail(gltf, KHORA_ERROR_LIMIT,
+                        "it decodes to more than the limit of %" PRIu64 " bytes (limits.decoded_size)", limit);
+    }
+    return khora_gltf_going(gltf);
+}
+
+bool khora_gltf_charge(khora_gltf* gltf, uint64_t bytes) {
+    if (!khora_gltf_has_room(gltf, bytes)) {
+        return false;
+    }
+    gltf->model->counts.decoded_bytes += bytes;
+    return true;
+}
+
+void* khora_gltf_allocate(khora_gltf* gltf, khora_storage* storage, uint64_t count, size_t item_size) {
+    uint64_t bytes = 0;
+    if (!khora_gltf_charge(gltf, __builtin_mul_overflow(count, item_size, &bytes) ? UINT64_MAX : bytes)) {
+        return NULL;
+    }
+    void* memory = khora_storage_allocate(storage, bytes);
+    if (memory == NULL) {
+        khora_gltf_fail(gltf, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
+    }
+    return memory;
+}
+
+static void* allocate_zeroed(khora_gltf* gltf, khora_storage* storage, uint64_t count, size_t item_size) {
+    void* memory = khora_gltf_allocate(gltf, storage, count, item_size);
+    return memory != NULL ? memset(memory, 0, count * item_size) : NULL;
+}
+
+void* khora_gltf_kept(khora_gltf* gltf, uint64_t count, size_t item_size) {
+    return allocate_zeroed(gltf, gltf->out.storage, count, item_size);
+}
+
+void* khora_gltf_scratch(khora_gltf* gltf, uint64_t count, size_t item_size) {
+    return allocate_zeroed(gltf, gltf->scratch, count, item_size);
+}
+
+static bool is_absent(khora_json value) {
+    return value.document == NULL;
+}
+
+static khora_json member_of_kind(khora_gltf* gltf, khora_json parent, const char* key, khora_json_kind kind,
+                                 const char* kind_name) {
+    khora_json value = khora_json_member(parent, key);
+    if (is_absent(value) || khora_json_kind_of(value) == kind) {
+        return value;
+    }
+    KHORA_GLTF_INVALID(gltf, "\"%s\" is not %s", key, kind_name);
+    return (khora_json){0};
+}
+
+static void fail_as_missing(khora_gltf* gltf, const char* key) {
+    KHORA_GLTF_INVALID(gltf, "\"%s\" is missing", key);
+}
+
+khora_json khora_gltf_object(khora_gltf* gltf, khora_json parent, const char* key) {
+    return member_of_kind(gltf, parent, key, KHORA_JSON_OBJECT, "an object");
+}
+
+khora_json khora_gltf_array(khora_gltf* gltf, khora_json parent, const char* key) {
+    return member_of_kind(gltf, parent, key, KHORA_JSON_ARRAY, "an array");
+}
+
+khora_json khora_gltf_extension(khora_gltf* gltf, khora_json parent, const char* name) {
+    return khora_gltf_object(gltf, khora_gltf_object(gltf, parent, "extensions"), name);
+}
+
+khora_gltf_list khora_gltf_objects(khora_gltf* gltf, khora_json parent, const char* key) {
+    khora_json array = khora_gltf_array(gltf, parent, key);
+    khora_gltf_list list = {khora_gltf_allocate(gltf, gltf->scratch, khora_json_count(array), sizeof(khora_json)), 0};
+    for (khora_json_cursor item = khora_json_each(array); list.items != NULL && khora_json_next(&item);) {
+        if (khora_json_kind_of(item.value) != KHORA_JSON_OBJECT) {
+            KHORA_GLTF_INVALID(gltf, "%s[%d] is not an object", key, list.count);
+            return (khora_gltf_list){0};
+        }
+        list.items[list.count++] = item.value;
+    }
+    return list;
+}
+
+bool khora_gltf_flag(khora_gltf* gltf, khora_json parent, const char* key) {
+    bool flag = false;
+    khora_json_boolean(member_of_kind(gltf, parent, key, KHORA_JSON_BOOLEAN, "true or false"), &flag);
+    return flag;
+}
+
+static bool read_float(khora_json value, void* out) {
+    double number = 0;
+    if (!khora_json_number(value, &number)) {
+        return false;
+    }
+    // Exporters write FLT_MAX with few digits, which can round to just past it.
+    float narrowed = fabs(number) <= FLT_MAX ? (float)number : (float)copysign(FLT_MAX, number);
+    memcpy(out, &narrowed, sizeof narrowed);
+    return true;
+}
+
+float khora_gltf_number(khora_gltf* gltf, khora_json parent, const char* key, float otherwise) {
+    read_float(member_of_kind(gltf, parent, key, KHORA_JSON_NUMBER, "a number"), &otherwise);
+    return otherwise;
+}
+
+bool khora_gltf_numbers(khora_gltf* gltf, khora_json parent, const char* key, void* numbers, int count) {
+    khora_json value = khora_json_member(parent, key);
+    if (is_absent(value) || (count == 1 && read_float(value, numbers))) {
+        return !is_absent(value);
+    }
+    bool valid = khora_json_count(value) == (size_t)count;
+    char* next = numbers;
+    for (khora_json_cursor item = khora_json_each(value); valid && khora_json_next(&item); next += sizeof(float)) {
+        valid = !item.in_object && read_float(item.value, next);
+    }
+    if (!valid) {
+        KHORA_GLTF_INVALID(gltf, "\"%s\" is not %d number%s", key, count, count == 1 ? "" : "s");
+    }
+    return valid;
+}
+
+// 6.0 and 6e0 are integers too. The bound keeps sums and products with a stride far from overflowing.
+static bool read_integer(khora_gltf* gltf, khora_json value, const char* key, uint64_t* integer) {
+    double number = 0;
+    if (!khora_json_number(value, &number) || number < 0 || number > 0x1p48 || number != (double)(int64_t)number) {
+        KHORA_GLTF_INVALID(gltf, "\"%s\" is not a whole number from 0 to 2^48", key);
+        return false;
+    }
+    *integer = (uint64_t)number;
+    return true;
+}
+
+uint64_t khora_gltf_size(khora_gltf* gltf, khora_json parent, const char* key, uint64_t otherwise) {
+    khora_json value = khora_json_member(parent, key);
+    uint64_t size = otherwise != KHORA_GLTF_REQUIRED ? otherwise : 0;
+    if (!is_absent(value)) {
+        read_integer(gltf, value, key, &size);
+    } else if (otherwise == KHORA_GLTF_REQUIRED) {
+        fail_as_missing(gltf, key);
+    }
+    return size;
+}
+
+const char* khora_gltf_text(khora_gltf* gltf, khora_json parent, const char* key) {
+    return khora_json_string(member_of_kind(gltf, parent, key, KHORA_JSON_STRING, "a string"), NULL);
+}
+
+int khora_gltf_choice(khora_gltf* gltf, khora_json parent, const char* key, const char* const* choices, int otherwise) {
+    const char* text = khora_gltf_text(gltf, parent, key);
+    if (text == NULL) {
+        if (otherwise < 0) {
+            fail_as_missing(gltf, key);
+        }
+        return otherwise < 0 ? 0 : otherwise;
+    }
+    for (int i = 0; choices[i] != NULL; i++) {
+        if (strcmp(text, choices[i]) == 0) {
+            return i;
+        }
+    }
+    KHORA_GLTF_INVALID(gltf, "\"%s\" cannot be \"%.100s\"", key, text);
+    return 0;
+}
+
+int khora_gltf_index_value(khora_gltf* gltf, khora_json value, const char* key, int count) {
+    uint64_t index = 0;
+    if (!read_integer(gltf, value, key, &index)) {
+        return -1;
+    }
+    if (index >= (uint64_t)count) {
+        KHORA_GLTF_INVALID(gltf, "\"%s\" refers to index %" PRIu64 ", which is out of range: there are %d", key, index,
+                           count);
+        return -1;
+    }
+    return (int)index;
+}
+
+int khora_gltf_index(khora_gltf* gltf, khora_json parent, const char* key, int count) {
+    khora_json value = khora_json_member(parent, key);
+    return is_absent(value) ? -1 : khora_gltf_index_value(gltf, value, key, count);
+}
+
+int khora_gltf_required_index(khora_gltf* gltf, khora_json parent, const char* key, int count) {
+    int index = khora_gltf_index(gltf, parent, key, count);
+    if (index < 0) {
+        fail_as_missing(gltf, key);
+    }
+    return index;
+}
+
+static const char* keep_text(void* gltf, const char* text) {
+    size_t size = strlen(text) + 1;
+    char* copy = khora_gltf_allocate(gltf, ((khora_gltf*)gltf)->out.storage, size, 1);
+    return copy != NULL ? memcpy(copy, text, size) : "";
+}
+
+const char* khora_gltf_name(khora_gltf* gltf, khora_json parent) {
+    const char* name = khora_json_string(khora_json_member(parent, "name"), NULL);
+    return name != NULL ? keep_text(gltf, name) : "";
+}
+
+const char* khora_gltf_source(khora_gltf* gltf, khora_json value) {
+    const char* text = is_absent(value) ? NULL : khora_json_print(value, keep_text, gltf);
+    if (text == NULL && !is_absent(value)) {
+        khora_gltf_fail(gltf, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
+    }
+    return text;
+}

@@ -1,0 +1,246 @@
+// Images. All are measured before any is decoded, so a model over the limit is refused before its pixels take memory.
+#include "assets/gltf_reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PLACEHOLDER_SIZE = 64, PLACEHOLDER_SQUARE = 8, OPENED_TOGETHER = 16 };
+
+struct khora_gltf_image {
+    const char* uri; // NULL for an image in a buffer view.
+    size_t uri_length;
+    khora_file file;
+    khora_image header;
+    khora_stored_image decoded;
+    int progress_share;
+
+    bool used;
+    int latest_derived[2]; // Its copies in the other colour space, and as roughness, from 1.
+
+    khora_result fault;
+    bool fatal;
+    char cause[200];
+};
+
+void khora_gltf_list_images(khora_gltf* gltf) {
+    khora_gltf_list list = khora_gltf_objects(gltf, gltf->root, "images");
+    gltf->images = khora_gltf_scratch(gltf, list.count, sizeof *gltf->images);
+    gltf->image_count = gltf->images != NULL ? list.count : 0;
+    gltf->model->counts.images = (uint64_t)list.count;
+    for (int i = 0; khora_gltf_at(gltf, "images", i, gltf->image_count); i++) {
+        khora_gltf_image* image = &gltf->images[i];
+        image->uri = khora_json_string(khora_json_member(list.items[i], "uri"), &image->uri_length);
+        image->header.name = khora_gltf_name(gltf, list.items[i]);
+        const khora_gltf_view* view = image->uri == NULL ? khora_gltf_view_of(gltf, list.items[i]) : NULL;
+        if (view != NULL) {
+            image->file = (khora_file){.bytes = view->bytes, .size = view->size};
+        }
+    }
+}
+
+int khora_gltf_use_image(khora_gltf* gltf, khora_gltf_derived use) {
+    khora_gltf_image* image = &gltf->images[use.source];
+    bool converted = use.glossiness >= 0;
+    if (!converted && (!image->used || image->header.color_space == use.color_space)) {
+        image->used = true;
+        image->header.color_space = use.color_space;
+        return use.source;
+    }
+    int* latest = &image->latest_derived[converted];
+    if (*latest == 0 || gltf->derived[*latest - 1].glossiness != use.glossiness) {
+        if (!KHORA_RESERVE(&gltf->settings->allocator, gltf->derived, gltf->derived_capacity,
+                           gltf->derived_count + 1)) {
+            khora_gltf_fail(gltf, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
+            return 0;
+        }
+        gltf->derived[gltf->derived_count++] = use;
+        *latest = gltf->derived_count;
+    }
+    return gltf->image_count + *latest - 1;
+}
+
+// An image that is missing or damaged gets a placeholder; one that breaks a rule or a limit stops the load.
+static void record_fault(khora_gltf_image* image, const khora_error* error, bool fatal) {
+    image->fault = error->code;
+    image->fatal = fatal || error->code == KHORA_ERROR_LIMIT || error->code == KHORA_ERROR_OUT_OF_MEMORY;
+    memcpy(image->cause, error->message, strnlen(error->message, sizeof image->cause - 1));
+}
+
+typedef struct image_batch {
+    khora_gltf* gltf;
+    size_t first;
+} image_batch;
+
+static void open_image(void* state, size_t offset, size_t end) {
+    (void)end;
+    const image_batch* batch = state;
+    khora_gltf* gltf = batch->gltf;
+    size_t index = batch->first + offset;
+    khora_gltf_image* image = &gltf->images[index];
+    khora_file_stamp* stamp = &gltf->stamps.items[1 + (size_t)gltf->buffer_count + index];
+    khora_error error;
+    if (image->uri != NULL && khora_file_open_uri(gltf->settings, gltf->folder, image->uri, image->uri_length,
+                                                  &image->file, stamp, &error) != KHORA_OK) {
+        record_fault(image, &error, error.code != KHORA_ERROR_IO);
+    } else if (khora_image_measure(gltf->settings, &image->file, &image->header, &error) != KHORA_OK) {
+        record_fault(image, &error, false);
+    }
+}
+
+static const char* label_of(const khora_gltf_image* image) {
+    if (image->uri != NULL) {
+        return khora_gltf_uri_label(image->uri);
+    }
+    return image->header.name[0] != '\0' ? image->header.name : "its buffer view";
+}
+
+static void charge_image(khora_gltf* gltf, khora_gltf_image* image) {
+    if (image->fatal) {
+        khora_gltf_fail(gltf, image->fault, "%.400s: %s", label_of(image), image->cause);
+    }
+    if (image->fault != KHORA_OK) {
+        image->header.width = image->header.height = PLACEHOLDER_SIZE;
+    }
+    khora_gltf_charge(gltf, khora_image_bytes(&image->header) + (image->uri != NULL ? image->file.size : 0));
+}
+
+static size_t effort(const khora_gltf_image* image) {
+    return image->file.size + khora_image_bytes(&image->header) / 8;
+}
+
+static int compare_effort(const void* first, const void* second) {
+    size_t a = effort(*(khora_gltf_image* const*)first);
+    size_t b = effort(*(khora_gltf_image* const*)second);
+    return (a < b) - (a > b);
+}
+
+// The largest go first, so that no thread is left with a long one at the end.
+static void plan_decoding(khora_gltf* gltf) {
+    gltf->decode_order = (khora_gltf_image**)khora_gltf_scratch(gltf, gltf->image_count, sizeof *gltf->decode_order);
+    if (gltf->decode_order == NULL) {
+        return;
+    }
+    double total = 0;
+    for (int i = 0; i < gltf->image_count; i++) {
+        gltf->decode_order[i] = &gltf->images[i];
+        total += (double)effort(&gltf->images[i]);
+    }
+    for (int i = 0; i < gltf->image_count; i++) {
+        gltf->images[i].progress_share = (int)((double)effort(&gltf->images[i]) / (total + 1) * KHORA_GLTF_IMAGE_SHARE);
+    }
+    qsort((void*)gltf->decode_order, (size_t)gltf->image_count, sizeof *gltf->decode_order, compare_effort);
+}
+
+void khora_gltf_open_images(khora_gltf* gltf) {
+    // In batches, so that a file which names one large image many times meets the limit early.
+    for (int i = 0; khora_gltf_at(gltf, "images", i, gltf->image_count); i++) {
+        if (i % OPENED_TOGETHER == 0) {
+            image_batch batch = {gltf, (size_t)i};
+            int left = gltf->image_count - i;
+            khora_parallel_for(gltf->pool, left < OPENED_TOGETHER ? (size_t)left : OPENED_TOGETHER, 1, open_image,
+                               &batch);
+        }
+        charge_image(gltf, &gltf->images[i]);
+    }
+    for (int i = 0; i < gltf->derived_count && khora_gltf_going(gltf); i++) {
+        if (gltf->derived[i].glossiness >= 0) {
+            khora_gltf_charge(gltf, khora_image_bytes(&gltf->images[gltf->derived[i].source].header));
+        }
+    }
+    plan_decoding(gltf);
+}
+
+// Magenta and black squares.
+static void draw_placeholder(uint8_t* pixels) {
+    for (int y = 0; y < PLACEHOLDER_SIZE; y++) {
+        for (int x = 0; x < PLACEHOLDER_SIZE; x++, pixels += 4) {
+            uint8_t level = (x / PLACEHOLDER_SQUARE + y / PLACEHOLDER_SQUARE) % 2 == 0 ? 255 : 0;
+            memcpy(pixels, (uint8_t[]){level, 0, level, 255}, 4);
+        }
+    }
+}
+
+void khora_gltf_decode_image(khora_gltf* gltf, int turn) {
+    khora_gltf_image* image = gltf->decode_order[turn];
+    khora_error error = {KHORA_ERROR_OUT_OF_MEMORY, "out of memory"};
+    if (image->fault == KHORA_OK) {
+        image->decoded = khora_image_allocate(&gltf->settings->allocator, &image->header);
+        if (image->decoded.pixels == NULL || khora_image_decode(gltf->settings, &image->file, &image->header,
+                                                                image->decoded.pixels, &error) != KHORA_OK) {
+            record_fault(image, &error, false);
+        }
+    }
+    khora_file_close(gltf->settings, &image->file);
+    atomic_fetch_add_explicit(&gltf->progress, image->progress_share, memory_order_relaxed);
+}
+
+static khora_stored_image allocate_image(khora_gltf* gltf, const khora_image* header) {
+    khora_stored_image image = khora_image_allocate(&gltf->settings->allocator, header);
+    if (image.pixels == NULL) {
+        khora_gltf_fail(gltf, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
+    }
+    return image;
+}
+
+static void replace_with_placeholder(khora_gltf* gltf, khora_gltf_image* image) {
+    if (image->fatal) {
+        khora_gltf_fail(gltf, image->fault, "%.400s: %s", label_of(image), image->cause);
+        return;
+    }
+    // An unused image of another format belongs to an optional extension, which has been noted.
+    if (image->used || image->fault != KHORA_ERROR_UNSUPPORTED) {
+        khora_gltf_warn(gltf, "%.400s: %s; a placeholder is shown", label_of(image), image->cause);
+    }
+    khora_storage_release(image->decoded.storage);
+    image->header.width = image->header.height = PLACEHOLDER_SIZE;
+    image->decoded = allocate_image(gltf, &image->header);
+    if (image->decoded.pixels != NULL) {
+        draw_placeholder(image->decoded.pixels);
+    }
+}
+
+static khora_stored_image derive(khora_gltf* gltf, khora_gltf_derived use) {
+    const khora_stored_image* source = &gltf->out.images[use.source];
+    khora_image header = *source->image;
+    header.color_space = use.color_space;
+    if (use.glossiness < 0) {
+        khora_image* twin = khora_storage_copy(source->storage, &header, sizeof header);
+        if (twin == NULL) {
+            khora_gltf_fail(gltf, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
+        }
+        return (khora_stored_image){khora_storage_retain(source->storage), twin, source->pixels};
+    }
+    khora_stored_image rough = allocate_image(gltf, &header);
+    for (size_t i = 0; rough.pixels != NULL && i < khora_image_bytes(&header); i += 4) {
+        uint8_t roughness = (uint8_t)(255.5f - use.glossiness * (float)source->pixels[i + 3]);
+        memcpy(rough.pixels + i, (uint8_t[]){255, roughness, 0, 255}, 4);
+    }
+    return rough;
+}
+
+void khora_gltf_finish_images(khora_gltf* gltf) {
+    int* count = &gltf->model->image_count;
+    khora_stored_image* images = khora_gltf_kept(gltf, gltf->image_count + gltf->derived_count, sizeof *images);
+    gltf->out.images = images;
+    for (int i = 0; khora_gltf_at(gltf, "images", i, gltf->image_count); i++) {
+        khora_gltf_image* image = &gltf->images[i];
+        if (image->fault != KHORA_OK) {
+            replace_with_placeholder(gltf, image);
+        }
+        images[(*count)++] = image->decoded;
+        image->decoded = (khora_stored_image){0};
+    }
+    for (int i = 0; i < gltf->derived_count && khora_gltf_going(gltf); i++) {
+        images[(*count)++] = derive(gltf, gltf->derived[i]);
+    }
+}
+
+void khora_gltf_close_images(khora_gltf* gltf) {
+    for (int i = 0; i < gltf->image_count; i++) {
+        khora_file_close(gltf->settings, &gltf->images[i].file);
+        khora_storage_release(gltf->images[i].decoded.storage);
+    }
+    gltf->image_count = 0;
+    khora_release(&gltf->settings->allocator, gltf->derived);
+    gltf->derived = NULL;
+}
