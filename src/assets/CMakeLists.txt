@@ -1,19 +1,10 @@
-find_package(draco REQUIRED)
-find_package(meshoptimizer REQUIRED)
-find_package(simdjson REQUIRED)
+khora_use_library(khora-engine draco PACKAGE draco TARGET draco::draco)
+khora_use_library(khora-engine meshoptimizer PACKAGE meshoptimizer TARGET meshoptimizer::meshoptimizer)
+khora_use_library(khora-engine png HEADER png.h)
+khora_use_library(khora-engine simdjson PACKAGE simdjson TARGET simdjson::simdjson)
+khora_use_library(khora-engine turbojpeg HEADER turbojpeg.h)
+khora_use_library(khora-engine webp HEADER webp/decode.h)
 
-# FindPNG and pkg-config both insist on zlib's development files, which linking to libpng does not need.
-foreach(dependency png:png.h turbojpeg:turbojpeg.h webp:webp/decode.h)
-    string(REPLACE ":" ";" dependency ${dependency})
-    list(GET dependency 0 library)
-    list(GET dependency 1 header)
-    find_library(KHORA_${library}_LIBRARY ${library} REQUIRED)
-    find_path(KHORA_${library}_INCLUDE ${header} REQUIRED)
-    target_link_libraries(khora-engine PRIVATE ${KHORA_${library}_LIBRARY})
-    target_include_directories(khora-engine SYSTEM PRIVATE ${KHORA_${library}_INCLUDE})
-endforeach()
-
-target_link_libraries(khora-engine PRIVATE draco::draco meshoptimizer::meshoptimizer simdjson::simdjson)
 target_sources(khora-engine PRIVATE
     files.c storage.c store.c uri.c
     geometry.c image.c image_jpeg.c image_png.c image_webp.c material.c mesh.c shapes.c

@@ -50,7 +50,7 @@ khora_result khora_commit_model(khora_assets* assets, khora_asset_record* record
     int counts[KHORA_ASSET_MODEL];
     for (int kind = 0; kind < KHORA_ASSET_MODEL; kind++) {
         counts[kind] = khora_parts_of(decoded->model, kind).count;
-        if (!khora_store_reserve(assets, (khora_asset_kind)kind, (size_t)counts[kind])) {
+        if (!khora_store_make_room(assets, (khora_asset_kind)kind, (size_t)counts[kind])) {
             return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "%s: out of memory", decoded->model->path);
         }
     }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const char* const supported_extensions[] = {
+static const char* const own_extensions[] = {
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -24,6 +24,9 @@ static const char* const supported_extensions[] = {
     "KHR_texture_transform",
 };
 
+// The physics agent reads these from the text that the model keeps.
+static const char* const physics_extensions[] = {"OMI_physics_body", "OMI_physics_joint", "OMI_physics_shape"};
+
 enum { GLB_HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8, MOST_NOTED_EXTENSIONS = 64 };
 
 static bool is_listed(const char* name, const char* const* list, int count) {
@@ -35,8 +38,12 @@ static bool is_listed(const char* name, const char* const* list, int count) {
     return false;
 }
 
+static bool is_read_here(const char* extension) {
+    return is_listed(extension, own_extensions, KHORA_COUNT(own_extensions));
+}
+
 static bool is_supported(const char* extension) {
-    return is_listed(extension, supported_extensions, KHORA_COUNT(supported_extensions));
+    return is_read_here(extension) || is_listed(extension, physics_extensions, KHORA_COUNT(physics_extensions));
 }
 
 static bool starts_with(khora_file file, const char* text) {
@@ -156,7 +163,7 @@ static void check_extensions(khora_gltf* gltf) {
 const char* khora_gltf_other_extensions(khora_gltf* gltf, khora_json parent) {
     khora_json extensions = khora_gltf_object(gltf, parent, "extensions");
     for (khora_json_cursor item = khora_json_each(extensions); khora_json_next(&item);) {
-        if (!is_supported(item.key)) {
+        if (!is_read_here(item.key)) {
             return khora_gltf_source(gltf, extensions);
         }
     }

@@ -58,7 +58,7 @@ void khora_load_destroy(khora_assets* assets, khora_load* load) {
 static khora_load* create_load(khora_assets* assets, const char* path, const char* key, khora_error* error) {
     size_t path_size = strlen(path) + 1;
     size_t key_size = key != NULL ? strlen(key) + 1 : 0;
-    khora_load* load = khora_store_reserve(assets, KHORA_ASSET_MODEL, 1)
+    khora_load* load = khora_store_make_room(assets, KHORA_ASSET_MODEL, 1)
                            ? khora_allocate(&assets->settings.allocator, 1, sizeof *load + path_size + key_size)
                            : NULL;
     if (load == NULL) {

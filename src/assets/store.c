@@ -76,7 +76,7 @@ bool khora_store_accepts(const khora_assets* assets, khora_asset_kind kind, khor
     return asset.generation == 0 || khora_store_find(assets, kind, asset) != NULL;
 }
 
-bool khora_store_reserve(khora_assets* assets, khora_asset_kind kind, size_t count) {
+bool khora_store_make_room(khora_assets* assets, khora_asset_kind kind, size_t count) {
     const khora_allocator* allocator = &assets->settings.allocator;
     khora_asset_table* table = &assets->tables[kind];
     while (table->page_count * PAGE_SIZE + table->free_count < table->count + count) {
@@ -185,7 +185,7 @@ void khora_store_announce(khora_assets* assets, khora_asset_record* record) {
 khora_asset khora_store_put(khora_assets* assets, khora_asset_kind kind, khora_asset_record* record, void* data,
                             khora_storage* storage, khora_error* error) {
     khora_asset handle = {0};
-    if (khora_storage_failed(storage) || (record == NULL && !khora_store_reserve(assets, kind, 1))) {
+    if (khora_storage_failed(storage) || (record == NULL && !khora_store_make_room(assets, kind, 1))) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the %s", kind_names[kind]);
     } else {
         record = record != NULL ? record : khora_store_add(assets, kind);

@@ -59,7 +59,7 @@ khora_asset_record* khora_store_find(const khora_assets* assets, khora_asset_kin
 khora_asset_record* khora_store_record(const khora_assets* assets, khora_asset_kind kind, size_t index);
 
 // Makes sure that `count` calls of `khora_store_add` have room.
-bool khora_store_reserve(khora_assets* assets, khora_asset_kind kind, size_t count);
+bool khora_store_make_room(khora_assets* assets, khora_asset_kind kind, size_t count);
 
 // A record with one holder and no data yet.
 khora_asset_record* khora_store_add(khora_assets* assets, khora_asset_kind kind);
