@@ -1,5 +1,6 @@
 // khora info: what a glTF file holds.
 #include "commands.h"
+#include "stage.h"
 
 #include <inttypes.h>
 
@@ -39,7 +40,8 @@ static void print_size(khora_box bounds, bool json) {
 
 khora_result khora_cli_info(const khora_cli_options* options, khora_error* error) {
     khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = options->threads}, error);
-    khora_assets* assets = pool != NULL ? khora_assets_create(NULL, error) : NULL;
+    khora_assets_desc desc = khora_cli_assets_desc();
+    khora_assets* assets = pool != NULL ? khora_assets_create(&desc, error) : NULL;
     khora_asset asset = assets != NULL ? khora_model_load(assets, options->file, pool, error) : (khora_asset){0};
     if (asset.generation != 0) {
         print_counts(khora_model_get(assets, asset), options->json);

@@ -2,6 +2,16 @@
 
 #include <string.h>
 
+static void print_progress(void* context, const char* path, float progress) {
+    (void)context;
+    (void)path;
+    fprintf(stderr, "khora: loading, %.0f%%\n", 100 * progress);
+}
+
+khora_assets_desc khora_cli_assets_desc(void) {
+    return (khora_assets_desc){.progress.report = print_progress};
+}
+
 khora_engine_desc khora_cli_engine_desc(const khora_cli_options* options) {
     bool has_own_sky = options->environment != NULL && strcmp(options->environment, "sky") != 0;
     return (khora_engine_desc){
@@ -10,6 +20,7 @@ khora_engine_desc khora_cli_engine_desc(const khora_cli_options* options) {
         .headless = options->headless,
         .no_sky = has_own_sky,
         .shader_directory = options->shaders,
+        .assets = khora_cli_assets_desc(),
         .runtime = {.target_fps = options->target_fps,
                     .threads = options->threads,
                     .gorna.quality = (khora_quality_mode)options->quality},

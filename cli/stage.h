@@ -3,6 +3,9 @@
 
 #include "options.h"
 
+// Prints the progress of long loads on standard error.
+khora_assets_desc khora_cli_assets_desc(void);
+
 khora_engine_desc khora_cli_engine_desc(const khora_cli_options* options);
 
 khora_result khora_cli_apply_pins(khora_engine* engine, const khora_cli_options* options, khora_error* error);

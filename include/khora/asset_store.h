@@ -43,12 +43,19 @@ typedef struct khora_file_source {
     void* context;
 } khora_file_source;
 
+/// Told about once a second, on the loading thread, how far a long `khora_model_load` has come: from 0 to 1.
+typedef struct khora_load_observer {
+    void (*report)(void* context, const char* path, float progress);
+    void* context;
+} khora_load_observer;
+
 typedef struct khora_assets_desc {
     const char* root; ///< If set, no file outside this folder is read, not even through a link.
     khora_file_source files;
     khora_asset_limits limits;
     khora_allocator allocator;
     khora_logger logger; ///< Gets warnings about files that load in spite of a fault.
+    khora_load_observer progress;
 } khora_assets_desc;
 
 /// An empty store that the caller owns, or NULL on failure. `desc` may be NULL. Any thread.

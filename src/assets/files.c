@@ -27,6 +27,7 @@ khora_result khora_asset_settings_init(khora_asset_settings* settings, const kho
     settings->files = desc->files;
     settings->allocator = desc->allocator;
     settings->logger = desc->logger;
+    settings->progress = desc->progress;
     if (desc->root != NULL && desc->files.open != NULL) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "a root confines reads from disk, so it cannot go with `files`");
     }

@@ -13,6 +13,7 @@ typedef struct khora_asset_settings {
     khora_asset_limits limits;
     khora_allocator allocator;
     khora_logger logger;
+    khora_load_observer progress;
 } khora_asset_settings;
 
 khora_result khora_asset_settings_init(khora_asset_settings* settings, const khora_assets_desc* desc,

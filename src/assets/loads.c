@@ -153,7 +153,12 @@ static bool decode_now(khora_assets* assets, khora_load* load, const void* bytes
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "%s: out of memory", load->path);
         return false;
     }
-    khora_gltf_run(decoder, pool, INT64_MAX);
+    khora_load_observer observer = assets->settings.progress;
+    while (!khora_gltf_run(decoder, pool, observer.report != NULL ? khora_now(NULL) + 1000000000 : INT64_MAX)) {
+        if (observer.report != NULL) {
+            observer.report(observer.context, load->path, khora_gltf_progress(decoder));
+        }
+    }
     khora_result result = take_result(assets, load, decoder, error);
     khora_gltf_destroy(decoder);
     return result == KHORA_OK;
