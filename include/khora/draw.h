@@ -20,11 +20,13 @@ typedef struct khora_drawing khora_drawing;
 /// caller owns the result; NULL on failure. The host updates the world's transforms before each extraction.
 KHORA_API khora_drawing* khora_drawing_create(khora_runtime* runtime, const khora_assets* assets, khora_error* error);
 
-/// Call it after destroying the runtime, and before the world, the store and the GPU.
+/// Call it after the last frame, and before destroying the runtime, the world, the store or the GPU. Draw lists may be
+/// destroyed later.
 KHORA_API void khora_drawing_destroy(khora_drawing* drawing);
 
-/// By default a frame waits for the pipelines and detail levels that it needs, so its picture is always whole. With
-/// streaming they are made in the background, and an object of a new kind appears once it can be drawn.
+/// By default a frame waits for the pipelines that it needs, so its picture is always whole, and the frame after the
+/// first to ask for less detail waits for the simpler meshes. With streaming both are made in the background, and an
+/// object of a new kind appears once it can be drawn.
 KHORA_API void khora_set_streaming(khora_drawing* drawing, bool streaming);
 
 typedef struct khora_drawing_service {
@@ -60,6 +62,7 @@ typedef struct khora_scene {
     int light_count;
     int shadow_count;
     size_t object_count;
+    bool has_transmission; ///< Some object, in view or not, is or has been transmissive.
     khora_box bounds; ///< Holds every object. It follows shrinkage a few frames late.
 
     /// Where shadow casters have come, gone, moved or changed since the previous extraction. When there are many, boxes
@@ -97,6 +100,9 @@ typedef struct khora_technique khora_technique;
 /// A technique that the drawing owns, or NULL on failure. With a shader it draws to KHORA_COLOR_FORMAT and depth.
 KHORA_API const khora_technique* khora_add_technique(khora_drawing* drawing, const khora_technique_desc* desc,
                                                      khora_error* error);
+
+/// An error once a pipeline of the technique has failed to build, which has been logged. Any thread.
+KHORA_API khora_result khora_technique_status(const khora_technique* technique, khora_error* error);
 
 // Draw lists. In each frame: clear, cull any number of views, batch those to be drawn, upload once, and draw.
 
@@ -189,7 +195,7 @@ typedef struct khora_line_set {
 } khora_line_set;
 
 /// For a render lane: this frame's lines, or NULL.
-KHORA_API const khora_line_set* khora_frame_lines(const khora_drawing* drawing);
+KHORA_API const khora_line_set* khora_frame_lines(const khora_engine_context* context);
 
 // Blackboard slots.
 

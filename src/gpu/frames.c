@@ -60,11 +60,11 @@ static khora_result finish_frame(void* state, khora_engine_context* context) {
 }
 
 static khora_hook start_hook(khora_gpu* gpu) {
-    return (khora_hook){.point = KHORA_HOOK_BEFORE_EXTRACT, .run = start_frame, .state = gpu};
+    return (khora_hook){.point = KHORA_HOOK_BEFORE_EXTRACT, .run = start_frame, .state = gpu, .last = true};
 }
 
 static khora_hook finish_hook(khora_gpu* gpu) {
-    return (khora_hook){.point = KHORA_HOOK_DRAIN, .run = finish_frame, .state = gpu};
+    return (khora_hook){.point = KHORA_HOOK_DRAIN, .run = finish_frame, .state = gpu, .last = true};
 }
 
 khora_result khora_gpu_attach(khora_gpu* gpu, khora_runtime* runtime, khora_error* error) {

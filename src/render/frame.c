@@ -1,0 +1,244 @@
+// One frame, as every lane draws it: depth, occlusion, opaque objects, background, what is seen through, and effects.
+#include "render/renderer.h"
+
+// As in frame.wgsl.
+typedef struct frame_uniforms {
+    khora_mat4 view_projection;
+    khora_vec4 right; // The view's axes, as long as half the picture at a distance of 1.
+    khora_vec4 up;
+    khora_vec3 forward;
+    float exposure;
+    khora_vec3 eye;
+    float backdrop_height;
+    khora_vec2 occlusion_texel; // In pixels of the picture; 0 without occlusion.
+    khora_vec2 occlusion_limit;
+    light_layout lights;
+} frame_uniforms;
+
+// A frame while it is being recorded.
+typedef struct recording {
+    khora_renderer* renderer;
+    frame_plan plan;
+    khora_gpu_commands* commands;
+    WGPUBindGroup lighting;
+    uint32_t line_count;
+} recording;
+
+khora_result khora_open_frame(khora_renderer* renderer, khora_error* error) {
+    khora_binding_kind kinds[] = {KHORA_BIND_UNIFORM, KHORA_BIND_STORAGE, KHORA_BIND_STORAGE, KHORA_BIND_TEXTURE,
+                                  KHORA_BIND_SAMPLER, KHORA_BIND_TEXTURE, KHORA_BIND_SAMPLER};
+    renderer->frame_layout = khora_gpu_layout(renderer->gpu, kinds, KHORA_COUNT(kinds));
+    WGPUBindGroupLayout empty = khora_gpu_layout(renderer->gpu, NULL, 0);
+    if (!renderer->frame_layout || !empty) {
+        return renderer_out_of_memory(error);
+    }
+    khora_gpu_bind(renderer->gpu, &renderer->empty_group, empty, NULL, 0);
+    khora_pipeline_desc background = {
+        .shader = "render/background.wgsl",
+        .groups = {empty, empty, empty, renderer->frame_layout, khora_lighting_layout(renderer->lighting)},
+        .color_format = KHORA_COLOR_FORMAT,
+        .depth_compare = WGPUCompareFunction_GreaterEqual,
+    };
+    renderer->background = khora_gpu_pipeline(renderer->gpu, &background, error);
+    if (!renderer->background) {
+        return renderer_out_of_memory(error);
+    }
+    return khora_gpu_reserve_buffer(renderer->gpu, &renderer->frame_uniforms, WGPUBufferUsage_Uniform,
+                                    sizeof(frame_uniforms), error);
+}
+
+static int scaled_size(int size, float scale) {
+    return scale > 0 && scale < 1 ? (int)khora_max(roundf((float)size * scale), 1) : size;
+}
+
+static void plan_frame(frame_plan* plan, const khora_render_settings* settings, const khora_level* level, bool lit) {
+    bool plain = settings->tone_mapping == KHORA_TONE_NONE;
+    plan->width = scaled_size(plan->output.width, level->value);
+    plan->height = scaled_size(plan->output.height, level->value);
+    plan->exposure = settings->exposure > 0 ? settings->exposure : 1;
+    plan->levers = khora_level_levers(level);
+    plan->levers.bloom &= !plain && !settings->no_bloom;
+    plan->levers.antialiasing &= !settings->no_antialiasing;
+
+    // Occlusion dims only the environment's light.
+    if (plain || !lit || settings->no_ambient_occlusion || !settings->environment) {
+        plan->levers.occlusion_samples = 0;
+    }
+}
+
+static khora_vec4 view_axis(const khora_view* view, int axis, float length) {
+    khora_vec4 row = khora_mat4_transpose(view->rotation).columns[axis];
+    return khora_vec4_scale(row, length);
+}
+
+static void send_frame(khora_renderer* renderer, const frame_plan* plan) {
+    const khora_view* view = &plan->scene->view;
+    const render_targets* targets = &renderer->targets;
+
+    // A parallel projection has one direction; its background is that of an ordinary lens.
+    float spread = plan->scene->camera.projection == KHORA_ORTHOGRAPHIC ? view->projection.columns[1].y / 2 : 1;
+    frame_uniforms uniforms = {
+        .view_projection = khora_mat4_multiply(view->projection, view->rotation),
+        .right = view_axis(view, 0, spread / view->projection.columns[0].x),
+        .up = view_axis(view, 1, spread / view->projection.columns[1].y),
+        .forward = khora_vec4_xyz(view_axis(view, 2, -1)),
+        .exposure = plan->exposure,
+        .eye = view->eye,
+        .backdrop_height = (float)targets->backdrop.height,
+        .lights = renderer->lights.layout,
+    };
+    if (plan->levers.occlusion_samples > 0) {
+        uniforms.occlusion_texel =
+            (khora_vec2){0.5f / (float)targets->occlusion[1].width, 0.5f / (float)targets->occlusion[1].height};
+        uniforms.occlusion_limit = (khora_vec2){(float)plan->width - 1, (float)plan->height - 1};
+    }
+    khora_gpu_write(renderer->gpu, renderer->frame_uniforms, 0, &uniforms, sizeof uniforms);
+    khora_binding bindings[] = {
+        {.buffer = renderer->frame_uniforms},     {.buffer = renderer->lights.light_buffer},
+        {.buffer = renderer->lights.mask_buffer}, {.texture = targets->occlusion[1].view},
+        {.sampler = renderer->bilinear},          {.texture = targets->backdrop.view},
+        {.sampler = renderer->trilinear},
+    };
+    khora_gpu_bind(renderer->gpu, &renderer->frame_group, renderer->frame_layout, bindings, KHORA_COUNT(bindings));
+    khora_send_effect_uniforms(renderer, plan);
+}
+
+static WGPURenderPassEncoder begin_scene_pass(const recording* frame, khora_pass_desc desc) {
+    const khora_renderer* renderer = frame->renderer;
+    khora_vec3 background = khora_vec3_scale(renderer->settings.background, frame->plan.exposure);
+    desc.color = renderer->targets.color.view;
+    desc.depth = renderer->targets.depth.view;
+    desc.clear_color = (WGPUColor){background.x, background.y, background.z, 1};
+    WGPURenderPassEncoder pass = khora_gpu_pass(frame->commands, &desc);
+    wgpuRenderPassEncoderSetBindGroup(pass, 3, renderer->frame_group.handle, 0, NULL);
+    wgpuRenderPassEncoderSetBindGroup(pass, 4, frame->lighting, 0, NULL);
+    return pass;
+}
+
+static void draw_background(const khora_renderer* renderer, WGPURenderPassEncoder pass) {
+    wgpuRenderPassEncoderSetBindGroup(pass, 1, renderer->empty_group.handle, 0, NULL);
+    wgpuRenderPassEncoderSetBindGroup(pass, 2, renderer->empty_group.handle, 0, NULL);
+    khora_draw_screen(pass, renderer->background, renderer->empty_group.handle);
+}
+
+// A driver may leave work for a pipeline's first draw or a texture's first use. That is got over with here, when the
+// scene or the window changes, and not at a switch of strategy. The frame then draws over all of it.
+static void rehearse(const recording* frame) {
+    const khora_renderer* renderer = frame->renderer;
+    khora_pass_desc depth = {.name = "rehearsal", .depth = renderer->targets.depth.view, .width = 1, .height = 1};
+    khora_draw_samples(renderer->list, 0, renderer->depth, khora_gpu_pass(frame->commands, &depth));
+    WGPURenderPassEncoder pass = begin_scene_pass(frame, depth);
+    for (int i = 0; i < renderer->technique_count; i++) {
+        khora_draw_samples(renderer->list, 0, renderer->techniques[i], pass);
+    }
+    draw_background(renderer, pass);
+    khora_record_lines(renderer, 1, pass);
+    khora_rehearse_effects(renderer, frame->commands);
+}
+
+// Depth goes first when occlusion needs it, or when hidden pixels would cost more than a second go at the triangles.
+static bool wants_depth_first(const recording* frame) {
+    const khora_view_counts* counts = &frame->renderer->counts;
+    const float pixels_per_triangle = 4;
+    float hidden = (khora_min(counts->coverage, 6) - 1.5f) / 4 * (float)frame->plan.width * (float)frame->plan.height;
+    bool lit = frame->plan.technique != frame->renderer->unlit;
+    return frame->plan.levers.occlusion_samples > 0 || (lit && hidden > pixels_per_triangle * (float)counts->triangles);
+}
+
+static void draw_scene(const recording* frame) {
+    const khora_renderer* renderer = frame->renderer;
+    const frame_plan* plan = &frame->plan;
+    khora_pass_desc desc = {.name = "depth", .width = plan->width, .height = plan->height};
+    if (wants_depth_first(frame)) {
+        desc.depth = renderer->targets.depth.view;
+        khora_draw(renderer->list, 0, KHORA_LAYER_OPAQUE, renderer->depth, khora_gpu_pass(frame->commands, &desc));
+        desc.keep_depth = true;
+    }
+    if (plan->levers.occlusion_samples > 0) {
+        khora_draw_occlusion(renderer, plan, frame->commands);
+    }
+    desc.name = "scene";
+    WGPURenderPassEncoder pass = begin_scene_pass(frame, desc);
+    khora_draw(renderer->list, 0, KHORA_LAYER_OPAQUE, plan->technique, pass);
+    if (renderer->settings.environment && !renderer->settings.hide_environment) {
+        draw_background(renderer, pass);
+    }
+    if (renderer->counts.layer_objects[KHORA_LAYER_TRANSMISSIVE] > 0 && plan->technique != renderer->unlit) {
+        khora_draw_backdrop(renderer, frame->commands);
+        desc.name = "transmission";
+        desc.keep_color = true;
+        desc.keep_depth = true;
+        pass = begin_scene_pass(frame, desc);
+    }
+    khora_draw(renderer->list, 0, KHORA_LAYER_TRANSMISSIVE, plan->technique, pass);
+    khora_draw(renderer->list, 0, KHORA_LAYER_BLENDED, plan->technique, pass);
+    khora_record_lines(renderer, frame->line_count, pass);
+}
+
+static khora_result send_data(recording* frame, const khora_lane_context* context, light_method method) {
+    khora_renderer* renderer = frame->renderer;
+    const frame_plan* plan = &frame->plan;
+    const khora_engine_context* engine = context->engine;
+    if (method == LIGHTS_CLUSTERED) {
+        khora_send_clusters(&renderer->lights, renderer->gpu, plan->width, plan->height);
+    } else if (method == LIGHTS_LOOPED) {
+        khora_send_lights(&renderer->lights, renderer->gpu);
+    }
+    send_frame(renderer, plan);
+    const khora_shadow_maps* shadows = khora_shadow_maps_get(khora_blackboard(engine->frame));
+    frame->lighting = khora_lighting_bind(renderer->lighting, shadows, plan->levers.soft_shadows);
+
+    // Simpler meshes are made once they are first asked for, and other strategies will want them.
+    khora_detail detail = plan->levers.detail;
+    detail.error = renderer->needs_rehearsal ? khora_max(detail.error, 1e-6f) : detail.error;
+    khora_result result = khora_batch(renderer->list, 0, detail, engine->pool, context->error);
+    if (result == KHORA_OK) {
+        result = khora_draw_list_upload(renderer->list, context->error);
+    }
+    return result == KHORA_OK ? khora_send_lines(renderer, engine, &frame->line_count, context->error) : result;
+}
+
+static void finish_picture(const recording* frame) {
+    khora_finish_picture(frame->renderer, &frame->plan, frame->commands);
+}
+
+static khora_result record(recording* frame, khora_agent_id agent, khora_gpu_stage stage,
+                           void (*passes)(const recording* frame), khora_error* error) {
+    frame->commands = khora_gpu_begin(frame->renderer->gpu, agent, stage, error);
+    if (!frame->commands) {
+        return KHORA_ERROR_DEVICE;
+    }
+    passes(frame);
+    return khora_gpu_end(frame->commands, error);
+}
+
+khora_result khora_draw_frame(khora_renderer* renderer, khora_lane_context* context, const khora_technique* technique,
+                              light_method method) {
+    const khora_engine_context* engine = context->engine;
+    khora_slots* blackboard = khora_blackboard(engine->frame);
+    const khora_output_target* output = khora_output_target_get(blackboard);
+    if (!output) {
+        return KHORA_OK;
+    }
+    recording frame = {.renderer = renderer, .plan = {khora_scene_get(engine->bus), technique, *output}};
+    plan_frame(&frame.plan, &renderer->settings, context->level, method != LIGHTS_NONE);
+    khora_result result = khora_technique_status(technique, context->error);
+    if (result == KHORA_OK) {
+        result = send_data(&frame, context, method);
+    }
+    if (result == KHORA_OK && renderer->needs_rehearsal) {
+        renderer->needs_rehearsal = false;
+        result = record(&frame, (khora_agent_id){0}, KHORA_GPU_SCENE, rehearse, context->error);
+    }
+    if (result == KHORA_OK) {
+        result = record(&frame, engine->agent, KHORA_GPU_SCENE, draw_scene, context->error);
+    }
+    if (result != KHORA_OK) {
+        return result;
+    }
+    int width = frame.plan.width;
+    int height = frame.plan.height;
+    khora_color_target_put(blackboard, &(khora_color_target){renderer->targets.color.view, width, height});
+    khora_depth_target_put(blackboard, &(khora_depth_target){renderer->targets.depth.view, width, height});
+    return record(&frame, engine->agent, KHORA_GPU_POST, finish_picture, context->error);
+}

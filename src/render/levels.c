@@ -1,0 +1,84 @@
+// The ladder of levels, and a first guess at what each costs.
+//
+// A level's value is its render scale, and its name starts with that in percent. `./dev bench quality` measures the
+// quality numbers.
+#include "render/renderer.h"
+
+// Each set of levers gives up a little more than the one before.
+static const render_levers levers[] = {
+    {{0, 0}, 12, .bloom = true, .antialiasing = true, .soft_shadows = true, .sharp_upscaling = true},
+    {{0.5f, 0.5f}, 12, .bloom = true, .antialiasing = true, .soft_shadows = true, .sharp_upscaling = true},
+    {{1, 1}, 4, .bloom = true, .antialiasing = true, .soft_shadows = true, .sharp_upscaling = true},
+    {{1, 1}, .bloom = true, .antialiasing = true, .sharp_upscaling = true},
+    {{2, 1.5f}, .bloom = true, .antialiasing = true},
+    {{4, 2.5f}, .bloom = true, .antialiasing = true},
+    {{8, 4}, .bloom = true},
+    {{12, 6}, .bloom = false},
+};
+
+static const khora_level lit_levels[] = {
+    {.name = "100", .quality = 1.0f, .value = 1.0f, .settings = &levers[0]},
+    {.name = "100-detail", .quality = 0.99f, .value = 1.0f, .settings = &levers[1]},
+    {.name = "100-occlusion", .quality = 0.97f, .value = 1.0f, .settings = &levers[2]},
+    {.name = "100-plain", .quality = 0.93f, .value = 1.0f, .settings = &levers[3]},
+    {.name = "85", .quality = 0.88f, .value = 0.85f, .settings = &levers[3]},
+    {.name = "78", .quality = 0.85f, .value = 0.78f, .settings = &levers[3]},
+    {.name = "71", .quality = 0.82f, .value = 0.71f, .settings = &levers[3]},
+    {.name = "65", .quality = 0.78f, .value = 0.65f, .settings = &levers[4]},
+    {.name = "59", .quality = 0.74f, .value = 0.59f, .settings = &levers[4]},
+    {.name = "54", .quality = 0.70f, .value = 0.54f, .settings = &levers[4]},
+    {.name = "50", .quality = 0.66f, .value = 0.50f, .settings = &levers[5]},
+    {.name = "44", .quality = 0.60f, .value = 0.44f, .settings = &levers[5]},
+    {.name = "38", .quality = 0.53f, .value = 0.38f, .settings = &levers[5]},
+    {.name = "33", .quality = 0.45f, .value = 0.33f, .settings = &levers[6]},
+    {.name = "25", .quality = 0.35f, .value = 0.25f, .settings = &levers[7]},
+};
+
+static const khora_level unlit_levels[] = {
+    {.name = "50-unlit", .quality = 0.1f, .value = 0.5f, .settings = &levers[7]},
+    {.name = "25-unlit", .quality = 0.05f, .value = 0.25f, .settings = &levers[7]},
+};
+
+const khora_level* khora_render_levels(int* count) {
+    *count = KHORA_COUNT(lit_levels);
+    return lit_levels;
+}
+
+const khora_level* khora_unlit_levels(int* count) {
+    *count = KHORA_COUNT(unlit_levels);
+    return unlit_levels;
+}
+
+// A user's level may have settings of any type.
+render_levers khora_level_levers(const khora_level* level) {
+    for (int i = 0; i < KHORA_COUNT(levers); i++) {
+        if (level->settings == &levers[i]) {
+            return levers[i];
+        }
+    }
+    return levers[0];
+}
+
+// In milliseconds on a small software GPU, though only the proportions matter.
+static float guess_time(const khora_level* level, const float* counters, light_method method) {
+    render_levers chosen = khora_level_levers(level);
+    float area = level->value * level->value;
+    float lighting = 0;
+    if (method != LIGHTS_NONE) {
+        float tested = counters[method == LIGHTS_LOOPED ? COUNTER_LIGHTS_IN_VIEW : COUNTER_LIGHTS_IN_REACH];
+        lighting = (chosen.soft_shadows ? 30.0f : 24.0f) * counters[COUNTER_COVERED] + 0.3f * tested +
+                   0.7f * counters[COUNTER_LIGHTS_IN_REACH];
+    }
+    float scaled = 8 + (chosen.antialiasing ? 5.0f : 0) + (chosen.bloom ? 3.0f : 0) + (float)chosen.occlusion_samples;
+    float upscaling = chosen.sharp_upscaling ? 8.0f : 2.5f;
+    float whole = (level->value < 1 ? upscaling : 0) + (chosen.bloom ? 2.0f : 0);
+    float geometry = 0.1f * counters[COUNTER_TRIANGLES] / (1 + chosen.detail.error / 4) + counters[COUNTER_OBJECTS] +
+                     5 * counters[COUNTER_DRAWS];
+    return (scaled * area + whole) * khora_max(counters[COUNTER_PIXELS], 0.01f) + lighting * area + geometry +
+           8 * counters[COUNTER_REFRACTED];
+}
+
+float khora_estimate_render_cost(const khora_lane_context* context, light_method method) {
+    float dearest = guess_time(&lit_levels[0], context->counters, LIGHTS_LOOPED);
+    return khora_min(guess_time(context->level, context->counters, method) / dearest, 1);
+}
