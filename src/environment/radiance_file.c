@@ -158,7 +158,7 @@ static khora_result read_rows(reader* file, uint32_t* pixels) {
 static bool could_hold_rows(const reader* file) {
     size_t runs = (file->width + LONGEST_RUN - 1) / LONGEST_RUN;
     size_t shortest_row = can_be_encoded(file->width) ? 4 + 8 * runs : 4 * (size_t)file->width;
-    return remaining(file) / file->height >= shortest_row;
+    return remaining(file) >= (uint64_t)file->height * shortest_row;
 }
 
 khora_environment* khora_environment_decode(const char* name, const void* bytes, size_t size,

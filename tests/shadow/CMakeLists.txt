@@ -1,0 +1,1 @@
+khora_add_test(shadow SOURCES geometry_test.c LIBRARIES khora-engine)
