@@ -157,8 +157,8 @@ void khora_engine_destroy(khora_engine* engine) {
         khora_runtime_end_frame(engine->runtime);
     }
     khora_gpu_detach(engine->gpu);
-    khora_runtime_destroy(engine->runtime);
     khora_drawing_destroy(engine->drawing);
+    khora_runtime_destroy(engine->runtime);
     khora_environment_destroy(engine->environment);
     khora_input_queue_destroy(engine->queue);
     khora_assets_destroy(engine->assets);

@@ -11,11 +11,12 @@ fn neutral(radiance: vec3f) -> vec3f {
     return mix(vec3f(new_peak), color * (new_peak / peak), 1.0 / (0.15 * (peak - new_peak) + 1.0));
 }
 
-// The power is a least-squares fit in the fourth root, within 0.01 of a level in 255.
+// The power is a least-squares fit in the fourth root, within 0.02 of a level in 255.
 fn encode_srgb(light: vec3f) -> vec3f {
     let x = saturate(light);
     let t = sqrt(sqrt(x));
-    return select(C0 + t * (C1 + t * (C2 + t * (C3 + t * C4))), 12.92 * x, x <= vec3f(0.0031308));
+    let power = -0.0647736 + t * (0.1969155 + t * (1.1218895 + t * (-0.3360441 + t * 0.0820889)));
+    return select(power, 12.92 * x, x <= vec3f(0.0031308));
 }
 
 // Less than half a level either way: enough to break up bands, and too little to move a colour that is exact.
