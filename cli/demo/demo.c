@@ -1,7 +1,7 @@
 // Puts the demo together. A new attraction is a file of its own, a call in `build` and, if it moves, one in `update`.
 #include "festival.h"
 
-static const khora_vec3 to_moon = {0.78f, 0.42f, -0.46f};
+static const khora_vec3 to_moon = {0.86f, 0.4f, -0.3f};
 
 khora_vec3 khora_demo_around(float angle, float radius, float y) {
     return (khora_vec3){radius * sinf(angle), y, radius * cosf(angle)};
@@ -40,6 +40,7 @@ khora_entity khora_demo_place_reflection(khora_demo* demo, const khora_demo_prop
 static void make_night(khora_demo* demo, khora_engine* engine) {
     khora_sky sky = khora_night_sky();
     sky.sun_direction = to_moon;
+    sky.sun_radius = 0.028f;
     sky.zenith = (khora_vec3){0.006f, 0.012f, 0.05f};
     sky.horizon = (khora_vec3){0.05f, 0.045f, 0.13f};
     sky.ground = (khora_vec3){0.016f, 0.022f, 0.07f}; // Seen through the lake, it stands for the sky's reflection.
@@ -77,6 +78,8 @@ static khora_result update(void* state, khora_engine_context* context) {
 void khora_demo_describe_engine(khora_engine_desc* desc) {
     desc->no_sky = true;
     desc->shadow.distance = 130;
+    desc->render.settings.bloom = 0.16f;
+    desc->render.settings.exposure = desc->render.settings.tone_mapping == KHORA_TONE_NONE ? 1 : 1.25f;
 }
 
 khora_demo* khora_demo_create(khora_engine* engine, khora_error* error) {

@@ -41,28 +41,41 @@ static khora_vec3 wheel_over_square(float share, khora_vec3 chance, double time)
     (void)chance;
     float ring = floorf(share * 3);
     float angle = TURN * cycle(time, 24 + 9 * ring, share * 3) * (ring == 1 ? -1.0f : 1.0f);
-    float height = 4.4f - 0.7f * ring + 0.9f * sinf(4 * angle + TURN * cycle(time, 6, 0));
+    float height = 5.6f - 0.5f * ring + 0.9f * sinf(4 * angle + TURN * cycle(time, 6, 0));
     return khora_vec3_add((khora_vec3){SQUARE_X, 0, 0}, khora_demo_around(angle, 6 + 3.5f * ring, height));
 }
 
 static khora_vec3 rise_into_sky(float share, khora_vec3 chance, double time) {
     float age = cycle(time, 110 + 60 * chance.z, share);
-    khora_vec3 start = khora_demo_around(TURN * chance.x, 14 + 52 * chance.y, 0);
-    khora_vec3 wind = {45 * age * age + sway(time, 9, chance.y), 1 + 110 * age * (0.4f + 0.6f * age), -90 * age * age};
-    return khora_vec3_add(start, wind);
+    khora_vec3 start = khora_demo_around(TURN * chance.x, 45 + 35 * chance.y, 0);
+    khora_vec3 wind = {25 * age * age + sway(time, 9, chance.y), 1 + 110 * age * (0.4f + 0.6f * age), -40 * age * age};
+    // They rise from among the houses and gather over the lake.
+    return khora_vec3_add_scaled(wind, start, 1 - 2.2f * age * (1 - age) * (1 - age) - 0.4f * age);
 }
 
-static void paper_lantern(khora_demo_sculpture* sculpture) {
-    KHORA_DEMO_LATHE(sculpture, FINISH_WINDOW, ((khora_vec3){0}), 5, {0, -0.9f}, {0.6f, -1}, {0.9f, 0.6f}, {0, 1.1f});
+// Spins five rings of radius, height and brightness.
+static khora_asset make_lamp(khora_demo* demo, const khora_vec3* profile) {
+    enum { SIDES = 7, RINGS = 5 };
+    khora_vec3 points[SIDES * RINGS];
+    khora_vec4 colors[SIDES * RINGS];
+    for (int i = 0; i < SIDES * RINGS; i++) {
+        khora_vec3 ring = profile[i / SIDES];
+        points[i] = khora_demo_around(TURN * (float)(i % SIDES) / (float)SIDES, ring.x, ring.y);
+        colors[i] = (khora_vec4){ring.z, ring.z, ring.z, 1};
+    }
+    khora_demo_sculpture sculpture = {.demo = demo, .placement = khora_mat4_identity()};
+    khora_demo_skin(&sculpture, FINISH_WINDOW, points, SIDES, RINGS);
+    sculpture.parts[FINISH_WINDOW].colors = colors;
+    return khora_demo_cast(&sculpture);
 }
 
-static void spark(khora_demo_sculpture* sculpture) {
-    KHORA_DEMO_LATHE(sculpture, FINISH_WINDOW, ((khora_vec3){0}), 6, {0, -1}, {0.85f, -0.5f}, {0.85f, 0.5f}, {0, 1});
-}
+static const khora_vec3 paper_lantern[] = {
+    {0, -0.9f, 1}, {0.55f, -1, 1}, {0.88f, 0, 0.22f}, {0.8f, 0.8f, 0.06f}, {0, 1.15f, 0.04f}};
+static const khora_vec3 spark[] = {{0, -1, 1}, {0.72f, -0.7f, 1}, {1, 0, 1}, {0.72f, 0.7f, 1}, {0, 1, 1}};
 
 typedef struct swarm {
     khora_demo_path* path;
-    khora_demo_sculptor* shape;
+    const khora_vec3* profile;
     int count;
     float size;
     int first_hue;
@@ -76,10 +89,10 @@ typedef struct swarm {
 
 static const swarm swarms[] = {
     {drift_on_lake, paper_lantern, 150, 0.2f, 0, HUE_COUNT, 0, 1, 3, 3.5f, true},
-    {circle_pagoda, spark, 120, 0.13f, 2, 4, 2, 2, 14, 6.5f, true},
-    {stream_through_gates, spark, 140, 0.1f, 0, HUE_COUNT, 3, 1, 6, 5, false},
-    {wheel_over_square, paper_lantern, 72, 0.2f, 0, HUE_COUNT, 3, 1, 14, 7, false},
-    {rise_into_sky, paper_lantern, 320, 0.34f, HUE_COUNT - 1, 2, 0, 5, 10, 6, true},
+    {circle_pagoda, spark, 120, 0.15f, 2, 4, 2, 2, 14, 6.5f, true},
+    {stream_through_gates, spark, 140, 0.075f, 0, HUE_COUNT, 3, 1, 6, 5, false},
+    {wheel_over_square, paper_lantern, 72, 0.22f, 0, HUE_COUNT, 3, 1, 22, 8, false},
+    {rise_into_sky, paper_lantern, 320, 0.42f, HUE_COUNT - 1, 2, 0, 5, 10, 6, true},
 };
 
 static void add_glow(khora_demo* demo, const swarm* kind, khora_asset mesh, int number) {
@@ -105,7 +118,7 @@ static void add_glow(khora_demo* demo, const swarm* kind, khora_asset mesh, int 
 
 void khora_demo_light_glows(khora_demo* demo) {
     for (const swarm* kind = swarms; kind < swarms + KHORA_COUNT(swarms); kind++) {
-        khora_asset mesh = khora_demo_sculpt(demo, kind->shape);
+        khora_asset mesh = make_lamp(demo, kind->profile);
         for (int i = 0; i < kind->count && demo->glow_count < MAX_GLOWS; i++) {
             add_glow(demo, kind, mesh, i);
         }

@@ -27,7 +27,7 @@ void khora_demo_mix_palette(khora_demo* demo) {
                          .metallic = 1,
                          .roughness = 0.4f,
                          .emissive = {0.3f, 0.15f, 0.03f}},
-        [FINISH_WINDOW] = {.color = {0.1f, 0.08f, 0.05f}, .emissive = {1, 0.47f, 0.13f}, .emissive_strength = 1.6f},
+        [FINISH_WINDOW] = {.color = {0.1f, 0.08f, 0.05f}, .emissive = {1, 0.43f, 0.1f}, .emissive_strength = 1.35f},
         [FINISH_BLOSSOM] = {.color = {0.85f, 0.5f, 0.62f}, .roughness = 1, .emissive = {0.05f, 0.012f, 0.035f}},
         [FINISH_NEEDLES] = {.color = {0.05f, 0.16f, 0.13f}, .roughness = 1},
     };
@@ -35,8 +35,7 @@ void khora_demo_mix_palette(khora_demo* demo) {
         demo->finishes[i] = khora_material_create(demo->assets, &finishes[i], &demo->error);
     }
     for (int i = 0; i < HUE_COUNT; i++) {
-        khora_material glowing = {
-            .color = {0.01f, 0.01f, 0.01f}, .emissive = khora_demo_hue(i), .emissive_strength = 6};
+        khora_material glowing = {.color = khora_vec4_from(khora_vec3_scale(khora_demo_hue(i), 7), 1), .unlit = true};
         demo->hues[i] = khora_material_create(demo->assets, &glowing, &demo->error);
     }
 }

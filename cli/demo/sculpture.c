@@ -5,16 +5,21 @@ enum { MAX_POINTS = 512 };
 khora_asset khora_demo_sculpt(khora_demo* demo, khora_demo_sculptor* sculptor) {
     khora_demo_sculpture sculpture = {.demo = demo, .placement = khora_mat4_identity()};
     sculptor(&sculpture);
+    return khora_demo_cast(&sculpture);
+}
 
+khora_asset khora_demo_cast(khora_demo_sculpture* sculpture) {
+    khora_demo* demo = sculpture->demo;
     khora_primitive primitives[FINISH_COUNT];
     khora_mesh mesh = {.primitives = primitives};
     for (int finish = 0; finish < FINISH_COUNT; finish++) {
-        if (sculpture.parts[finish].index_count > 0) {
+        if (sculpture->parts[finish].index_count > 0) {
             primitives[mesh.primitive_count++] = (khora_primitive){
-                .positions = sculpture.parts[finish].points,
-                .vertex_count = (uint32_t)sculpture.parts[finish].point_count,
-                .indices = sculpture.parts[finish].indices,
-                .index_count = (uint32_t)sculpture.parts[finish].index_count,
+                .positions = sculpture->parts[finish].points,
+                .colors = sculpture->parts[finish].colors,
+                .vertex_count = (uint32_t)sculpture->parts[finish].point_count,
+                .indices = sculpture->parts[finish].indices,
+                .index_count = (uint32_t)sculpture->parts[finish].index_count,
                 .material = demo->finishes[finish],
             };
         }
@@ -22,8 +27,8 @@ khora_asset khora_demo_sculpt(khora_demo* demo, khora_demo_sculptor* sculptor) {
     khora_asset asset =
         demo->error.code == KHORA_OK ? khora_mesh_create(demo->assets, &mesh, &demo->error) : (khora_asset){0};
     for (int finish = 0; finish < FINISH_COUNT; finish++) {
-        khora_release(&demo->allocator, sculpture.parts[finish].points);
-        khora_release(&demo->allocator, sculpture.parts[finish].indices);
+        khora_release(&demo->allocator, sculpture->parts[finish].points);
+        khora_release(&demo->allocator, sculpture->parts[finish].indices);
     }
     return asset;
 }

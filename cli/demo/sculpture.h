@@ -6,6 +6,7 @@
 typedef struct khora_demo_part {
     khora_vec3* points;
     uint32_t* indices;
+    const khora_vec4* colors; // Optional, and borrowed.
     size_t point_count;
     size_t index_count;
     size_t point_capacity;
@@ -22,6 +23,9 @@ typedef void khora_demo_sculptor(khora_demo_sculpture* sculpture);
 
 // A mesh that lasts as long as the store.
 khora_asset khora_demo_sculpt(khora_demo* demo, khora_demo_sculptor* sculptor);
+
+// The same for a sculpture of the caller's own making, whose memory it frees.
+khora_asset khora_demo_cast(khora_demo_sculpture* sculpture);
 
 // Sets the placement: a turn about an axis, then a move.
 void khora_demo_pose(khora_demo_sculpture* sculpture, khora_vec3 position, khora_vec3 axis, float angle);

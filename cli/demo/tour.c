@@ -10,13 +10,13 @@ typedef struct shot {
 
 static const shot shots[] = {
     // Across the lake: a middling load.
-    {10, {{-29, 2.6f, 17}, {-24, 2.4f, 25}, {-16, 2.2f, 28}}, {{2, 7.2f, 2}, {2, 7.2f, 1}, {2, 7.4f, 0}}},
+    {10, {{-27, 2.8f, 13}, {-24, 2.4f, 19}, {-17, 2, 23.5f}}, {{2, 8.3f, 3}, {2, 8.3f, 2}, {2, 8.5f, 1}}},
     // Through the gates, where every pixel has many lights: the heaviest, easing as they open onto the bridge.
     {22, {{0.6f, 1.9f, 99}, {-0.6f, 1.6f, 64}, {0, 2.8f, 33}}, {{0, 2.8f, 75}, {0, 3, 30}, {0, 9, 0}}},
     // The sky: the lightest, until the camera looks down on the whole town.
-    {38, {{-15, 16, 13}, {-46, 26, 30}, {-30, 34, 62}}, {{4, 34, -12}, {2, 20, -4}, {6, 0, 2}}},
+    {38, {{-15, 16, 13}, {-46, 26, 30}, {-30, 34, 62}}, {{8, 31, -6}, {2, 20, -4}, {6, 0, 2}}},
     // The square.
-    {50, {{68, 2, 11}, {71, 2.4f, 0}, {67, 3.4f, -11}}, {{44, 5, -2}, {44, 5, 0}, {44, 5, 2}}},
+    {50, {{67, 2.2f, 13}, {73, 2.6f, 4}, {69, 3.6f, -10}}, {{48, 4.5f, -2}, {48, 4.5f, 0}, {48, 4, 2}}},
     // Under the blossom.
     {KHORA_DEMO_SECONDS,
      {{-12, 1.7f, -32.5f}, {-24, 1.7f, -27}, {-31, 1.9f, -15.5f}},

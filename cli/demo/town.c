@@ -44,6 +44,13 @@ static void build_lake(khora_demo* demo) {
         khora_demo_prop prop = lamp(position, 2.6f + 3.45f * (float)level, HUE_AMBER, 9, 6);
         place_by_lake(demo, &prop);
     }
+    for (int i = 0; i < 10; i++) {
+        int pair = i / 2;
+        float along = 0.1f + 0.2f * (float)pair;
+        khora_vec3 position = {i % 2 == 0 ? 3.0f : -3.0f, 0, khora_lerp(ISLAND_RADIUS, LAKE_RADIUS, along)};
+        khora_demo_prop prop = lamp(position, 1.3f + 8.8f * along * (1 - along), HUE_AMBER, 7, 5);
+        place_by_lake(demo, &prop);
+    }
 }
 
 static void build_promenade(khora_demo* demo, const kit* parts) {
