@@ -1,0 +1,34 @@
+// What the parts of the per-frame choice share. The knapsack has a group for each of the arbiter's `priced` agents.
+#pragma once
+
+#include "gorna/arbiter.h"
+
+typedef enum khora_motive {
+    KHORA_MOTIVE_DROP,
+    KHORA_MOTIVE_RISE,
+    KHORA_MOTIVE_TRIAL,
+    KHORA_MOTIVE_TRIAL_OVER,
+} khora_motive;
+
+// items.c. An item costs its mean time plus what it adds to the margin, so that the margin is part of the knapsack.
+
+// Makes the items, and picks the running strategies.
+void khora_make_items(khora_arbiter* arbiter);
+
+// Sets the capacities to what the budget leaves, less `headroom` margins, and picks something that fits. Where even the
+// cheapest strategies do not, the capacities grow to `tolerance` more than those take. Returns whether they did.
+bool khora_set_capacities(khora_arbiter* arbiter, float headroom, float tolerance);
+
+void khora_pick_running(khora_arbiter* arbiter);
+bool khora_picks_fit(const khora_arbiter* arbiter);
+
+// Sets an item's costs, for `share` of the strategy's predicted time and `risk` of its usual addition to the margin.
+void khora_cost_item(const khora_arbiter* arbiter, const khora_member* member, khora_item* item, const float* share,
+                     float risk);
+
+// reasons.c. Switches to the picks, and says why. Returns the change in weighted quality.
+float khora_commit_picks(khora_arbiter* arbiter, khora_motive motive);
+
+// trials.c. Both return whether a trial decided this frame.
+bool khora_continue_trial(khora_arbiter* arbiter);
+bool khora_start_trial(khora_arbiter* arbiter);

@@ -1,0 +1,175 @@
+// When to act on the knapsack's answer: drop at once, rise after a sustained fit, and back off after a failed rise.
+#include "gorna/choice.h"
+
+// In margins. Leaving more room to rise than to stay is what keeps noise from undoing a switch.
+#define RISE_HEADROOM 0.22f
+#define DROP_HEADROOM 0.08f
+
+// Of the floors' time, when they do not fit: quality that costs less than this is free.
+#define RISE_TOLERANCE 0.01f
+#define STAY_TOLERANCE 0.03f
+
+// In seconds.
+#define RISE_WAIT 0.12
+#define STABLE_RISE_WAIT 2.0
+#define CUT_SPACING 0.75 // Jumps that come faster are the workload's nature, not cuts.
+#define FAILURE_WINDOW 5.0
+#define FAILURE_MEMORY 90.0
+
+#define SEARCH_EVERY 4 // Frames, while nothing better is in sight.
+
+static bool is_stable(const khora_arbiter* arbiter) {
+    return arbiter->settings[KHORA_SETTING_ADAPTATION] == KHORA_ADAPT_STABLE;
+}
+
+static float load_of(const khora_arbiter* arbiter, int channel) {
+    return arbiter->channels[channel].mean + khora_margin(arbiter, channel);
+}
+
+static void note_failure(khora_arbiter* arbiter) {
+    static const double holds[] = {2, 12, 45, 60};
+    khora_policy* policy = &arbiter->policy;
+    if (arbiter->now - policy->last_failure > FAILURE_MEMORY) {
+        policy->failures = 0;
+    }
+    policy->hold_until = arbiter->now + holds[policy->failures];
+    policy->failures += policy->failures < KHORA_COUNT(holds) - 1;
+    policy->last_failure = arbiter->now;
+    policy->last_rise = -1e9;
+}
+
+static void drop(khora_arbiter* arbiter, bool at_cut) {
+    khora_policy* policy = &arbiter->policy;
+    khora_set_capacities(arbiter, at_cut ? 0 : DROP_HEADROOM, RISE_TOLERANCE);
+    khora_knapsack_solve(&arbiter->knapsack);
+    float change = khora_commit_picks(arbiter, KHORA_MOTIVE_DROP);
+    if (change < 0 && !at_cut && arbiter->now - policy->last_rise < FAILURE_WINDOW) {
+        note_failure(arbiter);
+    }
+    policy->fits_since = -1;
+    policy->relieved_since = -1;
+    policy->load_at_drop = khora_most(load_of(arbiter, KHORA_CPU), load_of(arbiter, KHORA_GPU));
+}
+
+// A hold is for a load on the boundary. It ends early once the load has clearly fallen.
+static bool is_held(khora_arbiter* arbiter) {
+    khora_policy* policy = &arbiter->policy;
+    if (arbiter->now >= policy->hold_until) {
+        return false;
+    }
+    float load = khora_most(load_of(arbiter, KHORA_CPU), load_of(arbiter, KHORA_GPU));
+    if (load > 0.8f * policy->load_at_drop) {
+        policy->relieved_since = -1;
+    } else if (policy->relieved_since < 0) {
+        policy->relieved_since = arbiter->now;
+    } else if (arbiter->now - policy->relieved_since > 0.3 * policy->failures * policy->failures) {
+        policy->hold_until = 0;
+    }
+    return true;
+}
+
+// A rise leaves more room while the load is growing, or other programs press on the machine.
+static float rise_headroom(const khora_arbiter* arbiter) {
+    float headroom = is_stable(arbiter) ? 4 * RISE_HEADROOM : RISE_HEADROOM;
+    headroom += 0.3f * khora_most(arbiter->sensors.cpu_pressure, arbiter->sensors.gpu_pressure);
+    float growth = 0;
+    for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
+        const khora_channel* state = &arbiter->channels[channel];
+        growth = khora_most(growth, (state->mean - state->trend) / arbiter->conditions.budget_ms);
+    }
+    return headroom + khora_within(20 * (growth - 0.01f), 0, 0.5f);
+}
+
+static bool finds_better(khora_arbiter* arbiter, float headroom) {
+    khora_knapsack* knapsack = &arbiter->knapsack;
+    khora_set_capacities(arbiter, headroom, RISE_TOLERANCE);
+    // The headroom is for what changes. A resource that is already fuller than that may stay so.
+    khora_pick_running(arbiter);
+    khora_usage running = khora_knapsack_usage(knapsack);
+    for (int d = 0; d < KHORA_DIMENSIONS; d++) {
+        knapsack->capacity[d] = khora_most(knapsack->capacity[d], running.cost[d]);
+    }
+    khora_knapsack_solve(knapsack);
+    return khora_knapsack_usage(knapsack).value > running.value + 1e-6f;
+}
+
+static void consider_rising(khora_arbiter* arbiter, bool at_cut) {
+    khora_policy* policy = &arbiter->policy;
+    bool at_once = at_cut || arbiter->opened == 0 || policy->trial_ended == arbiter->now;
+    if (!at_once && is_held(arbiter)) {
+        policy->fits_since = -1;
+        return;
+    }
+    if (!finds_better(arbiter, at_cut ? 0 : rise_headroom(arbiter))) {
+        policy->fits_since = -1;
+        if (!is_stable(arbiter) && !at_once) {
+            khora_start_trial(arbiter);
+        }
+        return;
+    }
+    policy->fits_since = policy->fits_since < 0 ? arbiter->now : policy->fits_since;
+    double wait = is_stable(arbiter) && arbiter->now > 5 ? STABLE_RISE_WAIT : RISE_WAIT;
+    if (at_once || arbiter->now - policy->fits_since >= wait) {
+        if (khora_commit_picks(arbiter, KHORA_MOTIVE_RISE) > 0 && !at_cut) {
+            policy->last_rise = arbiter->now;
+        }
+        policy->fits_since = -1;
+    }
+}
+
+static void note_reach(khora_arbiter* arbiter) {
+    khora_conditions* conditions = &arbiter->conditions;
+    bool gpu = arbiter->channels[KHORA_GPU].floor > arbiter->channels[KHORA_CPU].floor;
+    float floor = arbiter->channels[gpu ? KHORA_GPU : KHORA_CPU].floor;
+    if (floor < 0.8f * conditions->target_ms) {
+        conditions->told_unreachable = false;
+    } else if (floor > conditions->target_ms && !conditions->told_unreachable && arbiter->opened > KHORA_HISTORY) {
+        conditions->told_unreachable = true;
+        khora_notice(arbiter, "unreachable",
+                     "the target of %.3g ms is out of reach: the cheapest strategies take %.3g ms on the %s, so only "
+                     "quality that costs nothing more is kept",
+                     conditions->target_ms, floor, gpu ? "GPU" : "CPU");
+    }
+}
+
+static bool take_cut(khora_arbiter* arbiter) {
+    khora_policy* policy = &arbiter->policy;
+    if (!policy->cut) {
+        return false;
+    }
+    bool spaced = arbiter->now - policy->last_cut > CUT_SPACING;
+    policy->last_cut = arbiter->now;
+    if (spaced) {
+        policy->hold_until = 0;
+        policy->failures = 0;
+        policy->last_rise = -1e9;
+    }
+    return spaced;
+}
+
+void khora_choose(khora_arbiter* arbiter) {
+    khora_policy* policy = &arbiter->policy;
+    bool at_cut = take_cut(arbiter);
+    policy->overloaded = arbiter->conditions.spiral;
+    for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
+        khora_channel* state = &arbiter->channels[channel];
+        state->trend += (at_cut ? 1 : 0.03f) * (state->mean - state->trend);
+        policy->overloaded |= load_of(arbiter, channel) > arbiter->conditions.budget_ms;
+    }
+    bool due = arbiter->opened % SEARCH_EVERY == 0 || policy->fits_since >= 0 || arbiter->now < 3;
+    if (!due && !policy->overloaded && !policy->cut && policy->tried == NULL && !arbiter->budgets_changed) {
+        return;
+    }
+    if (policy->tried != NULL && khora_continue_trial(arbiter)) {
+        return;
+    }
+    khora_make_items(arbiter);
+    policy->unreachable = khora_set_capacities(arbiter, 0, STAY_TOLERANCE);
+    note_reach(arbiter);
+    khora_pick_running(arbiter);
+    if (khora_picks_fit(arbiter)) {
+        consider_rising(arbiter, at_cut);
+    } else {
+        drop(arbiter, at_cut || policy->trial_ended == arbiter->now);
+    }
+}

@@ -1,0 +1,156 @@
+// Prices the list with the fresh counters, and says how much room to leave for error.
+#include "gorna/arbiter.h"
+
+#define NOVELTY_REACH 0.12f
+#define LARGEST_MARGIN 0.5f // Of the budget.
+
+// The variance to add for a workload beyond any that the list has seen or was made for.
+float khora_novelty(const khora_member* member, int resource, const khora_counters* counters) {
+    const khora_price_list* list = &member->pricing->accounts[resource].list;
+    khora_counters seen = *counters;
+    bool is_new = false;
+    for (int c = 0; c < member->counter_count; c++) {
+        float low = khora_least(list->low.value[c], list->made.value[c]);
+        float high = khora_most(list->high.value[c], list->made.value[c]);
+        seen.value[c] = khora_within(counters->value[c], low, high);
+        is_new |= fabsf(counters->value[c] - seen.value[c]) > 0.05f * seen.value[c];
+    }
+    if (!is_new) {
+        return 0;
+    }
+    khora_features here;
+    khora_features there;
+    khora_make_features(&here, counters, member->counter_count);
+    khora_make_features(&there, &seen, member->counter_count);
+    return khora_squared(NOVELTY_REACH *
+                         khora_change(khora_weigh(list->shape, &here), khora_weigh(list->shape, &there)));
+}
+
+static void forecast_timed(const khora_member* member, int resource, const khora_features* features, float scale) {
+    const khora_pricing* pricing = member->pricing;
+    const khora_account* account = &pricing->accounts[resource];
+    const khora_price* prices = account->list.prices;
+    scale *= account->load.value;
+    float variance = account->noise + account->load.variance + pricing->counter_variance;
+    float novelty = khora_novelty(member, resource, &pricing->counters);
+    khora_factor running = {.value = 1};
+    float others = 1;
+    if (account->strategy >= 0) {
+        const khora_price* price = &prices[account->strategy];
+        float carry = khora_carry(account, khora_weigh(price->weights, features));
+        running.value = 1 + (account->misfit.value - 1) * carry;
+        running.variance = account->misfit.variance * carry + (price->variance + novelty) * (1 - carry);
+        // If a strategy that we know runs dear at this workload, its siblings will too.
+        others = price->samples >= 8 ? khora_most(running.value, 1) : 1;
+    }
+    for (int s = 0; s < member->menu.count; s++) {
+        bool is_running = s == account->strategy;
+        float mean = khora_weigh(prices[s].weights, features) * scale * (is_running ? running.value : others);
+        mean = khora_least(mean, 1e9f);
+        pricing->strategies[s].mean[resource] = mean;
+        pricing->strategies[s].variance[resource] =
+            mean * mean * (variance + (is_running ? running.variance : prices[s].variance + novelty));
+    }
+}
+
+static void forecast_untimed(const khora_member* member, int resource, float scale) {
+    for (int s = 0; s < member->menu.count; s++) {
+        member->pricing->strategies[s].mean[resource] = scale * member->menu.offers[s].hint;
+        member->pricing->strategies[s].variance[resource] = 0;
+    }
+}
+
+void khora_forecast(khora_arbiter* arbiter) {
+    const khora_gpu_watch* gpu = &arbiter->gpu;
+    bool gpu_is_timed = khora_gpu_is_timed(arbiter);
+    float gpu_slowdown = arbiter->resources[KHORA_GPU].slowdown.value;
+    if (gpu->full_speed_gauge > 0) {
+        gpu_slowdown *= khora_least(gpu->full_speed_gauge / gpu->gauge, 1);
+    }
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        const khora_member* member = arbiter->priced[i];
+        khora_pricing* pricing = member->pricing;
+        pricing->runs = (float)khora_most((float)(member->other_phases + member->steps * arbiter->planned_steps), 1);
+        khora_features features;
+        khora_make_features(&features, &pricing->counters, member->counter_count);
+        if (pricing->accounts[KHORA_CPU].list.known && !pricing->resting) {
+            forecast_timed(member, KHORA_CPU, &features, pricing->runs * arbiter->resources[KHORA_CPU].slowdown.value);
+        } else {
+            forecast_untimed(member, KHORA_CPU, 0);
+        }
+        if (pricing->accounts[KHORA_GPU].list.known && !pricing->resting && gpu_is_timed) {
+            forecast_timed(member, KHORA_GPU, &features, gpu_slowdown);
+        } else {
+            forecast_untimed(member, KHORA_GPU, pricing->resting || gpu_is_timed ? 0 : gpu->hidden);
+        }
+    }
+}
+
+void khora_forecast_frame(khora_arbiter* arbiter) {
+    float mean[KHORA_RESOURCES] = {0};
+    float variance[KHORA_RESOURCES] = {0};
+    khora_path path = {0};
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        const khora_pricing* pricing = arbiter->priced[i]->pricing;
+        const khora_strategy_state* strategy = &pricing->strategies[arbiter->priced[i]->strategy];
+        khora_path_add(&path, arbiter->knapsack.threads, pricing->wave, strategy->mean[KHORA_CPU]);
+        mean[KHORA_GPU] += strategy->mean[KHORA_GPU];
+        variance[KHORA_CPU] += strategy->variance[KHORA_CPU];
+        variance[KHORA_GPU] += strategy->variance[KHORA_GPU];
+    }
+    mean[KHORA_CPU] = khora_path_length(&path, arbiter->knapsack.threads);
+    for (int resource = 0; resource < (khora_gpu_is_timed(arbiter) ? KHORA_RESOURCES : 1); resource++) {
+        const khora_resource* state = &arbiter->resources[resource];
+        variance[resource] += state->overhead.variance + khora_squared(mean[resource]) * state->slowdown.variance;
+        mean[resource] += state->overhead.value;
+    }
+    if (khora_shares_cores(arbiter)) {
+        mean[KHORA_CPU] += mean[KHORA_GPU];
+        variance[KHORA_CPU] += variance[KHORA_GPU];
+        mean[KHORA_GPU] = variance[KHORA_GPU] = 0;
+    }
+    for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
+        arbiter->channels[channel].mean = mean[channel];
+        arbiter->channels[channel].deviation = sqrtf(variance[channel]);
+    }
+}
+
+float khora_margin_scale(const khora_arbiter* arbiter, int channel) {
+    const khora_channel* state = &arbiter->channels[channel];
+    float scale = state->tail * sqrtf(state->spread);
+    // On a very noisy machine, no margin would keep every frame on time.
+    float largest = LARGEST_MARGIN * khora_most(arbiter->conditions.budget_ms, state->mean);
+    return scale * state->deviation > largest ? largest / state->deviation : scale;
+}
+
+float khora_margin(const khora_arbiter* arbiter, int channel) {
+    return khora_margin_scale(arbiter, channel) * arbiter->channels[channel].deviation;
+}
+
+// The number of deviations beyond which lies that share of a normal distribution.
+float khora_normal_quantile(float beyond) {
+    static const float shares[] = {0.5f, 0.2f, 0.1f, 0.05f, 0.02f, 0.01f, 5e-3f, 2e-3f, 1e-3f, 3e-4f, 1e-4f, 1e-5f};
+    static const float deviations[] = {0, 0.84f, 1.28f, 1.64f, 2.05f, 2.33f, 2.58f, 2.88f, 3.09f, 3.43f, 3.72f, 4.26f};
+    int i = 1;
+    while (i < KHORA_COUNT(shares) - 1 && shares[i] > beyond) {
+        i++;
+    }
+    float along = khora_within(khora_change(shares[i - 1], beyond) / khora_change(shares[i - 1], shares[i]), 0, 1);
+    return deviations[i - 1] + along * (deviations[i] - deviations[i - 1]);
+}
+
+// A running quantile of the frame's error, which is given in deviations. Far quantiles are too slow to learn directly,
+// so the error's spread is learnt quickly and only the weight of its tail slowly.
+void khora_learn_margin(khora_channel* channel, float error, bool doubtful, float tolerated) {
+    float normal = khora_normal_quantile(tolerated);
+    bool beyond = error > channel->tail * sqrtf(channel->spread);
+    // Errors in a row are a change of load, and one alone is a hitch: no margin is meant for either. Stutter is.
+    bool stutter = beyond && channel->since_beyond > 2 && channel->since_beyond < 120;
+    channel->since_beyond = beyond ? 0 : channel->since_beyond + (channel->since_beyond < 1000);
+    channel->tail += stutter ? 0.08f : -0.08f * khora_most(tolerated, 0.004f);
+    channel->tail = khora_within(channel->tail, normal, 1.5f * normal + 0.5f);
+    if (!doubtful) {
+        channel->spread += 0.004f * (khora_least(error * error, 12 * channel->spread) - channel->spread);
+        channel->spread = khora_within(channel->spread, 0.5f, 9);
+    }
+}

@@ -1,0 +1,135 @@
+// GPU times cannot be taken at their word: they may be absent, may follow the display rather than the work, or may
+// grow because the GPU has lowered its clock.
+#include "gorna/arbiter.h"
+
+#define DOUBT_STREAK 6
+#define SETTLING_FRAMES 2 // After a switch, waits still show the strategies before it.
+#define LONGEST_WINDOW 64
+#define CLOCK_RAMP_FRAMES 8
+
+bool khora_gpu_is_timed(const khora_arbiter* arbiter) {
+    const khora_gpu_watch* gpu = &arbiter->gpu;
+    if (!gpu->seen) {
+        return arbiter->settings[KHORA_SETTING_GPU] != KHORA_GPU_NONE && gpu->silence < KHORA_HISTORY;
+    }
+    return !gpu->doubted && gpu->silence < 4 * KHORA_HISTORY;
+}
+
+bool khora_gpu_time_is_trusted(khora_arbiter* arbiter, const khora_pending_frame* frame, float ms) {
+    khora_gpu_watch* gpu = &arbiter->gpu;
+    if (ms <= 0) {
+        return false;
+    }
+    // Real work that filled each frame so exactly would have been cut back by now.
+    bool on_time = frame->interval < 1.1f * frame->period;
+    bool follows = fabsf(khora_change(ms, frame->interval)) < 0.03f || fabsf(khora_change(ms, frame->period)) < 0.01f;
+    bool contradicts = gpu->doubted ? fabsf(khora_change(ms, frame->interval)) > 0.15f : follows && on_time;
+    gpu->streak = contradicts ? gpu->streak + 1 : 0;
+    if (gpu->streak >= DOUBT_STREAK) {
+        gpu->streak = 0;
+        gpu->doubted = !gpu->doubted;
+        khora_notice(arbiter, "gpu", "GPU times %s the present interval of %.1f ms, so they are %s",
+                     gpu->doubted ? "only follow" : "no longer follow", frame->interval,
+                     gpu->doubted ? "ignored" : "used again");
+    }
+    if (gpu->doubted || (gpu->streak > 0 && !gpu->seen)) {
+        return false;
+    }
+    gpu->seen = true;
+    gpu->silence = 0;
+    gpu->latest = ms;
+    return true;
+}
+
+// The gauge is time for each unit of work. If it rises after the work has fallen, while frames stay on time, the
+// clock has been lowered and will rise again with the work; dropping quality would only lower it further.
+void khora_gpu_watch_clock(khora_arbiter* arbiter, int slot, float ms) {
+    khora_gpu_watch* gpu = &arbiter->gpu;
+    float work = 0;
+    float time = 0;
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        const khora_account* account = &arbiter->priced[i]->pricing->accounts[KHORA_GPU];
+        if (account->strategy >= 0) {
+            work += account->price * account->misfit.value;
+            time += account->price * account->misfit.value * account->load.value;
+        }
+    }
+    if (work <= 0 || khora_shares_cores(arbiter)) {
+        return;
+    }
+    gpu->gauge = arbiter->resources[KHORA_GPU].slowdown.value * time / work;
+    float budget = arbiter->conditions.budget_ms;
+    gpu->late = ms > budget ? gpu->late + 1 : 0;
+    gpu->peak_work *= khora_most(1 - 0.0002f * arbiter->frames[slot].interval, 0);
+    if (work >= 0.96f * gpu->peak_work || gpu->late > 1) {
+        gpu->peak_work = khora_most(gpu->peak_work, work);
+        gpu->peak_gauge = gpu->gauge;
+    } else if (gpu->full_speed_gauge == 0 && gpu->late == 0 && gpu->gauge > 1.08f * gpu->peak_gauge &&
+               gpu->gauge * work > 0.7f * budget) {
+        gpu->full_speed_gauge = gpu->peak_gauge;
+    }
+    if (gpu->late >= CLOCK_RAMP_FRAMES || ms > 1.5f * budget || gpu->gauge <= gpu->full_speed_gauge) {
+        gpu->full_speed_gauge = 0;
+    }
+}
+
+// Says only that the work did not fit, since vsync rounds a wait up to a whole refresh.
+static void blame_gpu(khora_arbiter* arbiter, float mean) {
+    khora_gpu_watch* gpu = &arbiter->gpu;
+    float period = arbiter->conditions.budget_ms;
+    float hints = 0;
+    bool at_floors = true;
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        const khora_member* member = arbiter->priced[i];
+        hints += member->pricing->resting ? 0 : member->menu.offers[member->strategy].hint;
+        at_floors &= member->menu.offers[member->strategy].hint <= member->menu.offers[khora_member_lowest(member)].hint;
+    }
+    if (at_floors && gpu->window_frames < 8 + SETTLING_FRAMES) {
+        return;
+    }
+    gpu->window_frames = 0;
+    if (at_floors) {
+        gpu->display_ms = mean;
+        gpu->hidden = 0;
+        khora_notice(arbiter, "rate", "frames are shown every %.1f ms even with the lowest strategies; aiming for that",
+                     mean);
+        return;
+    }
+    float ms = mean < 2.2f * period ? period + 0.25f * (mean - period) : mean - 0.9f * period;
+    gpu->hidden = khora_least(ms / hints, 1e9f);
+    // A rise that fails again soon is not retried for longer.
+    bool again = arbiter->now - arbiter->policy.last_rise < 2 && arbiter->now > gpu->hidden_until;
+    gpu->hidden_wait = khora_within(again ? 3 * gpu->hidden_wait : gpu->hidden_wait, 2, 30);
+    gpu->hidden_until = arbiter->now + gpu->hidden_wait;
+}
+
+// With no GPU times, a frame that is late because it waited is all the evidence that there is.
+void khora_gpu_watch_waits(khora_arbiter* arbiter, float busy, float waited) {
+    khora_gpu_watch* gpu = &arbiter->gpu;
+    gpu->silence += gpu->silence < 1000;
+    if (khora_gpu_is_timed(arbiter) || arbiter->priced_count == 0 || !khora_is_adaptive(arbiter)) {
+        gpu->display_ms = 0;
+        return;
+    }
+    float period = khora_most(arbiter->conditions.period_ms, arbiter->conditions.budget_ms);
+    if (arbiter->now > gpu->hidden_until) {
+        gpu->hidden *= khora_most(1 - 0.0003f * period, 0);
+        gpu->hidden_wait *= khora_most(1 - 0.0001f * period, 0);
+    }
+    if (++gpu->window_frames <= SETTLING_FRAMES) {
+        gpu->window_sum = gpu->window_most = 0;
+        return;
+    }
+    float ms = busy < period ? busy + waited : period;
+    gpu->window_sum += ms;
+    gpu->window_most = khora_most(gpu->window_most, ms);
+    int frames = gpu->window_frames - SETTLING_FRAMES;
+    // Leaving out the longest frame keeps one hitch from counting.
+    float mean = frames > 2 ? (gpu->window_sum - gpu->window_most) / (float)(frames - 1) : period;
+    if (mean > period * (1.015f + 0.15f / (float)frames)) {
+        blame_gpu(arbiter, mean);
+    } else if (frames >= LONGEST_WINDOW) {
+        gpu->display_ms = mean < 0.6f * gpu->display_ms ? 0 : gpu->display_ms;
+        gpu->window_frames = 0;
+    }
+}

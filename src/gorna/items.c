@@ -1,0 +1,217 @@
+// Turns this frame's forecasts into a knapsack.
+#include "gorna/choice.h"
+
+// Of an agent's weight. A rise is not charged: what keeps it from being undone is the room that it must leave.
+#define SWITCH_CHARGE 0.004f
+
+// What `khora_cost_item` needs to know of a channel.
+typedef struct basis {
+    float scale;
+    float variance;
+    float deviation;
+} basis;
+
+static void find_bases(const khora_arbiter* arbiter, basis* bases) {
+    for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
+        float deviation = arbiter->channels[channel].deviation;
+        bases[channel] = (basis){khora_margin_scale(arbiter, channel), deviation * deviation, deviation};
+    }
+}
+
+// Exact when one agent switches, and never too little when several do.
+static float added_margin(const basis* of, float added_variance) {
+    return of->scale * (sqrtf(khora_most(of->variance + added_variance, 0)) - of->deviation);
+}
+
+static inline void cost_item(const khora_arbiter* arbiter, const khora_member* member, khora_item* item,
+                             const float* share, const basis* bases) {
+    const khora_strategy_state* state = &member->pricing->strategies[item->strategy];
+    const khora_strategy_state* running = &member->pricing->strategies[member->strategy];
+    float cpu_variance = state->variance[KHORA_CPU] - running->variance[KHORA_CPU];
+    float gpu_variance = state->variance[KHORA_GPU] - running->variance[KHORA_GPU];
+    float gpu = state->mean[KHORA_GPU] * share[KHORA_GPU];
+    item->wave_cost = state->mean[KHORA_CPU] * share[KHORA_CPU];
+    if (khora_shares_cores(arbiter)) {
+        item->cost[KHORA_CPU] = gpu + added_margin(&bases[KHORA_CPU], cpu_variance + gpu_variance);
+        item->cost[KHORA_GPU] = 0;
+    } else {
+        item->cost[KHORA_CPU] = added_margin(&bases[KHORA_CPU], cpu_variance);
+        item->cost[KHORA_GPU] = gpu + added_margin(&bases[KHORA_GPU], gpu_variance);
+    }
+    item->cost[KHORA_CPU] += state != running ? arbiter->policy.switch_ms : 0;
+}
+
+void khora_cost_item(const khora_arbiter* arbiter, const khora_member* member, khora_item* item, const float* share,
+                     float risk) {
+    basis bases[KHORA_RESOURCES];
+    find_bases(arbiter, bases);
+    bases[KHORA_CPU].scale *= risk;
+    bases[KHORA_GPU].scale *= risk;
+    cost_item(arbiter, member, item, share, bases);
+}
+
+static float pessimistic_time(const khora_strategy_state* state) {
+    return state->mean[KHORA_CPU] + state->mean[KHORA_GPU] +
+           sqrtf(state->variance[KHORA_CPU] + state->variance[KHORA_GPU]);
+}
+
+static bool has_cheaper_twin(const khora_arbiter* arbiter, const khora_member* member, int strategy) {
+    const khora_offer* offers = member->menu.offers;
+    const khora_strategy_state* states = member->pricing->strategies;
+    for (int twin = offers[strategy].twin; twin != strategy; twin = offers[twin].twin) {
+        float saving = 0.9f * pessimistic_time(&states[strategy]) - pessimistic_time(&states[twin]);
+        if (khora_allows(member->allowed, twin) && saving > 0.002f * arbiter->conditions.budget_ms) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// An agent stays as it is until something is known of what it costs.
+static bool is_free_to_move(const khora_arbiter* arbiter, const khora_pricing* pricing) {
+    const khora_price_list* cpu = &pricing->accounts[KHORA_CPU].list;
+    bool quoted = cpu->known && pricing->strategies[0].last_run == 0 && arbiter->opened == 0;
+    bool awaits_gpu = khora_gpu_is_timed(arbiter) && !pricing->accounts[KHORA_GPU].list.known;
+    return cpu->known && !pricing->resting && (quoted || !awaits_gpu || arbiter->policy.overloaded);
+}
+
+void khora_make_items(khora_arbiter* arbiter) {
+    static const float whole[KHORA_RESOURCES] = {1, 1};
+    basis bases[KHORA_RESOURCES];
+    find_bases(arbiter, bases);
+    float weights = 0;
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        weights += arbiter->priced[i]->weight;
+    }
+    arbiter->knapsack.count = arbiter->priced_count;
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        const khora_member* member = arbiter->priced[i];
+        khora_group* group = &arbiter->knapsack.groups[i];
+        *group = (khora_group){.items = member->pricing->items, .wave = member->pricing->wave};
+        uint64_t allowed = is_free_to_move(arbiter, member->pricing) ? member->allowed : 0;
+        float running_quality = khora_option_of(member, member->strategy)->quality;
+        float weight = member->weight / weights;
+        for (int s = 0; s < member->menu.count; s++) {
+            if (s == member->strategy) {
+                group->pick = member->pricing->running_item = group->count;
+            } else if (!khora_allows(allowed, s)) {
+                continue;
+            }
+            const khora_offer* offer = &member->menu.offers[s];
+            khora_item* item = &group->items[group->count++];
+            float charges = (float)(s != member->strategy && offer->option.quality <= running_quality);
+            charges += offer->twin != s && has_cheaper_twin(arbiter, member, s) ? 2.0f : 0.0f;
+            item->strategy = s;
+            item->value = weight * (offer->option.quality - SWITCH_CHARGE * charges);
+            item->cost[KHORA_MEMORY] = (float)(int64_t)offer->option.memory;
+            item->cost[KHORA_GPU_MEMORY] = (float)(int64_t)offer->option.gpu_memory;
+            cost_item(arbiter, member, item, whole, bases);
+        }
+    }
+}
+
+void khora_pick_running(khora_arbiter* arbiter) {
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        arbiter->knapsack.groups[i].pick = arbiter->priced[i]->pricing->running_item;
+    }
+}
+
+bool khora_picks_fit(const khora_arbiter* arbiter) {
+    khora_usage usage = khora_knapsack_usage(&arbiter->knapsack);
+    return khora_knapsack_fits(&arbiter->knapsack, &usage);
+}
+
+static khora_usage pick_cheapest(khora_knapsack* knapsack, const float* rate) {
+    for (int g = 0; g < knapsack->count; g++) {
+        khora_group* group = &knapsack->groups[g];
+        float least = INFINITY;
+        for (int i = 0; i < group->count; i++) {
+            const khora_item* item = &group->items[i];
+            float cost = rate[KHORA_CPU] * item->wave_cost;
+            for (int d = 0; d < KHORA_DIMENSIONS; d++) {
+                cost += rate[d] * item->cost[d];
+            }
+            group->pick = cost < least ? i : group->pick;
+            least = khora_least(cost, least);
+        }
+    }
+    return khora_knapsack_usage(knapsack);
+}
+
+// Picks the cheapest strategies, counting most whatever they still overdraw. Memory cannot be late, so it comes first.
+static khora_usage pick_floors(khora_knapsack* knapsack) {
+    float rate[KHORA_DIMENSIONS] = {1, 1, 0, 0};
+    khora_usage usage = pick_cheapest(knapsack, rate);
+    for (int pass = 0; pass < 2 && !khora_knapsack_fits(knapsack, &usage); pass++) {
+        float cpu_excess = usage.cost[KHORA_CPU] - knapsack->capacity[KHORA_CPU];
+        float gpu_excess = usage.cost[KHORA_GPU] - knapsack->capacity[KHORA_GPU];
+        rate[cpu_excess > gpu_excess ? KHORA_CPU : KHORA_GPU] *= 8;
+        for (int d = KHORA_MEMORY; d < KHORA_DIMENSIONS; d++) {
+            rate[d] = usage.cost[d] > knapsack->capacity[d] ? 1e9f / usage.cost[d] : rate[d];
+        }
+        usage = pick_cheapest(knapsack, rate);
+    }
+    return usage;
+}
+
+// The memory of agents that have no choice.
+static void find_fixed_memory(const khora_arbiter* arbiter, float* fixed) {
+    bool limited = arbiter->settings[KHORA_SETTING_MEMORY] > 0 || arbiter->settings[KHORA_SETTING_GPU_MEMORY] > 0;
+    for (int i = 0; i < arbiter->member_count && limited; i++) {
+        const khora_member* member = arbiter->members[i];
+        if (member->pricing == NULL && member->menu.count > 0) {
+            fixed[KHORA_MEMORY] += (float)khora_option_of(member, 0)->memory;
+            fixed[KHORA_GPU_MEMORY] += (float)khora_option_of(member, 0)->gpu_memory;
+        }
+    }
+}
+
+static void note_floors(khora_arbiter* arbiter, const float* overhead) {
+    float mean[KHORA_RESOURCES] = {overhead[KHORA_CPU], overhead[KHORA_GPU]};
+    khora_path path = {0};
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        const khora_group* group = &arbiter->knapsack.groups[i];
+        const khora_strategy_state* state = &arbiter->priced[i]->pricing->strategies[group->items[group->pick].strategy];
+        khora_path_add(&path, arbiter->knapsack.threads, group->wave, state->mean[KHORA_CPU]);
+        mean[khora_channel_of(arbiter, KHORA_GPU)] += state->mean[KHORA_GPU];
+    }
+    arbiter->channels[KHORA_CPU].floor = mean[KHORA_CPU] + khora_path_length(&path, arbiter->knapsack.threads);
+    arbiter->channels[KHORA_GPU].floor = mean[KHORA_GPU];
+}
+
+bool khora_set_capacities(khora_arbiter* arbiter, float headroom, float tolerance) {
+    khora_knapsack* knapsack = &arbiter->knapsack;
+    float budget = arbiter->conditions.spiral ? 0 : arbiter->conditions.budget_ms;
+    float overhead[KHORA_RESOURCES] = {arbiter->resources[KHORA_CPU].overhead.value};
+    if (khora_gpu_is_timed(arbiter)) {
+        overhead[khora_channel_of(arbiter, KHORA_GPU)] += arbiter->resources[KHORA_GPU].overhead.value;
+    }
+    float fixed[KHORA_DIMENSIONS] = {0};
+    find_fixed_memory(arbiter, fixed);
+    for (int d = KHORA_MEMORY; d < KHORA_DIMENSIONS; d++) {
+        knapsack->capacity[d] = khora_memory_capacity(arbiter, d) - fixed[d];
+    }
+    for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
+        fixed[channel] = overhead[channel] + khora_margin(arbiter, channel);
+        knapsack->capacity[channel] = budget - fixed[channel];
+    }
+    khora_usage floors = pick_floors(knapsack);
+    note_floors(arbiter, overhead);
+    float slowest = 0;
+    for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
+        khora_channel* state = &arbiter->channels[channel];
+        state->floor_margin = khora_most(floors.cost[channel] + fixed[channel] - state->floor, 0);
+        slowest = khora_most(slowest, floors.cost[channel] + fixed[channel]);
+    }
+    // The frame will be as long as the slowest resource makes it, so the other may take as long.
+    float frame = khora_most(budget, slowest * (1 + tolerance));
+    for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
+        float room = headroom * khora_most(khora_margin(arbiter, channel), 0.05f * budget);
+        float least = floors.cost[channel] + khora_most(tolerance * slowest, 1e-6f);
+        knapsack->capacity[channel] = khora_most(frame - fixed[channel] - room, least);
+    }
+    for (int d = KHORA_MEMORY; d < KHORA_DIMENSIONS; d++) {
+        knapsack->capacity[d] = khora_most(knapsack->capacity[d], floors.cost[d]);
+    }
+    return slowest > budget;
+}

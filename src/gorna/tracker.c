@@ -1,0 +1,248 @@
+// The quick half of learning, on the frame thread. Each frame's errors are shared out, as by a Kalman filter, among
+// the resource's slowdown, each agent's unseen load and the running strategy's misfit. The first two reprice the
+// strategies that are not running; what is left is handed to the DCC as samples.
+#include "gorna/arbiter.h"
+
+#include <string.h>
+
+#define SURPRISE 3.3f // Deviations.
+#define SLOWDOWN_WANDER 0.0012f
+#define LOAD_WANDER 0.0008f
+#define NOISE_GAIN 0.015f
+#define TIMER_GRAIN 0.002f // Of the budget: work that is shorter says little.
+#define RECENT 40          // Samples.
+
+typedef enum verdict { ORDINARY, HELD, CONFIRMED } verdict;
+
+// A surprise is believed only when the next sample repeats it, and then at the milder of two that disagree.
+static verdict pass_gate(khora_gate* gate, float* error, bool surprising, bool still_odd) {
+    float held = gate->held;
+    gate->held = 0;
+    gate->since_held = held != 0 ? 0 : gate->since_held + (gate->since_held < 2 * RECENT);
+    if (held * *error > 0 && still_odd) {
+        *error = fabsf(*error) > fabsf(held) + 0.25f ? held : *error;
+        gate->since_held = RECENT;
+        return CONFIRMED;
+    }
+    if (surprising) {
+        gate->held = *error;
+        return HELD;
+    }
+    return ORDINARY;
+}
+
+// A lone surprise is no reason to widen the margin, but a run of them is what noise looks like on a busy machine.
+static bool recurs(const khora_gate* gate) {
+    return gate->since_held < RECENT;
+}
+
+static verdict judge(khora_gate* gate, float* error, float variance) {
+    float squared = *error * *error;
+    return pass_gate(gate, error, squared > SURPRISE * SURPRISE * variance, squared > 4 * variance);
+}
+
+void khora_track_overhead(khora_level_filter* filter, float ms, float budget_ms) {
+    float grain = khora_squared(TIMER_GRAIN * budget_ms);
+    filter->samples = khora_least(filter->samples + 1, 1 / NOISE_GAIN);
+    // The first frames of a program are not like the rest.
+    if (filter->samples <= 3) {
+        filter->value = filter->samples == 1 ? ms : khora_least(filter->value, ms);
+        filter->variance = khora_squared(0.05f * filter->value);
+        return;
+    }
+    float error = (ms - filter->value) / budget_ms;
+    float variance = filter->variance + grain;
+    verdict found = judge(&filter->gate, &error, variance / khora_squared(budget_ms));
+    error *= budget_ms;
+    if (found == ORDINARY || recurs(&filter->gate)) {
+        filter->variance += (khora_least(error * error, 12 * variance) - filter->variance) / filter->samples;
+    }
+    if (found != HELD) {
+        filter->value = khora_most(filter->value + (found == CONFIRMED ? 1 : 0.08f) * error, 0);
+    }
+}
+
+static float price_at(const khora_member* member, const khora_price_list* list, int strategy,
+                      const khora_counters* counters) {
+    khora_features features;
+    khora_make_features(&features, counters, member->counter_count);
+    return khora_weigh(list->prices[strategy].weights, &features);
+}
+
+void khora_adopt_prices(khora_member* member, int resource) {
+    khora_cost_model* model = &member->pricing->models[resource];
+    khora_account* account = &member->pricing->accounts[resource];
+    if (!model->list_is_new) {
+        return;
+    }
+    model->list_is_new = false;
+    khora_price* prices = account->list.prices;
+    memcpy(prices, model->list.prices, sizeof *prices * member->menu.count);
+    account->list = model->list;
+    account->list.prices = prices;
+    // What the list has learnt is no longer misfit.
+    if (account->strategy >= 0) {
+        float price = price_at(member, &account->list, account->strategy, &account->counters);
+        account->misfit.value *= account->price / price;
+        account->price = price;
+    }
+}
+
+static void nudge(khora_factor* factor, float gain, float error) {
+    factor->value = khora_within(factor->value * khora_ratio(gain * error), 1e-6f, 1e6f);
+    factor->variance *= 1 - gain;
+}
+
+// Sets the account's `error` and `spread`; the latter is 0 if there is nothing to compare.
+static void compare(const khora_arbiter* arbiter, khora_member* member, int resource, int slot, uint64_t number) {
+    khora_account* account = &member->pricing->accounts[resource];
+    const khora_member_frame* frame = &member->pricing->frames[slot];
+    account->spread = 0;
+    account->surprising = false;
+    if (frame->measured[resource] <= 0 || !account->list.known || number < member->first_trusted) {
+        return;
+    }
+    float price = price_at(member, &account->list, frame->strategy, &frame->counters);
+    float carry = frame->strategy == account->strategy ? khora_carry(account, price) : 0;
+    float fresh = account->list.prices[frame->strategy].variance + khora_novelty(member, resource, &frame->counters);
+    account->misfit.value = 1 + (account->misfit.value - 1) * carry;
+    account->misfit.variance = account->misfit.variance * carry + fresh * (1 - carry);
+    account->strategy = frame->strategy;
+    account->counters = frame->counters;
+    account->price = price;
+    account->load.variance += LOAD_WANDER * LOAD_WANDER + 0.0002f * account->noise;
+
+    float predicted = price * account->misfit.value * account->load.value * arbiter->resources[resource].slowdown.value;
+    float grain = TIMER_GRAIN * arbiter->conditions.budget_ms;
+    float measured = frame->measured[resource];
+    if (frame->switched && resource == KHORA_CPU) {
+        measured = khora_most(measured - arbiter->policy.switch_ms, measured / 2);
+        grain *= 5;
+    }
+    account->error = khora_change(measured, predicted);
+    account->spread = account->noise + frame->counter_variance + account->misfit.variance + account->load.variance +
+                      khora_least(khora_squared(grain / khora_most(predicted, measured)), 100);
+}
+
+typedef struct consensus {
+    float error;
+    float weight;
+    float heaviest;
+    float agreeing; // The weight of the agents that are off the same way.
+} consensus;
+
+static consensus find_consensus(const khora_arbiter* arbiter, int resource) {
+    consensus all = {0};
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        const khora_account* account = &arbiter->priced[i]->pricing->accounts[resource];
+        if (account->spread > 0) {
+            all.error += account->error / account->spread;
+            all.weight += 1 / account->spread;
+            all.heaviest = khora_most(all.heaviest, 1 / account->spread);
+        }
+    }
+    all.error /= khora_most(all.weight, 1e-9f);
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        const khora_account* account = &arbiter->priced[i]->pricing->accounts[resource];
+        if (account->spread > 0 && account->error * all.error > 0.35f * all.error * all.error) {
+            all.agreeing += 1 / account->spread;
+        }
+    }
+    return all;
+}
+
+static void learn_noise(khora_account* account, float error) {
+    float excess = khora_least(error * error / account->spread, 12) - 1;
+    account->noise *= 1 + NOISE_GAIN * excess * (excess > 0 ? 1 : account->noise / account->spread);
+    account->noise = khora_within(account->noise, khora_squared(0.005f), 0.5f);
+}
+
+// A lasting surprise of one agent's own: its price is wrong if that was in doubt, and otherwise its load has changed.
+static void judge_agent(khora_account* account, float slowdown_variance) {
+    verdict found = judge(&account->gate, &account->error, account->spread + slowdown_variance);
+    if (found != ORDINARY && recurs(&account->gate)) {
+        learn_noise(account, account->error);
+    }
+    account->surprising = found != ORDINARY;
+    if (found == HELD) {
+        account->spread = 0;
+    } else if (found == CONFIRMED) {
+        khora_factor* blamed = account->misfit.variance > khora_squared(0.06f) ? &account->misfit : &account->load;
+        blamed->variance += 4 * khora_squared(account->error);
+        account->spread += 4 * khora_squared(account->error);
+    }
+}
+
+// Returns false if the whole frame is in doubt.
+static bool judge_frame(khora_arbiter* arbiter, int resource) {
+    khora_resource* state = &arbiter->resources[resource];
+    consensus all = find_consensus(arbiter, resource);
+    if (all.weight == 0) {
+        return true;
+    }
+    state->lone = all.heaviest > 0.85f * all.weight;
+    state->slowdown.variance += SLOWDOWN_WANDER * SLOWDOWN_WANDER + 0.002f / khora_most(all.weight, 1);
+    bool shared = !state->lone && all.agreeing > 0.8f * all.weight;
+    float error = shared ? all.error : 0;
+    verdict found = judge(&state->gate, &error, state->slowdown.variance + 1 / all.weight);
+    if (found == CONFIRMED) {
+        state->slowdown.variance += 4 * error * error;
+    }
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        khora_account* account = &arbiter->priced[i]->pricing->accounts[resource];
+        if (account->spread == 0) {
+            continue;
+        }
+        if (found == CONFIRMED) {
+            account->gate.held = 0;
+            account->surprising = true;
+            // A hitch on top of the change is no part of it.
+            account->error = khora_within(account->error, error - 0.25f, error + 0.25f);
+        } else {
+            judge_agent(account, state->slowdown.variance);
+        }
+    }
+    return found != HELD;
+}
+
+static void keep_sample(khora_pricing* pricing, int resource, const khora_member_frame* frame, float slowdown) {
+    khora_account* account = &pricing->accounts[resource];
+    // A strategy's first frame pays for the switch.
+    if (!frame->switched && !account->surprising && account->samples.count < KHORA_ROUND_SAMPLES) {
+        float ms = khora_within(frame->measured[resource] / (slowdown * account->load.value), 1e-9f, 1e9f);
+        account->samples.items[account->samples.count++] = (khora_sample){frame->strategy, ms, frame->counters};
+    }
+}
+
+void khora_track(khora_arbiter* arbiter, int resource, uint64_t number) {
+    int slot = (int)(number % KHORA_HISTORY);
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        compare(arbiter, arbiter->priced[i], resource, slot, number);
+    }
+    if (!judge_frame(arbiter, resource)) {
+        arbiter->frames[slot].doubtful = true;
+        return;
+    }
+    khora_factor* slowdown = &arbiter->resources[resource].slowdown;
+    consensus all = find_consensus(arbiter, resource);
+    float gain = slowdown->variance * all.weight / (1 + slowdown->variance * all.weight);
+    nudge(slowdown, gain, all.error);
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        khora_member* member = arbiter->priced[i];
+        khora_account* account = &member->pricing->accounts[resource];
+        const khora_member_frame* frame = &member->pricing->frames[slot];
+        if (frame->measured[resource] <= 0 || number < member->first_trusted) {
+            continue;
+        }
+        if (account->spread > 0) {
+            float own = account->error - gain * all.error;
+            nudge(&account->load, account->load.variance / account->spread, own);
+            nudge(&account->misfit, account->misfit.variance / account->spread, own);
+            if (!account->surprising) {
+                learn_noise(account, account->error);
+            }
+        }
+        arbiter->frames[slot].doubtful |= account->surprising;
+        keep_sample(member->pricing, resource, frame, slowdown->value);
+    }
+}

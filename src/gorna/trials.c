@@ -1,0 +1,197 @@
+// A strategy whose price is a guess, or old, may be cheaper than it is thought to be, and would never run to show it.
+// So when the hopeful prices promise something better, it is tried: with room made for its worst case if that is
+// possible, and otherwise for so few frames that a failure hardly shows.
+#include "gorna/choice.h"
+
+#define RISKY_FRAMES 2
+#define SAFE_FRAMES 30
+#define LEARNING_TIME 0.3  // Seconds from the end of a risky trial until its result is in the prices.
+#define TRIAL_SPACING 20.0 // Seconds, once the first allowance is spent.
+#define LEAST_GAIN 0.002f
+#define LEAST_DOUBT 0.06f
+
+// The lowest plausible multiple of a strategy's predicted time.
+static float find_hope(const khora_arbiter* arbiter, const khora_member* member, int strategy, int resource) {
+    const khora_account* account = &member->pricing->accounts[resource];
+    const khora_resource* shared = &arbiter->resources[resource];
+    khora_strategy_state* state = &member->pricing->strategies[strategy];
+    if (!account->list.known || (resource == KHORA_GPU && !khora_gpu_is_timed(arbiter))) {
+        return 1;
+    }
+    const khora_price* price = &account->list.prices[strategy];
+    float load = account->load.value * (shared->lone ? shared->slowdown.value : 1);
+    state->peak_load[resource] = khora_most(state->peak_load[resource], load);
+    // A few samples may have been unlucky, and a load that has come and gone may not have scaled all strategies alike.
+    float doubt = 0.35f * khora_most(khora_change(state->peak_load[resource], load) - 0.15f, 0);
+    if (price->samples > 0) {
+        doubt += khora_least((float)(arbiter->now - state->last_run) / 6, 1) / (2 + price->samples);
+    }
+    return price->hope / (1 + doubt);
+}
+
+typedef struct candidate {
+    int group;
+    int item;
+    float merit;
+} candidate;
+
+// Returns the time that may be saved, or 0 if the strategy is not worth trying.
+static float make_hopeful(const khora_arbiter* arbiter, const khora_member* member, khora_item* item) {
+    const khora_strategy_state* state = &member->pricing->strategies[item->strategy];
+    float hope[KHORA_RESOURCES];
+    float doubt = 0;
+    float time = 0;
+    for (int resource = 0; resource < KHORA_RESOURCES; resource++) {
+        hope[resource] = find_hope(arbiter, member, item->strategy, resource);
+        doubt += (1 - hope[resource]) * state->mean[resource];
+        time += state->mean[resource];
+    }
+    bool unmeasured = member->pricing->accounts[KHORA_CPU].list.prices[item->strategy].samples == 0;
+    if (item->strategy == member->strategy || arbiter->now < state->next_trial ||
+        (!unmeasured && doubt < LEAST_DOUBT * time)) {
+        return 0;
+    }
+    khora_cost_item(arbiter, member, item, hope, 0);
+    return doubt + 1e-6f;
+}
+
+// Lanes that look the same may be tried unseen, and the cheaper leaves room for others.
+static bool may_be_cheaper_twin(const khora_arbiter* arbiter, const khora_member* member, int strategy, float doubt) {
+    const khora_strategy_option* running = khora_option_of(member, member->strategy);
+    const khora_strategy_option* option = khora_option_of(member, strategy);
+    const float* now = member->pricing->strategies[member->strategy].mean;
+    const float* then = member->pricing->strategies[strategy].mean;
+    float saving = 0.8f * (now[KHORA_CPU] + now[KHORA_GPU]) - (then[KHORA_CPU] + then[KHORA_GPU] - doubt);
+    return option->quality == running->quality && saving > 0.02f * arbiter->conditions.budget_ms &&
+           !(member->menu.estimates_move && option->estimate > 1.3f * running->estimate);
+}
+
+static candidate find_candidate(khora_arbiter* arbiter) {
+    khora_knapsack* knapsack = &arbiter->knapsack;
+    candidate found = {.group = -1};
+    bool any = false;
+    for (int g = 0; g < knapsack->count; g++) {
+        const khora_member* member = arbiter->priced[g];
+        member->pricing->hopeful = 0;
+        for (int i = 0; i < knapsack->groups[g].count; i++) {
+            khora_item* item = &knapsack->groups[g].items[i];
+            float doubt = make_hopeful(arbiter, member, item);
+            member->pricing->hopeful |= (uint64_t)(doubt > 0) << i;
+            if (doubt > 0 && may_be_cheaper_twin(arbiter, member, item->strategy, doubt)) {
+                found = (candidate){g, i, 0};
+            }
+        }
+        any |= member->pricing->hopeful != 0;
+    }
+    khora_pick_running(arbiter);
+    float running = khora_knapsack_usage(knapsack).value;
+    if (any) {
+        khora_knapsack_solve(knapsack);
+    }
+    if (khora_knapsack_usage(knapsack).value < running + LEAST_GAIN) {
+        return found;
+    }
+    for (int g = 0; g < knapsack->count; g++) {
+        const khora_group* group = &knapsack->groups[g];
+        const khora_pricing* pricing = arbiter->priced[g]->pricing;
+        float merit = 1 + group->items[group->pick].value - group->items[pricing->running_item].value;
+        if (khora_allows(pricing->hopeful, group->pick) && merit > found.merit) {
+            found = (candidate){g, group->pick, merit};
+        }
+    }
+    return found;
+}
+
+// Leaves the group only that item, and picks the best for the others. Returns whether all then fits.
+static bool make_room(khora_arbiter* arbiter, candidate chosen) {
+    khora_make_items(arbiter);
+    khora_group* group = &arbiter->knapsack.groups[chosen.group];
+    group->items[0] = group->items[chosen.item];
+    group->count = 1;
+    arbiter->priced[chosen.group]->pricing->running_item = group->pick = 0;
+    khora_channel channels[KHORA_RESOURCES] = {arbiter->channels[KHORA_CPU], arbiter->channels[KHORA_GPU]};
+    bool fits = !khora_set_capacities(arbiter, 0, 0);
+    arbiter->channels[KHORA_CPU] = channels[KHORA_CPU];
+    arbiter->channels[KHORA_GPU] = channels[KHORA_GPU];
+    if (fits) {
+        khora_knapsack_solve(&arbiter->knapsack);
+    } else {
+        khora_pick_running(arbiter);
+    }
+    return fits;
+}
+
+static bool fits_memory(const khora_arbiter* arbiter) {
+    khora_usage usage = khora_knapsack_usage(&arbiter->knapsack);
+    return usage.cost[KHORA_MEMORY] <= khora_memory_capacity(arbiter, KHORA_MEMORY) &&
+           usage.cost[KHORA_GPU_MEMORY] <= khora_memory_capacity(arbiter, KHORA_GPU_MEMORY);
+}
+
+static float samples_of(const khora_arbiter* arbiter, const khora_member* member, int strategy) {
+    const khora_account* accounts = member->pricing->accounts;
+    return accounts[khora_gpu_is_timed(arbiter) ? KHORA_GPU : KHORA_CPU].list.prices[strategy].samples;
+}
+
+bool khora_start_trial(khora_arbiter* arbiter) {
+    khora_policy* policy = &arbiter->policy;
+    if (arbiter->now < policy->next_trial || arbiter->conditions.spiral) {
+        return false;
+    }
+    policy->next_trial = arbiter->now + 0.1;
+    candidate chosen = find_candidate(arbiter);
+    if (chosen.group < 0) {
+        return false;
+    }
+    khora_member* member = arbiter->priced[chosen.group];
+    int strategy = arbiter->knapsack.groups[chosen.group].items[chosen.item].strategy;
+    khora_strategy_state* state = &member->pricing->strategies[strategy];
+    state->trial_wait = khora_within(3 * state->trial_wait, 5, 300);
+    state->next_trial = arbiter->now + state->trial_wait;
+    policy->trial_is_safe = make_room(arbiter, chosen);
+    if (!fits_memory(arbiter)) {
+        return false;
+    }
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        arbiter->priced[i]->pricing->before_trial = arbiter->priced[i]->strategy;
+    }
+    policy->tried = member;
+    policy->trial_strategy = strategy;
+    policy->trial_frames = policy->trial_is_safe ? SAFE_FRAMES : RISKY_FRAMES;
+    policy->trial_samples = samples_of(arbiter, member, strategy);
+    policy->trials -= policy->trial_is_safe ? 1.0f : 4.0f;
+    khora_commit_picks(arbiter, KHORA_MOTIVE_TRIAL);
+    return true;
+}
+
+static void go_back(khora_arbiter* arbiter) {
+    khora_make_items(arbiter);
+    for (int g = 0; g < arbiter->priced_count; g++) {
+        khora_group* group = &arbiter->knapsack.groups[g];
+        for (int i = 0; i < group->count; i++) {
+            group->pick = group->items[i].strategy == arbiter->priced[g]->pricing->before_trial ? i : group->pick;
+        }
+    }
+    khora_commit_picks(arbiter, KHORA_MOTIVE_TRIAL_OVER);
+}
+
+bool khora_continue_trial(khora_arbiter* arbiter) {
+    khora_policy* policy = &arbiter->policy;
+    bool learnt = samples_of(arbiter, policy->tried, policy->trial_strategy) > policy->trial_samples + 2;
+    bool spoilt = policy->cut || policy->tried->strategy != policy->trial_strategy ||
+                  (policy->trial_is_safe && policy->overloaded);
+    if (--policy->trial_frames > 0 && !learnt && !spoilt) {
+        return true;
+    }
+    policy->tried = NULL;
+    policy->next_trial = arbiter->now + (policy->trial_is_safe ? 0 : LEARNING_TIME);
+    if (policy->trials <= 0) {
+        policy->next_trial += TRIAL_SPACING;
+        policy->trials = 0;
+    }
+    if (policy->trial_is_safe || spoilt) {
+        policy->trial_ended = arbiter->now;
+        return false;
+    }
+    go_back(arbiter);
+    return true;
+}
