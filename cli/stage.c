@@ -131,8 +131,11 @@ khora_result khora_cli_load_scene(khora_engine* engine, const khora_cli_options*
     khora_pool* pool = khora_runtime_context(khora_engine_runtime(engine))->pool;
     khora_assets* assets = khora_engine_assets(engine);
     khora_spawn_desc spawn = {.model = khora_model_load(assets, options->file, pool, error)};
-    if (spawn.model.generation == 0 ||
-        khora_spawn_model(khora_engine_world(engine), assets, &spawn, error).generation == 0) {
+    if (spawn.model.generation == 0) {
+        return error->code;
+    }
+    khora_entity root = khora_spawn_model(khora_engine_world(engine), assets, &spawn, error);
+    if (root.generation == 0 || khora_play_all(khora_engine_animation(engine), root, error) != KHORA_OK) {
         return error->code;
     }
     khora_result result = choose_view(engine, spawn.model, options, view, error);

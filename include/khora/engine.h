@@ -4,6 +4,7 @@
 // thread. Engines share nothing, so a process may have several.
 #pragma once
 
+#include <khora/animation.h>
 #include <khora/assets.h>
 #include <khora/input.h>
 #include <khora/render.h>
@@ -52,6 +53,7 @@ KHORA_API void khora_engine_destroy(khora_engine* engine);
 KHORA_API khora_runtime* khora_engine_runtime(const khora_engine* engine);
 KHORA_API khora_world* khora_engine_world(const khora_engine* engine);
 KHORA_API khora_assets* khora_engine_assets(const khora_engine* engine);
+KHORA_API khora_animation* khora_engine_animation(const khora_engine* engine); ///< NULL if its agent was removed.
 KHORA_API struct khora_gpu* khora_engine_gpu(const khora_engine* engine);
 KHORA_API khora_input_queue* khora_engine_input_queue(const khora_engine* engine);
 

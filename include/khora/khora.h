@@ -1,6 +1,7 @@
 // All of Khora; link khora::engine. To draw with WebGPU yourself, also include khora/draw.h.
 #pragma once
 
+#include <khora/animation.h>
 #include <khora/assets.h>
 #include <khora/core.h>
 #include <khora/engine.h>

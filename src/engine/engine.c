@@ -97,6 +97,11 @@ static bool add_assets_agent(khora_engine* engine, const khora_engine_desc* desc
                .generation != 0;
 }
 
+static bool add_animation_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    (void)desc;
+    return khora_add_animation_agent(engine->runtime, engine->assets, error) != NULL;
+}
+
 static bool add_shadow_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
     return khora_add_shadow_agent(engine->runtime, &desc->shadow, error).generation != 0;
 }
@@ -116,8 +121,8 @@ static bool make_sky(khora_engine* engine, const khora_engine_desc* desc, khora_
 
 // A new subsystem is one more step.
 static engine_step* const steps[] = {
-    open_window, open_gpu,     make_world,       make_assets,      make_input,       make_runtime,
-    call_host,   make_drawing, add_assets_agent, add_shadow_agent, add_render_agent, make_sky,
+    open_window,  open_gpu,         make_world,          make_assets,      make_input,       make_runtime, call_host,
+    make_drawing, add_assets_agent, add_animation_agent, add_shadow_agent, add_render_agent, make_sky,
 };
 
 bool khora_has_display(void) {
@@ -181,6 +186,10 @@ khora_world* khora_engine_world(const khora_engine* engine) {
 
 khora_assets* khora_engine_assets(const khora_engine* engine) {
     return engine->assets;
+}
+
+khora_animation* khora_engine_animation(const khora_engine* engine) {
+    return KHORA_AGENT_STATE(engine->runtime, khora_find_agent(engine->runtime, "animation"), khora_animation);
 }
 
 khora_gpu* khora_engine_gpu(const khora_engine* engine) {

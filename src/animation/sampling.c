@@ -1,0 +1,83 @@
+// The interpolation of keys, as in appendix C of the glTF specification.
+#include "animation/rig.h"
+
+#include <khora/animation.h>
+
+#include <string.h>
+
+khora_key_span khora_find_keys(const khora_channel* channel, float time) {
+    const float* times = channel->times;
+    int key = 0;
+    for (int count = channel->key_count; count > 1; count -= count / 2) {
+        key += times[key + count / 2] <= time ? count / 2 : 0;
+    }
+    bool between = times[key] < time && key + 1 < channel->key_count;
+    float fraction = between ? (time - times[key]) / (times[key + 1] - times[key]) : 0;
+    return (khora_key_span){times, channel->key_count, key, fraction};
+}
+
+static khora_quat read_rotation(const void* value) {
+    khora_quat rotation;
+    memcpy(&rotation, value, sizeof rotation);
+    return rotation;
+}
+
+static void write_rotation(void* value, khora_quat rotation) {
+    memcpy(value, &rotation, sizeof rotation);
+}
+
+static void write_element(void* value, size_t index, float element) {
+    memcpy((char*)value + index * sizeof element, &element, sizeof element);
+}
+
+static void sample_linear(const khora_channel* channel, const khora_key_span* span, void* value) {
+    size_t width = (size_t)channel->width;
+    const float* from = channel->values + span->key * width;
+    const float* to = from + width;
+    if (channel->path == KHORA_CHANNEL_ROTATION) {
+        write_rotation(value, khora_quat_slerp(read_rotation(from), read_rotation(to), span->fraction));
+        return;
+    }
+    // In this form two equal keys give exactly their value, so that what holds still does not count as moving.
+    for (size_t i = 0; i < width; i++) {
+        write_element(value, i, from[i] + (to[i] - from[i]) * span->fraction);
+    }
+}
+
+static void sample_cubic(const khora_channel* channel, const khora_key_span* span, void* value) {
+    size_t width = (size_t)channel->width;
+    const float* from = channel->values + (3 * (size_t)span->key + 1) * width;
+    const float* leaving = from + width;
+    const float* arriving = leaving + width;
+    const float* to = arriving + width;
+    float t = span->fraction;
+    float duration = span->times[span->key + 1] - span->times[span->key];
+    float of_to = t * t * (3 - 2 * t);
+    float of_leaving = duration * t * (1 - t) * (1 - t);
+    float of_arriving = duration * t * t * (t - 1);
+    for (size_t i = 0; i < width; i++) {
+        write_element(value, i,
+                      from[i] + (to[i] - from[i]) * of_to + leaving[i] * of_leaving + arriving[i] * of_arriving);
+    }
+}
+
+void khora_sample_span(const khora_channel* channel, const khora_key_span* span, void* value) {
+    bool is_cubic = channel->interpolation == KHORA_INTERPOLATION_CUBIC;
+    if (span->fraction == 0 || channel->interpolation == KHORA_INTERPOLATION_STEP) {
+        size_t element = is_cubic ? 3 * (size_t)span->key + 1 : (size_t)span->key;
+        memcpy(value, channel->values + element * channel->width, channel->width * sizeof(float));
+    } else if (is_cubic) {
+        sample_cubic(channel, span, value);
+    } else {
+        sample_linear(channel, span, value);
+        return;
+    }
+    if (channel->path == KHORA_CHANNEL_ROTATION) {
+        write_rotation(value, khora_quat_normalize(read_rotation(value)));
+    }
+}
+
+void khora_sample_channel(const khora_channel* channel, float time, float* value) {
+    khora_key_span span = khora_find_keys(channel, time);
+    khora_sample_span(channel, &span, value);
+}

@@ -1,0 +1,1 @@
+khora_add_test(animation SOURCES animation_test.c sampling_test.c stage.c LIBRARIES khora-engine LABELS threads)
