@@ -62,12 +62,14 @@ static void build(khora_demo* demo, khora_engine* engine) {
     make_night(demo, engine);
     khora_demo_mix_palette(demo);
     khora_demo_build_town(demo);
+    khora_demo_gather_crowd(demo, khora_engine_animation(engine));
     khora_demo_light_glows(demo);
 }
 
 static khora_result update(void* state, khora_engine_context* context) {
     khora_demo* demo = state;
     khora_demo_move_glows(demo, context->time->elapsed);
+    khora_demo_move_crowd(demo, context->time->elapsed);
     if (khora_demo_follow_tour(demo, context->time->elapsed) &&
         khora_entity_equals(khora_active_camera(demo->world), demo->camera)) {
         khora_announce_cut(context->runtime);

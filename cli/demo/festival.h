@@ -38,6 +38,8 @@ typedef enum khora_demo_finish {
 
 enum { HUE_COUNT = 8, HUE_AMBER = 0, HUE_ROSE = 2, MAX_GLOWS = 1200 };
 
+enum { DANCE_RINGS = 4, DANCE_SECONDS = 3 };
+
 // Where a glow is at a time. `share` spreads the members of a swarm from 0 to 1, and `chance` is each one's own.
 typedef khora_vec3 khora_demo_path(float share, khora_vec3 chance, double time);
 
@@ -61,6 +63,7 @@ struct khora_demo {
     khora_asset hues[HUE_COUNT]; // Materials that glow.
     khora_demo_glow glows[MAX_GLOWS];
     int glow_count;
+    khora_entity dance_rings[DANCE_RINGS];
 
     khora_entity camera;
     int shot;
@@ -86,6 +89,11 @@ khora_vec3 khora_demo_around(float angle, float radius, float y);
 
 khora_vec3 khora_demo_hue(int hue);
 void khora_demo_mix_palette(khora_demo* demo);
+
+// A model whose one clip lasts DANCE_SECONDS.
+khora_asset khora_demo_dancer(khora_demo* demo, khora_vec3 robe, khora_vec3 sash);
+void khora_demo_gather_crowd(khora_demo* demo, khora_animation* animation);
+void khora_demo_move_crowd(khora_demo* demo, double time);
 
 void khora_demo_build_town(khora_demo* demo);
 void khora_demo_light_glows(khora_demo* demo);
