@@ -3,6 +3,7 @@
 //     --case NAME   --foxes N (1,000)   --frames N (120)   --size WxH (1920x1080)   --screenshot PNG
 #include "support/support.h"
 
+#include <khora/draw.h>
 #include <khora/khora.h>
 
 #include <stdio.h>

@@ -47,7 +47,11 @@ static void unbind(khora_animation* animation, khora_actor* actor) {
     if (actor->rig == NULL) {
         return;
     }
-    khora_come_to_rest(animation, actor, NULL);
+    // After a reload its entities have already been given the new model's rest pose.
+    const khora_model_root* root = khora_model_root_get(animation->world, actor->root);
+    if (root == NULL || root->version == actor->rig->version) {
+        khora_come_to_rest(animation, actor, NULL);
+    }
     khora_remove_deformations(animation, actor);
     animation->unused_poses += actor->rig->pose_size;
     release_rig(animation, actor->rig);

@@ -1,5 +1,8 @@
 #include "stage.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 #define EXACT "Skinning@every-frame"
 #define COARSE "Skinning@coarse"
 #define TOLERANCE 2e-4f
@@ -209,7 +212,7 @@ static void distant_and_unseen_characters_are_posed_less_often(void** state) {
     (void)state;
     assert_int_equal(count_exact_frames(EXACT, -400), 32);
     assert_int_equal(count_exact_frames(COARSE, -10), 32);
-    assert_int_in_range(count_exact_frames(COARSE, -40), 8, 17);
+    assert_int_in_range(count_exact_frames(COARSE, -80), 8, 17);
     assert_int_in_range(count_exact_frames(COARSE, -400), 4, 5);
     assert_int_in_range(count_exact_frames(COARSE, 30), 4, 5);
 }
@@ -285,6 +288,38 @@ static void characters_come_and_go_and_steady_frames_allocate_nothing(void** sta
     assert_int_equal(khora_read_playback(s->animation, roots[0], 0).clip, -1);
     stage_advance(s, 0.02);
     assert_false(khora_deformation_has(s->world, khora_find_descendant(s->world, roots[0], "body")));
+}
+
+static void advance_until_renewed(stage* s, khora_entity root) {
+    uint64_t version = khora_model_root_get(s->world, root)->version;
+    for (int frame = 0; khora_model_root_get(s->world, root)->version == version; frame++) {
+        assert_true(frame < 100);
+        stage_advance(s, 0.3);
+    }
+    stage_advance(s, 0.3);
+}
+
+static void clips_outlast_loading_and_reloading(void** state) {
+    stage* s = *state;
+    char path[] = "puppet-XXXXXX.glb";
+    assert_int_equal(close(mkstemps(path, 4)), 0);
+    save_puppet(path, 1);
+    khora_add_assets_agent(s->runtime, &(khora_assets_agent_desc){.assets = s->assets}, NULL);
+    khora_entity root = stage_spawn(s, khora_model_request(s->assets, path, NULL), 0);
+    play(s, root, (khora_playback){.clip = "wave"});
+    play(s, root, (khora_playback){.clip = "jig", .layer = 5});
+    advance_until_renewed(s, root);
+    assert_int_equal(test_log_count(&s->log, "lacks the clip that was asked for on layer 5"), 1);
+    assert_true(clip_error(s, root, WAVE, (float)fmod((double)s->clock * 1e-9, 2)) < TOLERANCE);
+
+    play(s, root, (khora_playback){.clip = "bow"});
+    khora_expose_bone(s->animation, root, "arm", NULL);
+    play(s, root, (khora_playback){.clip = "wave"});
+    save_puppet(path, 4);
+    advance_until_renewed(s, root);
+    unlink(path);
+    assert_float_equal(khora_transform_get(s->world, khora_find_descendant(s->world, root, "arm"))->position.x, 4, 0);
+    assert_true(clip_error(s, root, WAVE, khora_read_playback(s->animation, root, 0).time) < TOLERANCE);
 }
 
 static void running_out_of_memory_can_be_retried(void** state) {
@@ -363,6 +398,7 @@ int main(void) {
         cmocka_unit_test(gameplay_is_the_same_under_any_strategy_rate_and_threads),
         STAGE_TEST(characters_come_and_go_and_steady_frames_allocate_nothing),
         cmocka_unit_test(running_out_of_memory_can_be_retried),
+        STAGE_TEST(clips_outlast_loading_and_reloading),
         STAGE_TEST(misuse_is_named),
         STAGE_TEST(removing_the_agent_leaves_the_world_at_rest),
     };

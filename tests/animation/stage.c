@@ -1,12 +1,14 @@
 #include "stage.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <utime.h>
 
 static const char puppet_text[] =
     "{'asset':{'version':'2.0'},'scenes':[{'nodes':[0,1,5,6]}],'nodes':["
     "{'name':'armature','translation':[0,1,0],'scale':[1,2,1],'children':[2]},"
     "{'name':'body','mesh':0,'skin':0,'translation':[7,0,0],'rotation':[0,0.6,0,0.8]},"
-    "{'name':'hip','children':[3]},{'name':'arm','translation':[1,0,0],'children':[4]},"
+    "{'name':'hip','children':[3]},{'name':'arm','translation':[?,0,0],'children':[4]},"
     "{'name':'hand','translation':[1,0,0]},{'name':'door','translation':[0,0,3]},"
     "{'name':'face','mesh':1,'weights':[0.25]}],"
     "'meshes':[{'weights':[0.5],'primitives':[{'attributes':{'POSITION':0,'JOINTS_0':1,'WEIGHTS_0':2},"
@@ -50,26 +52,33 @@ static const struct {
     {0, 2, -1},
 };
 
-// As a GLB file, which is a header and two chunks.
-static khora_asset load_puppet(khora_assets* assets) {
-    enum { TEXT_SIZE = (sizeof puppet_text + 3) / 4 * 4 };
-    struct {
-        uint32_t header[5];
-        char text[TEXT_SIZE];
-        uint32_t data_header[2];
-        char data[sizeof puppet_data];
-    } file = {{0x46546C67, 2, sizeof file, TEXT_SIZE, 0x4E4F534A}, "", {sizeof puppet_data, 0x004E4942}, ""};
+enum { TEXT_SIZE = (sizeof puppet_text + 3) / 4 * 4 };
+
+typedef struct glb_file {
+    uint32_t header[5];
+    char text[TEXT_SIZE];
+    uint32_t data_header[2];
+    char data[sizeof puppet_data];
+} glb_file;
+
+static glb_file puppet_file(int arm_offset) {
+    glb_file file = {{0x46546C67, 2, sizeof file, TEXT_SIZE, 0x4E4F534A}, "", {sizeof puppet_data, 0x004E4942}, ""};
     memset(file.text, ' ', sizeof file.text);
     for (size_t i = 0; puppet_text[i] != '\0'; i++) {
         file.text[i] = (char)(puppet_text[i] == '\'' ? '"' : puppet_text[i]);
     }
+    file.text[strchr(puppet_text, '?') - puppet_text] = (char)('0' + arm_offset);
     memcpy(file.data, &puppet_data, sizeof puppet_data);
-    khora_error error;
-    khora_asset puppet = khora_model_load_bytes(assets, "puppet.glb", &file, sizeof file, NULL, &error);
-    if (puppet.generation == 0) {
-        fail_msg("%s", error.message);
-    }
-    return puppet;
+    return file;
+}
+
+void save_puppet(const char* path, int arm_offset) {
+    glb_file bytes = puppet_file(arm_offset);
+    FILE* file = fopen(path, "wb");
+    assert_non_null(file);
+    size_t written = fwrite(&bytes, sizeof bytes, 1, file);
+    assert_true(fclose(file) == 0 && written == 1);
+    assert_int_equal(utime(path, &(struct utimbuf){.modtime = arm_offset}), 0);
 }
 
 static khora_result stand_in_for_the_engine(void* state, khora_engine_context* context) {
@@ -85,10 +94,15 @@ stage* stage_create(int threads, const char* strategy) {
     khora_allocator allocator = test_allocator_hooks(&s->memory);
     s->world = khora_world_create(&(khora_world_desc){allocator}, NULL);
     s->assets = khora_assets_create(NULL, NULL);
-    s->puppet = load_puppet(s->assets);
+    glb_file file = puppet_file(1);
+    s->puppet = khora_model_load_bytes(s->assets, "puppet.glb", &file, sizeof file, NULL, NULL);
+    assert_int_not_equal(s->puppet.generation, 0);
     khora_runtime_desc desc = {
         .threads = threads, .world = s->world, .allocator = allocator, .logger = test_log_hooks(&s->log)};
-    desc.no_threads = threads == 1;
+    if (threads == 1) {
+        desc.no_threads = true;
+        desc.clock = khora_manual_clock(&s->clock);
+    }
     s->runtime = khora_runtime_create(&desc, NULL);
     khora_hook engine = {.point = KHORA_HOOK_BEFORE_EXTRACT, .run = stand_in_for_the_engine, .last = true};
     assert_int_equal(khora_add_hook(s->runtime, &engine, NULL), KHORA_OK);
@@ -113,16 +127,13 @@ khora_entity stage_spawn(stage* s, khora_asset model, float z) {
     return root;
 }
 
-khora_result stage_try_advance(stage* s, double seconds) {
+void stage_advance(stage* s, double seconds) {
+    s->clock += (int64_t)(seconds * 1e9);
     khora_set_next_delta(s->runtime, seconds, NULL);
     khora_runtime_begin_frame(s->runtime);
     khora_result result = khora_runtime_run(s->runtime, NULL);
     khora_runtime_end_frame(s->runtime);
-    return result;
-}
-
-void stage_advance(stage* s, double seconds) {
-    assert_int_equal(stage_try_advance(s, seconds), KHORA_OK);
+    assert_int_equal(result, KHORA_OK);
 }
 
 reference reference_at(const stage* s, khora_asset model, int clip, float time) {

@@ -9,6 +9,7 @@
 typedef struct stage {
     test_allocator memory;
     test_log log;
+    int64_t clock;
     khora_world* world;
     khora_assets* assets;
     khora_runtime* runtime;
@@ -19,12 +20,14 @@ typedef struct stage {
 // The puppet's clips. Each is 2 seconds long.
 enum { WAVE, BOW, OPEN };
 
+// Writes the puppet as a file, with its arm that far from its hip.
+void save_puppet(const char* path, int arm_offset);
+
 // Frames are seen from the origin, looking down -Z.
 stage* stage_create(int threads, const char* strategy);
 void stage_destroy(stage* s);
 
 khora_entity stage_spawn(stage* s, khora_asset model, float z);
-khora_result stage_try_advance(stage* s, double seconds);
 void stage_advance(stage* s, double seconds);
 
 enum { MOST_NODES = 64, MOST_TARGETS = 8 };
