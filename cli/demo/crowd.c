@@ -4,7 +4,7 @@
 enum { LANTERN_EVERY = 7 };
 
 static float ring_radius(int ring) {
-    return 8.2f + 1.5f * (float)ring;
+    return 8.4f + 1.9f * (float)ring;
 }
 
 static float ring_direction(int ring) {
@@ -28,6 +28,7 @@ static khora_entity add_dancer(khora_demo* demo, khora_animation* animation, kho
         .model = model,
         .transform = {khora_demo_around(angle, ring_radius(ring), 0), heading, {size, size, size}},
         .parent = demo->dance_rings[ring],
+        .casts_no_shadow = true, // The lanterns overhead drown the moon's shadows here.
     };
     khora_entity dancer = khora_spawn_model(demo->world, demo->assets, &spawn, &demo->error);
 
@@ -52,7 +53,7 @@ void khora_demo_gather_crowd(khora_demo* demo, khora_animation* animation) {
 
     for (int ring = 0; ring < DANCE_RINGS; ring++) {
         demo->dance_rings[ring] = khora_demo_place(demo, &(khora_demo_prop){.position.x = SQUARE_X});
-        int count = (int)(2 * KHORA_PI * ring_radius(ring) / 1.25f);
+        int count = (int)(2 * KHORA_PI * ring_radius(ring) / 1.5f);
         for (int i = 0; i < count && demo->error.code == KHORA_OK; i++) {
             khora_asset model = models[(ring + 1) % KHORA_COUNT(models)];
             khora_entity dancer = add_dancer(demo, animation, model, ring, 2 * KHORA_PI * (float)i / (float)count);

@@ -38,7 +38,7 @@ typedef enum khora_demo_finish {
 
 enum { HUE_COUNT = 8, HUE_AMBER = 0, HUE_ROSE = 2, MAX_GLOWS = 1200 };
 
-enum { DANCE_RINGS = 4, DANCE_SECONDS = 3 };
+enum { DANCE_RINGS = 3, DANCE_SECONDS = 3 };
 
 // Where a glow is at a time. `share` spreads the members of a swarm from 0 to 1, and `chance` is each one's own.
 typedef khora_vec3 khora_demo_path(float share, khora_vec3 chance, double time);

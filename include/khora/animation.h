@@ -46,8 +46,8 @@ typedef struct khora_playback {
 KHORA_API khora_result khora_play(khora_animation* animation, khora_entity root, const khora_playback* playback,
                                   khora_error* error);
 
-/// Plays what a viewer should: the first clip, and each later one that animates no node in common with those before,
-/// a layer each. The model must be ready; it may have no clips.
+/// Plays what a viewer should: the first clip that moves, and each later one that animates no node in common with those
+/// before, a layer each. The model must be ready; it may have no clips.
 KHORA_API khora_result khora_play_all(khora_animation* animation, khora_entity root, khora_error* error);
 
 /// Fades a layer out. What no layer animates any more goes back to its rest pose.

@@ -104,6 +104,29 @@ static bool overlaps_what_plays(const khora_actor* actor, const khora_clip* clip
     return false;
 }
 
+// Exporters often put a clip that only holds the rest pose ahead of the real ones.
+static bool moves(const khora_clip* clip) {
+    for (int i = 0; i < clip->channel_count; i++) {
+        const khora_channel* channel = &clip->channels[i];
+        size_t stride = (size_t)channel->width * (channel->interpolation == KHORA_INTERPOLATION_CUBIC ? 3 : 1);
+        for (size_t element = stride; element < stride * channel->key_count; element++) {
+            if (channel->values[element] != channel->values[element - stride]) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static int first_moving_clip(const khora_model* model) {
+    for (int i = 0; i < model->clip_count; i++) {
+        if (moves(&model->clips[i])) {
+            return i;
+        }
+    }
+    return 0;
+}
+
 khora_result khora_play_all(khora_animation* animation, khora_entity root, khora_error* error) {
     khora_error unread;
     error = error != NULL ? error : &unread;
@@ -114,7 +137,8 @@ khora_result khora_play_all(khora_animation* animation, khora_entity root, khora
     const khora_model* model = actor->rig->model;
     khora_result result = KHORA_OK;
     int layer = 0;
-    for (int i = 0; i < model->clip_count && layer < KHORA_ANIMATION_LAYERS && result == KHORA_OK; i++) {
+    for (int i = first_moving_clip(model);
+         i < model->clip_count && layer < KHORA_ANIMATION_LAYERS && result == KHORA_OK; i++) {
         if (layer == 0 || !overlaps_what_plays(actor, &model->clips[i])) {
             result = khora_play(animation, root, &(khora_playback){.clip_index = i, .layer = layer++}, error);
         }

@@ -76,6 +76,17 @@ static void so_do_those_of_sample_models(void** state) {
     }
 }
 
+static void a_viewer_skips_a_clip_that_holds_still(void** state) {
+    stage* s = *state;
+    char path[4096];
+    test_data_path(path, sizeof path, "game/platformer/models/character.glb");
+    khora_asset model = khora_model_load(s->assets, path, NULL, NULL);
+    khora_entity root = stage_spawn(s, model, 0);
+    assert_int_equal(khora_play_all(s->animation, root, NULL), KHORA_OK);
+    assert_string_equal(khora_model_get(s->assets, model)->clips[khora_read_playback(s->animation, root, 0).clip].name,
+                        "idle");
+}
+
 static void a_clip_can_end_hold_and_reverse(void** state) {
     stage* s = *state;
     khora_entity root = playing_puppet(s, 0, (khora_playback){.clip = "bow", .once = true, .start = 0.5f, .speed = 2});
@@ -388,6 +399,7 @@ int main(void) {
         cmocka_unit_test(samples_follow_the_specification),
         STAGE_TEST(looping_clips_bend_meshes_as_specified),
         STAGE_TEST(so_do_those_of_sample_models),
+        STAGE_TEST(a_viewer_skips_a_clip_that_holds_still),
         STAGE_TEST(a_clip_can_end_hold_and_reverse),
         STAGE_TEST(what_holds_still_changes_nothing),
         STAGE_TEST(fades_may_be_interrupted_and_end_at_rest),
