@@ -20,7 +20,8 @@ typedef struct khora_agent_record {
     int ran_strategy; // Differs from `strategy` after a fallback, and for fixed steps, which precede the choice.
     bool failed;
 
-    int wave; // That of its first run. Agents with the same wave share the pool's threads.
+    int wave;     // That of its first run. Agents with the same wave share the pool's threads.
+    bool resting; // It does not run in this engine mode.
 } khora_agent_record;
 
 // Calls the agent's `publish` hook, if it has one, to fill `hooks.published_size` bytes.

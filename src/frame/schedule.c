@@ -288,6 +288,7 @@ void khora_schedule_apply_mode(khora_runtime* runtime) {
         } else if (missing_dependency(step->agent) != NULL) {
             mark = (khora_agent_mark){KHORA_OUTCOME_SKIPPED_FOR_DEPENDENCY, KHORA_FLAG_BLOCKED};
         }
+        step->agent->record.resting = mark.flags != 0;
         schedule->first_marks[step->id.index] = mark;
         schedule->starts_troubled |= mark.flags != 0;
     }

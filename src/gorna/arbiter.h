@@ -83,7 +83,7 @@ typedef struct khora_account {
     int strategy; // Last measured, or -1.
     float price;
     khora_counters counters;
-    float noise; // The relative variance of one frame.
+    float noise;          // The relative variance of one frame.
     float explained_load; // At the latest decision.
     khora_gate gate;
     khora_samples samples;
@@ -201,10 +201,10 @@ typedef struct khora_pending_frame {
 } khora_pending_frame;
 
 typedef struct khora_gpu_watch {
-    bool seen;     // A time has been reported.
-    bool doubted;  // The times only follow the display.
-    int streak;    // Of times that speak against `doubted`.
-    int silence;   // Frames since a time was used.
+    bool seen;    // A time has been reported.
+    bool doubted; // The times only follow the display.
+    int streak;   // Of times that speak against `doubted`.
+    int silence;  // Frames since a time was used.
     float latest;
 
     // Without GPU times: milliseconds for each unit of the strategies' estimates, learnt from waits.
@@ -340,7 +340,7 @@ void khora_track_overhead(khora_level_filter* filter, float ms, float budget_ms)
 void khora_adopt_prices(khora_member* member, int resource);
 
 // forecast.c
-void khora_forecast(khora_arbiter* arbiter); // Every strategy, for the fresh counters.
+void khora_forecast(khora_arbiter* arbiter);       // Every strategy, for the fresh counters.
 void khora_forecast_frame(khora_arbiter* arbiter); // The channels, for the chosen strategies.
 float khora_novelty(const khora_member* member, int resource, const khora_counters* counters);
 float khora_margin(const khora_arbiter* arbiter, int channel);

@@ -101,8 +101,8 @@ static float time_limit(const khora_arbiter* arbiter, const khora_member* member
         return budget;
     }
     const float* mean = member->pricing->strategies[member->strategy].mean;
-    float own = khora_shares_cores(arbiter) ? mean[KHORA_CPU] + mean[KHORA_GPU]
-                                            : khora_most(mean[KHORA_CPU], mean[KHORA_GPU]);
+    float own =
+        khora_shares_cores(arbiter) ? mean[KHORA_CPU] + mean[KHORA_GPU] : khora_most(mean[KHORA_CPU], mean[KHORA_GPU]);
     return own > 0 ? khora_within(own * budget / frame, 0.01f * budget, budget) : budget;
 }
 
@@ -118,7 +118,8 @@ static void apply_budget(khora_controller* controller, const khora_member* membe
         .strategy = member->strategy,
         .time_limit_ms = time_limit(&controller->arbiter, member),
         .memory_limit = memory_share(settings->memory_limit, used->memory_limit, option->memory, agents),
-        .gpu_memory_limit = memory_share(settings->gpu_memory_limit, used->gpu_memory_limit, option->gpu_memory, agents),
+        .gpu_memory_limit =
+            memory_share(settings->gpu_memory_limit, used->gpu_memory_limit, option->gpu_memory, agents),
     };
     const khora_budget* old = &link->budget;
     if (link->has_budget && budget.strategy == old->strategy && budget.memory_limit == old->memory_limit &&
@@ -156,7 +157,8 @@ static void update_pacer(khora_controller* controller) {
     }
     controller->pacer.period = (int64_t)(fmin(period, 1e15) + 0.5);
     controller->pacer.vsync = controller->settings.vsync_hz > 0;
-    controller->pacer.display_paces = controller->pacer.vsync && conditions->period_ms * controller->settings.vsync_hz < 1500;
+    controller->pacer.display_paces =
+        controller->pacer.vsync && conditions->period_ms * controller->settings.vsync_hz < 1500;
     bool adapts = controller->settings.quality == KHORA_QUALITY_AUTO;
     controller->skip_after = adapts ? controller->pacer.period : KHORA_FOREVER;
 }
@@ -318,8 +320,8 @@ void khora_controller_observe(khora_controller* controller, const khora_frame_pr
         for (int i = 0; i < arbiter->priced_count; i++) {
             const khora_agent_record* record = priced_record(arbiter, i);
             // The time of a failed run says nothing about its strategy.
-            bool measured = record->measured_frame == progress->frame && !record->failed &&
-                            record->ran_strategy >= 0 && record->ran_strategy < arbiter->priced[i]->menu.count;
+            bool measured = record->measured_frame == progress->frame && !record->failed && record->ran_strategy >= 0 &&
+                            record->ran_strategy < arbiter->priced[i]->menu.count;
             *value++ = measured ? (float)record->runs : 0;
             *value++ = measured ? (float)record->ran_strategy : 0;
             *value++ = measured ? milliseconds(record->cpu_time) : 0;

@@ -154,7 +154,8 @@ void khora_report_gpu_times(khora_runtime* runtime, uint64_t frame, float total_
         khora_agent_id id = link->record->id;
         link->gpu_ms = 0;
         for (int t = 0; t < count; t++) {
-            link->gpu_ms += times[t].agent.index == id.index && times[t].agent.generation == id.generation ? times[t].ms : 0;
+            link->gpu_ms +=
+                times[t].agent.index == id.index && times[t].agent.generation == id.generation ? times[t].ms : 0;
         }
     }
     if (arbiter->opened > arbiter->measured && frame == arbiter->frame) {

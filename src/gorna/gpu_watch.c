@@ -82,7 +82,8 @@ static void blame_gpu(khora_arbiter* arbiter, float mean) {
     for (int i = 0; i < arbiter->priced_count; i++) {
         const khora_member* member = arbiter->priced[i];
         hints += member->pricing->resting ? 0 : member->menu.offers[member->strategy].hint;
-        at_floors &= member->menu.offers[member->strategy].hint <= member->menu.offers[khora_member_lowest(member)].hint;
+        at_floors &=
+            member->menu.offers[member->strategy].hint <= member->menu.offers[khora_member_lowest(member)].hint;
     }
     if (at_floors && gpu->window_frames < 8 + SETTLING_FRAMES) {
         return;

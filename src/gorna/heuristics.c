@@ -23,8 +23,8 @@ void khora_update_budget(khora_arbiter* arbiter) {
     if (khora_is_adaptive(arbiter)) {
         conditions->period_ms *= conditions->multiple;
         // With vsync a lower rate leaves whole refreshes to spend; without, it is only as low as the floors need.
-        conditions->budget_ms = khora_most(refresh > 0 ? conditions->period_ms : conditions->base_ms,
-                                           arbiter->gpu.display_ms);
+        conditions->budget_ms =
+            khora_most(refresh > 0 ? conditions->period_ms : conditions->base_ms, arbiter->gpu.display_ms);
     }
     float steps = ceilf(settings[KHORA_SETTING_FIXED_RATE] * conditions->budget_ms / 1000 - 0.05f);
     arbiter->planned_steps = (int)khora_within(steps, 1, settings[KHORA_SETTING_MAX_STEPS]);

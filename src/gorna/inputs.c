@@ -22,7 +22,8 @@ static khora_result take_settings(khora_arbiter* arbiter, const input* in) {
         values[KHORA_SETTING_MAX_STEPS] < 1 || values[KHORA_SETTING_MAX_STEPS] > 1e6f) {
         return KHORA_ERROR_FORMAT;
     }
-    bool tolerance_changed = arbiter->settings[KHORA_SETTING_TOLERATED_MISSES] != values[KHORA_SETTING_TOLERATED_MISSES];
+    bool tolerance_changed =
+        arbiter->settings[KHORA_SETTING_TOLERATED_MISSES] != values[KHORA_SETTING_TOLERATED_MISSES];
     for (int channel = 0; channel < KHORA_RESOURCES && tolerance_changed; channel++) {
         arbiter->channels[channel].tail = khora_normal_quantile(values[KHORA_SETTING_TOLERATED_MISSES]);
     }
@@ -356,7 +357,12 @@ void khora_arbiter_init(khora_arbiter* arbiter, const khora_allocator* allocator
     *arbiter = (khora_arbiter){
         .allocator = allocator != NULL ? *allocator : (khora_allocator){0},
         .conditions = {.share = 1, .multiple = 1, .rate_doubted_since = -1},
-        .policy = {.last_cut = -1e9, .last_rise = -1e9, .fits_since = -1, .relieved_since = -1, .trials = 40, .trial_ended = -1},
+        .policy = {.last_cut = -1e9,
+                   .last_rise = -1e9,
+                   .fits_since = -1,
+                   .relieved_since = -1,
+                   .trials = 40,
+                   .trial_ended = -1},
         .quality = 1,
     };
     for (int resource = 0; resource < KHORA_RESOURCES; resource++) {

@@ -171,7 +171,8 @@ static void note_floors(khora_arbiter* arbiter, const float* overhead) {
     khora_path path = {0};
     for (int i = 0; i < arbiter->priced_count; i++) {
         const khora_group* group = &arbiter->knapsack.groups[i];
-        const khora_strategy_state* state = &arbiter->priced[i]->pricing->strategies[group->items[group->pick].strategy];
+        const khora_strategy_state* state =
+            &arbiter->priced[i]->pricing->strategies[group->items[group->pick].strategy];
         khora_path_add(&path, arbiter->knapsack.threads, group->wave, state->mean[KHORA_CPU]);
         mean[khora_channel_of(arbiter, KHORA_GPU)] += state->mean[KHORA_GPU];
     }

@@ -28,7 +28,11 @@ typedef struct khora_link {
 } khora_link;
 
 // The mailbox holds one round, so the prices in it are always the latest.
-typedef enum khora_mailbox_state { KHORA_MAILBOX_EMPTY, KHORA_MAILBOX_POSTED, KHORA_MAILBOX_ANSWERED } khora_mailbox_state;
+typedef enum khora_mailbox_state {
+    KHORA_MAILBOX_EMPTY,
+    KHORA_MAILBOX_POSTED,
+    KHORA_MAILBOX_ANSWERED
+} khora_mailbox_state;
 
 typedef struct khora_dcc {
     atomic_int mailbox;

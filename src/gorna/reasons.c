@@ -101,8 +101,8 @@ static bool explain_memory(const khora_arbiter* arbiter, explanation* why) {
             bytes += (float)(d == KHORA_MEMORY ? option->memory : option->gpu_memory);
         }
         if (bytes > arbiter->knapsack.capacity[d]) {
-            snprintf(why->cause, sizeof why->cause, "%smemory would be %.4g MB of %.4g", d == KHORA_MEMORY ? "" : "GPU ",
-                     bytes / 1e6f, arbiter->knapsack.capacity[d] / 1e6f);
+            snprintf(why->cause, sizeof why->cause, "%smemory would be %.4g MB of %.4g",
+                     d == KHORA_MEMORY ? "" : "GPU ", bytes / 1e6f, arbiter->knapsack.capacity[d] / 1e6f);
             return true;
         }
     }

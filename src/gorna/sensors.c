@@ -64,7 +64,8 @@ static double zone_limit(const char* root, int zone) {
             break;
         }
         // An "active" trip point only starts a fan.
-        double at = number_after(read_file(root, "/sys/class/thermal/thermal_zone%d/trip_point_%d_temp", zone, trip), "", 0);
+        double at =
+            number_after(read_file(root, "/sys/class/thermal/thermal_zone%d/trip_point_%d_temp", zone, trip), "", 0);
         if (!starts_with(type, "active") && at > 40000 && at < limit) {
             limit = at;
         }
@@ -112,7 +113,8 @@ static void read_batteries(const char* root, khora_sensors* sensors) {
         if (percent >= 0) {
             charge += percent / 100;
             count++;
-            sensors->on_battery |= starts_with(read_file(root, "/sys/class/power_supply/%s/status", names[i]), "Discharging");
+            sensors->on_battery |=
+                starts_with(read_file(root, "/sys/class/power_supply/%s/status", names[i]), "Discharging");
         }
     }
     sensors->battery_used = count > 0 ? khora_within(1 - (float)(charge / count), 0, 1) : 0;

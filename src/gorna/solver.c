@@ -48,9 +48,9 @@ typedef struct step {
 
 typedef struct search {
     khora_knapsack* knapsack;
-    float best;                   // The value of the picks.
-    float rate[KHORA_DIMENSIONS]; // Value given for one unit.
-    float bound;                  // No answer is worth more than this, less its items' regrets.
+    float best;                                         // The value of the picks.
+    float rate[KHORA_DIMENSIONS];                       // Value given for one unit.
+    float bound;                                        // No answer is worth more than this, less its items' regrets.
     float least[SEARCHED_GROUPS + 1][KHORA_DIMENSIONS]; // Of the groups from here on.
     float most_value[SEARCHED_GROUPS + 1];
 } search;
