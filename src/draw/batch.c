@@ -35,7 +35,8 @@ static keyed_object key_object(const batching* work, uint32_t slot) {
     if (work->detail.error <= 0 && work->detail.smallest <= 0) {
         return keyed;
     }
-    float radius = khora_vec3_length((khora_vec3){block->extent[0][lane], block->extent[1][lane], block->extent[2][lane]});
+    float radius =
+        khora_vec3_length((khora_vec3){block->extent[0][lane], block->extent[1][lane], block->extent[2][lane]});
 
     // The nearest part decides, though a mesh that surrounds the eye is not taken to touch it.
     float distance = view->parallel ? 1 : khora_max(keyed.depth - radius, radius / 4);
@@ -140,7 +141,8 @@ khora_result khora_batch(khora_draw_list* list, int view, khora_detail detail, k
     size_t most = list->drawing->objects.slot_count + 1;
     if (!RESERVE_IN(list, keyed, most) || !RESERVE_IN(list, order, most) || !RESERVE_IN(list, spare, most) ||
         !RESERVE_IN(list, tallies, list->drawing->kinds.count * DETAIL_LEVELS) ||
-        !RESERVE_IN(list, batches, list->batch_count + most) || !RESERVE_IN(list, batched, list->batched_count + most)) {
+        !RESERVE_IN(list, batches, list->batch_count + most) ||
+        !RESERVE_IN(list, batched, list->batched_count + most)) {
         return drawing_out_of_memory(error);
     }
     if (detail.error > 0) {

@@ -27,8 +27,8 @@ static bool add_level(detail_work* work) {
     };
     detail_level next = {.first_index = last->first_index + last->index_count};
     float moved = 0;
-    next.index_count = khora_primitive_simplify(&source, last->index_count / 5 * 2, work->indices + next.first_index,
-                                                &moved);
+    next.index_count =
+        khora_primitive_simplify(&source, last->index_count / 5 * 2, work->indices + next.first_index, &moved);
     next.error = last->error + moved / work->radius;
     bool worthwhile = next.index_count > 0 && next.index_count <= last->index_count / 5 * LEVEL_SHARE_IN_FIFTHS;
     if (worthwhile) {
@@ -89,7 +89,8 @@ static size_t add_work(const asset_mirror* mirror, const gpu_mesh* mesh, int ind
         return 0;
     }
     size_t floats = (size_t)source->vertex_count * 3;
-    khora_vec3* positions = khora_allocate_uninitialized(mirror->allocator, floats + index_room(source->index_count), 4);
+    khora_vec3* positions =
+        khora_allocate_uninitialized(mirror->allocator, floats + index_room(source->index_count), 4);
     if (!positions) {
         return 0;
     }

@@ -49,8 +49,14 @@ typedef enum vertex_stream {
 
 // A bit for each stream that a shader with these features reads.
 static inline unsigned streams_read(feature_set features) {
-    const feature_set needs[STREAM_COUNT] = {0,            FEATURE(NORMALS), FEATURE(TANGENTS), FEATURE(UV0),
-                                             FEATURE(UV1), FEATURE(COLORS),  FEATURE(SKINNED),  FEATURE(SKINNED)};
+    const feature_set needs[STREAM_COUNT] = {0,
+                                             FEATURE(NORMALS),
+                                             FEATURE(TANGENTS),
+                                             FEATURE(UV0),
+                                             FEATURE(UV1),
+                                             FEATURE(COLORS),
+                                             FEATURE(SKINNED),
+                                             FEATURE(SKINNED)};
     unsigned streams = 0;
     for (int i = 0; i < STREAM_COUNT; i++) {
         streams |= (features & needs[i]) == needs[i] ? 1U << i : 0;

@@ -45,7 +45,8 @@ static khora_box place_entity(khora_drawing* drawing, placement place, placed_ra
     for (uint32_t i = 0; i < entry->object_count; i++) {
         object_link link = objects->links[record.slot];
         bool bent = deformation && (deformation->skinned || deformation->morphed);
-        khora_box local = bent ? deformation->bounds : kind_primitive(drawing, &drawing->kinds.items[link.kind])->bounds;
+        khora_box local =
+            bent ? deformation->bounds : kind_primitive(drawing, &drawing->kinds.items[link.kind])->bounds;
         changed = khora_box_union(changed, object_bounds(objects, record.slot));
         set_object_bounds(objects, record.slot, khora_box_transform(local, *matrix));
         khora_box placed = object_bounds(objects, record.slot);
@@ -130,7 +131,8 @@ static khora_result send_records(khora_drawing* drawing, size_t count, const kho
     khora_result result = khora_gpu_reserve_buffer(drawing->gpu, &objects->updates, WGPUBufferUsage_Storage,
                                                    size + sizeof(object_record), context->error);
     khora_gpu_commands* commands =
-        result == KHORA_OK ? khora_gpu_begin(drawing->gpu, (khora_agent_id){0}, KHORA_GPU_UPLOAD, context->error) : NULL;
+        result == KHORA_OK ? khora_gpu_begin(drawing->gpu, (khora_agent_id){0}, KHORA_GPU_UPLOAD, context->error)
+                           : NULL;
     if (!commands) {
         return result == KHORA_OK ? KHORA_ERROR_DEVICE : result;
     }

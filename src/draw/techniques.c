@@ -54,8 +54,8 @@ static feature_set features_read(const khora_technique* technique, feature_set f
 static WGPUPrimitiveState primitive_state(const khora_technique* technique, feature_set features) {
     if (features & (FEATURE(LINES) | FEATURE(POINTS))) {
         bool lines = features & FEATURE(LINES);
-        return (WGPUPrimitiveState){.topology = lines ? WGPUPrimitiveTopology_LineList
-                                                      : WGPUPrimitiveTopology_PointList};
+        return (WGPUPrimitiveState){.topology =
+                                        lines ? WGPUPrimitiveTopology_LineList : WGPUPrimitiveTopology_PointList};
     }
     bool both_sides = technique->desc.both_sides || (features & FEATURE(DOUBLE_SIDED));
     bool handed = (features & FEATURE(MIRRORED)) && (technique->shader[0] || !both_sides);

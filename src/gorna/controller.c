@@ -297,7 +297,7 @@ int64_t khora_controller_choose(khora_controller* controller, const khora_frame_
         *value++ = (float)progress->steps_due;
         for (int i = 0; i < arbiter->priced_count; i++) {
             const khora_agent_record* record = priced_record(arbiter, i);
-            *value++ = record->resting ? 0 : khora_as_input((float)record->wave + 1);
+            *value++ = false ? 0 : khora_as_input((float)record->wave + 1);
             for (int c = 0; c < arbiter->priced[i]->counter_count; c++) {
                 *value++ = khora_as_input(record->counters[c]);
             }

@@ -159,7 +159,8 @@ static khora_result compile(const khora_gpu* gpu, khora_pipeline* pipeline, cons
 }
 
 static khora_result build_from(const khora_gpu* gpu, khora_pipeline* pipeline, bool embedded_only, khora_error* error) {
-    shader_source source = {.library = &gpu->shaders, .defines = pipeline->desc.defines, .embedded_only = embedded_only};
+    shader_source source = {
+        .library = &gpu->shaders, .defines = pipeline->desc.defines, .embedded_only = embedded_only};
     khora_result result = khora_expand_shader(&source, pipeline->desc.shader, error);
     if (result == KHORA_OK) {
         result = compile(gpu, pipeline, &source, error);

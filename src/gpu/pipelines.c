@@ -18,9 +18,9 @@ static khora_pipeline_desc with_defaults(khora_pipeline_desc desc) {
 }
 
 static uint64_t state_key(const khora_pipeline_desc* desc) {
-    uint32_t state[] = {desc->primitive.topology, desc->primitive.frontFace, desc->primitive.cullMode,
-                        desc->color_format,       desc->blend,               desc->depth_compare,
-                        desc->depth_write,        (uint32_t)desc->depth_bias};
+    uint32_t state[] = {
+        desc->primitive.topology, desc->primitive.frontFace, desc->primitive.cullMode,  desc->color_format, desc->blend,
+        desc->depth_compare,      desc->depth_write,         (uint32_t)desc->depth_bias};
     uint64_t key = khora_hash(0, state, sizeof state);
     key = khora_hash(key, (const void*)desc->groups, sizeof desc->groups);
     key = khora_hash(key, desc->attributes, sizeof desc->attributes);

@@ -12,29 +12,37 @@ static uint32_t tiles(int pixels) {
     return (uint32_t)(pixels + TILE_SIZE - 1) / TILE_SIZE;
 }
 
-// Each run of masks has one to spare at its end.
+// Each run of masks has one to spare at its end, and each of the two grids may have a word that is not full.
 size_t khora_cluster_words(size_t light_count, int width, int height) {
     size_t mask_count = (size_t)tiles(width) + 1 + tiles(height) + 1 + 2 * (size_t)(SLICES + 1);
-    return mask_count * ((light_count + 31) / 32) + 2 * (size_t)SLICES;
+    return mask_count * (light_count / 32 + 2) + 4 * (size_t)SLICES;
 }
 
-static void sort_by_depth(light_list* list, uint32_t count) {
-    light_layout* layout = &list->layout;
+static bool is_plain(const gpu_light* light) {
+    return light->shadow_index == UINT32_MAX && khora_vec3_dot(light->cone_axis, light->cone_axis) == 0;
+}
+
+// Leaves the grid's lights in `order`, from the front, and returns how many there are.
+static uint32_t sort_by_depth(light_list* list, cluster_grid* grid, bool plain) {
+    uint32_t count = 0;
     float farthest = -INFINITY;
-    layout->nearest = INFINITY;
-    for (uint32_t i = 0; i < count; i++) {
+    grid->nearest = INFINITY;
+    for (uint32_t i = 0; i < list->count - list->unlimited_count; i++) {
         const light_extent* extent = &list->extents[i];
-        list->order[i] = sort_item(float_key(extent->low[2] + extent->high[2]), i);
-        layout->nearest = khora_min(extent->low[2], layout->nearest);
-        farthest = khora_max(extent->high[2], farthest);
+        if (is_plain(&list->lights[list->unlimited_count + i]) == plain) {
+            list->order[count++] = sort_item(float_key(extent->low[2] + extent->high[2]), i);
+            grid->nearest = khora_min(extent->low[2], grid->nearest);
+            farthest = khora_max(extent->high[2], farthest);
+        }
     }
-    layout->inverse_depth_span = 1 / khora_max(farthest - layout->nearest, 1e-30f);
+    grid->inverse_depth_span = 1 / khora_max(farthest - grid->nearest, 1e-30f);
     khora_sort_items(list->order, list->order + count, count);
+    return count;
 }
 
 // Slices are thinner near the eye.
-static uint32_t slice_at(const light_layout* layout, float depth) {
-    return (uint32_t)khora_min(sqrtf((depth - layout->nearest) * layout->inverse_depth_span) * SLICES, SLICES - 1);
+static uint32_t slice_at(const cluster_grid* grid, float depth) {
+    return (uint32_t)khora_min(sqrtf((depth - grid->nearest) * grid->inverse_depth_span) * SLICES, SLICES - 1);
 }
 
 static uint32_t tile_at(float share, int pixels) {
@@ -59,54 +67,63 @@ static void spread(uint32_t* masks, uint32_t word_count, uint32_t end) {
 }
 
 // For each slice: the first word with a light that has not ended, and the word after the last with one that has begun.
-static void find_spans(const light_layout* layout, uint32_t* masks) {
+static void find_spans(const cluster_grid* grid, uint32_t* masks) {
     uint32_t first = 0;
-    uint32_t end = layout->word_count;
+    uint32_t end = grid->word_count;
     for (uint32_t slice = 0; slice < SLICES; slice++) {
         uint32_t from_back = SLICES - 1 - slice;
-        while (first < layout->word_count && !masks[layout->unended_start + slice * layout->word_count + first]) {
+        while (first < grid->word_count && !masks[grid->unended_start + slice * grid->word_count + first]) {
             first++;
         }
-        while (end > 0 && !masks[layout->begun_start + from_back * layout->word_count + end - 1]) {
+        while (end > 0 && !masks[grid->begun_start + from_back * grid->word_count + end - 1]) {
             end--;
         }
-        masks[layout->spans_start + 2 * slice] = first;
-        masks[layout->spans_start + 2 * from_back + 1] = end;
+        masks[grid->spans_start + 2 * slice] = first;
+        masks[grid->spans_start + 2 * from_back + 1] = end;
     }
 }
 
 // A slice has two masks, of the lights that have begun by it and of those that have not ended before it, so that a
-// shader can take several slices together.
-void khora_send_clusters(light_list* list, const khora_gpu* gpu, int width, int height) {
-    uint32_t count = list->count - list->unlimited_count;
-    if (count == 0) {
-        khora_send_lights(list, gpu);
-        return;
-    }
-    light_layout* layout = &list->layout;
+// shader can take several slices together. Returns the word after the grid's last.
+static uint32_t fill_grid(light_list* list, cluster_grid* grid, uint32_t count, int width, int height) {
     uint32_t words = (count + 31) / 32;
-    layout->looped_count = list->unlimited_count;
-    layout->word_count = words;
-    layout->rows_start = (tiles(width) + 1) * words;
-    layout->begun_start = layout->rows_start + (tiles(height) + 1) * words;
-    layout->unended_start = layout->begun_start + (SLICES + 1) * words;
-    layout->spans_start = layout->unended_start + (SLICES + 1) * words;
-    sort_by_depth(list, count);
-
-    uint32_t* masks = memset(list->masks, 0, layout->spans_start * sizeof *masks);
-    memcpy(list->sorted, list->lights, list->unlimited_count * sizeof *list->lights);
+    grid->word_count = words;
+    if (count == 0) {
+        return grid->columns_start;
+    }
+    grid->rows_start = grid->columns_start + (tiles(width) + 1) * words;
+    grid->begun_start = grid->rows_start + (tiles(height) + 1) * words;
+    grid->unended_start = grid->begun_start + (SLICES + 1) * words;
+    grid->spans_start = grid->unended_start + (SLICES + 1) * words;
+    uint32_t* masks = list->masks;
+    memset(masks + grid->columns_start, 0, (grid->spans_start - grid->columns_start) * sizeof *masks);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = (uint32_t)list->order[i];
         const light_extent* extent = &list->extents[index];
-        list->sorted[list->unlimited_count + i] = list->lights[list->unlimited_count + index];
-        mark_run(masks, words, i, tile_at(extent->low[0], width), tile_at(extent->high[0], width));
-        mark_run(masks + layout->rows_start, words, i, tile_at(extent->low[1], height),
-                 tile_at(extent->high[1], height));
-        mark_run(masks + layout->begun_start, words, i, slice_at(layout, extent->low[2]), SLICES - 1);
-        mark_run(masks + layout->unended_start, words, i, 0, slice_at(layout, extent->high[2]));
+        list->sorted[grid->first_light + i] = list->lights[list->unlimited_count + index];
+        mark_run(masks + grid->columns_start, words, i, tile_at(extent->low[0], width),
+                 tile_at(extent->high[0], width));
+        mark_run(masks + grid->rows_start, words, i, tile_at(extent->low[1], height), tile_at(extent->high[1], height));
+        mark_run(masks + grid->begun_start, words, i, slice_at(grid, extent->low[2]), SLICES - 1);
+        mark_run(masks + grid->unended_start, words, i, 0, slice_at(grid, extent->high[2]));
     }
-    spread(masks, words, layout->spans_start);
-    find_spans(layout, masks);
+    spread(masks + grid->columns_start, words, grid->spans_start - grid->columns_start);
+    find_spans(grid, masks);
+    return grid->spans_start + 2 * SLICES;
+}
+
+void khora_send_clusters(light_list* list, const khora_gpu* gpu, int width, int height) {
+    list->layout.looped_count = list->unlimited_count;
+    memcpy(list->sorted, list->lights, list->unlimited_count * sizeof *list->lights);
+    uint32_t next_light = list->unlimited_count;
+    uint32_t next_word = 0;
+    for (int i = 0; i < 2; i++) {
+        cluster_grid* grid = &list->layout.grids[i];
+        *grid = (cluster_grid){.first_light = next_light, .columns_start = next_word};
+        uint32_t count = sort_by_depth(list, grid, i == 0);
+        next_word = fill_grid(list, grid, count, width, height);
+        next_light += count;
+    }
     khora_gpu_write(gpu, list->light_buffer, 0, list->sorted, list->count * sizeof *list->sorted);
-    khora_gpu_write(gpu, list->mask_buffer, 0, masks, khora_cluster_words(count, width, height) * sizeof *masks);
+    khora_gpu_write(gpu, list->mask_buffer, 0, list->masks, next_word * sizeof *list->masks);
 }

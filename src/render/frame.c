@@ -24,7 +24,7 @@ typedef struct recording {
     uint32_t line_count;
 } recording;
 
-khora_result khora_open_frame(khora_renderer* renderer, khora_error* error) {
+khora_result khora_open_scene_passes(khora_renderer* renderer, khora_error* error) {
     khora_binding_kind kinds[] = {KHORA_BIND_UNIFORM, KHORA_BIND_STORAGE, KHORA_BIND_STORAGE, KHORA_BIND_TEXTURE,
                                   KHORA_BIND_SAMPLER, KHORA_BIND_TEXTURE, KHORA_BIND_SAMPLER};
     renderer->frame_layout = khora_gpu_layout(renderer->gpu, kinds, KHORA_COUNT(kinds));

@@ -129,7 +129,8 @@ khora_result khora_gather_lights(light_list* list, const khora_gpu* gpu, const k
 
 void khora_send_lights(light_list* list, const khora_gpu* gpu) {
     list->layout.looped_count = list->count;
-    list->layout.word_count = 0;
+    list->layout.grids[0].word_count = 0;
+    list->layout.grids[1].word_count = 0;
     khora_gpu_write(gpu, list->light_buffer, 0, list->lights, list->count * sizeof *list->lights);
 }
 

@@ -19,18 +19,27 @@ typedef struct light_extent {
     float high[3];
 } light_extent;
 
-// As in frame.wgsl. Lights come in this order: directional, of unlimited range, and the rest.
-typedef struct light_layout {
-    uint32_t directional_count;
-    uint32_t looped_count; // Every pixel loops over these.
-    uint32_t word_count;   // In a mask, which has a bit for each of the rest.
-    uint32_t rows_start;   // Columns start at 0.
+// As in frame.wgsl. Its masks have a bit for each of its lights; the starts are in words.
+typedef struct cluster_grid {
+    uint32_t first_light;
+    uint32_t word_count; // In one mask; 0 if the grid is not in use.
+    uint32_t columns_start;
+    uint32_t rows_start;
     uint32_t begun_start;
     uint32_t unended_start;
     uint32_t spans_start;
     float nearest;
     float inverse_depth_span;
     float padding[3];
+} cluster_grid;
+
+// As in frame.wgsl. Lights come in this order: directional, of unlimited range, and the rest.
+typedef struct light_layout {
+    // Point lights without shadows, which have a faster loop, and then all others.
+    cluster_grid grids[2];
+    uint32_t directional_count;
+    uint32_t looped_count; // Every pixel loops over these.
+    float padding[2];
 } light_layout;
 
 typedef struct light_list {

@@ -5,9 +5,9 @@
 
 extern const khora_shader_file khora_render_shaders[];
 
-static const char* const counter_names[COUNTER_COUNT] = {
-    "megapixels", "covered", "lights in view", "lights in reach", "kilotriangles", "kilo-objects", "kilodraws",
-    "refracted"};
+static const char* const counter_names[COUNTER_COUNT] = {"megapixels",      "covered",       "lights in view",
+                                                         "lights in reach", "kilotriangles", "kilo-objects",
+                                                         "kilodraws",       "refracted"};
 
 static void shut_down(void* state) {
     khora_renderer* renderer = state;
@@ -28,7 +28,7 @@ static void shut_down(void* state) {
 }
 
 static const khora_technique* add_technique(khora_renderer* renderer, const char* shader, bool lit,
-                                                  khora_error* error) {
+                                            khora_error* error) {
     const khora_gpu_info* gpu = khora_gpu_get_info(renderer->gpu);
     khora_technique_desc desc = {
         .shader = shader,
@@ -57,7 +57,7 @@ static khora_result open_renderer(khora_renderer* renderer, khora_error* error) 
         return renderer_out_of_memory(error);
     }
     renderer->lighting = khora_lighting_create(renderer->gpu, &renderer->allocator, error);
-    result = renderer->lighting ? khora_open_frame(renderer, error) : error->code;
+    result = renderer->lighting ? khora_open_scene_passes(renderer, error) : error->code;
     if (result == KHORA_OK) {
         result = khora_open_effects(renderer, error);
     }
@@ -91,7 +91,8 @@ static void count_work(const khora_renderer* renderer, const khora_output_target
 
 static khora_result fit_targets(khora_renderer* renderer, const khora_scene* scene, khora_error* error) {
     bool changed = false;
-    khora_result result = khora_fit_targets(&renderer->targets, renderer->gpu, scene->has_transmission, &changed, error);
+    khora_result result =
+        khora_fit_targets(&renderer->targets, renderer->gpu, scene->has_transmission, &changed, error);
     if (result == KHORA_OK && changed) {
         khora_bind_effects(renderer);
     }
@@ -184,7 +185,8 @@ khora_agent_id khora_add_render_agent(khora_runtime* runtime, const khora_render
     const khora_gpu_service* gpu = khora_gpu_service_get(context->services);
     const khora_drawing_service* drawing = khora_drawing_service_get(context->services);
     if (!gpu || !drawing || khora_edit_render_settings(runtime)) {
-        khora_fail(error, KHORA_ERROR_MISUSE, "the render agent needs an attached GPU and a drawing, and is added once");
+        khora_fail(error, KHORA_ERROR_MISUSE,
+                   "the render agent needs an attached GPU and a drawing, and is added once");
         return (khora_agent_id){0};
     }
     khora_renderer* renderer = khora_allocate(context->allocator, 1, sizeof *renderer);

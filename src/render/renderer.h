@@ -6,11 +6,11 @@
 
 // The agent's work counters. None depends on the strategy.
 enum {
-    COUNTER_PIXELS,        // Of the output, in millions, as are the next three.
-    COUNTER_COVERED,       // Covered by objects.
-    COUNTER_LIGHTS_IN_VIEW, // Covered pixels times lights.
+    COUNTER_PIXELS,          // Of the output, in millions, as are the next three.
+    COUNTER_COVERED,         // Covered by objects.
+    COUNTER_LIGHTS_IN_VIEW,  // Covered pixels times lights.
     COUNTER_LIGHTS_IN_REACH, // Covered pixels times the lights whose extents hold them.
-    COUNTER_TRIANGLES,     // In thousands, as are the next two.
+    COUNTER_TRIANGLES,       // In thousands, as are the next two.
     COUNTER_OBJECTS,
     COUNTER_DRAWS,
     COUNTER_REFRACTED, // The pixels again, if anything is transmissive.
@@ -142,7 +142,7 @@ render_levers khora_level_levers(const khora_level* level);
 float khora_estimate_render_cost(const khora_lane_context* context, light_method method);
 
 // frame.c
-khora_result khora_open_frame(khora_renderer* renderer, khora_error* error);
+khora_result khora_open_scene_passes(khora_renderer* renderer, khora_error* error);
 khora_result khora_draw_frame(khora_renderer* renderer, khora_lane_context* context, const khora_technique* technique,
                               light_method method);
 

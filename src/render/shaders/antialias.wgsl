@@ -36,7 +36,7 @@ fn blend_edge(pixel: vec2f, luma: f32, sides: vec4f, contrast: f32) -> vec3f {
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
     let pixel = screen.pixel.xy;
-    let at = vec2i(pixel);
+    let at = whole_pixel(pixel);
     let last = vec2i(effect.size) - 1;
     let center = textureLoad(source, at, 0);
     let sides = vec4f(textureLoad(source, vec2i(max(at.x - 1, 0), at.y), 0).a,

@@ -50,7 +50,7 @@ fn weigh_occlusion(pixel: vec2f, distance: f32) -> vec2f {
 // Four samples, each of four pixels, cover one block of the pattern.
 @fragment
 fn smooth_occlusion(screen: Screen) -> @location(0) vec4f {
-    let center = textureLoad(source, vec2i(screen.pixel.xy), 0).rg;
+    let center = textureLoad(source, whole_pixel(screen.pixel.xy), 0).rg;
     let corner = screen.pixel.xy + 0.5;
     let sum = vec2f(center.x, 1.0) * 0.01 + weigh_occlusion(corner + vec2f(-1.0, -1.0), center.y) +
               weigh_occlusion(corner + vec2f(1.0, -1.0), center.y) +

@@ -1,4 +1,5 @@
 // What every effect is given. Most sources are in use only in their top left corner.
+#include "gpu/numbers.wgsl"
 #include "gpu/screen.wgsl"
 
 struct Effect {

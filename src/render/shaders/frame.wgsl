@@ -1,15 +1,15 @@
 // Group 3: what the render agent tells its shaders about the frame.
 
-struct LightLayout {
-    directional_count: u32,
-    looped_count: u32,
+struct Grid {
+    first_light: u32,
     word_count: u32,
+    columns_start: u32,
     rows_start: u32,
     begun_start: u32,
     unended_start: u32,
     spans_start: u32,
     nearest: f32,
-    inverse_depth_span: f32,
+    @size(16) inverse_depth_span: f32,
 }
 
 struct Frame {
@@ -22,7 +22,10 @@ struct Frame {
     backdrop_height: f32,
     occlusion_texel: vec2f,
     occlusion_limit: vec2f,
-    lights: LightLayout,
+    plain_grid: Grid, // Of point lights without shadows.
+    other_grid: Grid,
+    directional_count: u32,
+    looped_count: u32,
 }
 
 @group(3) @binding(0) var<uniform> frame: Frame;

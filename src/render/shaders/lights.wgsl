@@ -4,6 +4,7 @@
 //
 // which gives the radiance that leaves for the eye under one lux from that direction.
 #include "draw/surface.wgsl"
+#include "gpu/numbers.wgsl"
 #include "render/frame.wgsl"
 #include "render/shadows.wgsl"
 
@@ -48,61 +49,110 @@ fn directional_light(surface: Surface, index: u32) -> vec3f {
     return reflected(surface, to_light) * lights[index].color * visible;
 }
 
-// The falloff and the cone are those of KHR_lights_punctual.
-fn add_local_light(sum: ptr<function, vec3f>, surface: Surface, index: u32) {
+// The falloff and the cone are those of KHR_lights_punctual. `plain` is a constant: there is no cone or shadow.
+fn add_local_light(sum: ptr<function, vec3f>, surface: Surface, index: u32, plain: bool) {
     let apart = lights[index].position - surface.position;
     let distance_squared = dot(apart, apart);
     let reach = distance_squared * lights[index].inverse_range_squared;
     if ((reach < 1.0) & is_lit_from(surface, apart)) {
         let inverse_distance = inverseSqrt(distance_squared);
         let to_light = apart * inverse_distance;
-        let cone = saturate(dot(lights[index].cone_axis, to_light) + lights[index].cone_offset);
-        var strength = (1.0 - reach * reach) * (cone * inverse_distance) * (cone * inverse_distance);
-        if (lights[index].shadow_index != NO_SHADOW) {
-            strength *= shadow_visibility(lights[index].shadow_index, surface.position, surface.smooth_normal, to_light);
+        var strength = (1.0 - reach * reach) * inverse_distance * inverse_distance;
+        if (!plain) {
+            let cone = saturate(dot(lights[index].cone_axis, to_light) + lights[index].cone_offset);
+            strength *= cone * cone;
+            let shadow = lights[index].shadow_index;
+            if ((shadow != NO_SHADOW) & (cone > 0.0)) {
+                strength *= shadow_visibility(shadow, surface.position, surface.smooth_normal, to_light);
+            }
         }
         *sum += reflected(surface, to_light) * (lights[index].color * strength);
     }
 }
 
-fn add_clustered_lights(sum: ptr<function, vec3f>, surface: Surface, pixel: vec2f) {
-    let grid = frame.lights;
-    let depth = (dot(surface.position, frame.forward) - grid.nearest) * grid.inverse_depth_span;
-    let slice = u32(min(sqrt(max(depth, 0.0)) * SLICES, SLICES - 1.0));
+// Where the four masks of a cluster start, and the span of their words that can have lights.
+struct Cluster {
+    starts: vec4u,
+    first_word: u32,
+    end_word: u32,
+}
+
+fn find_cluster(grid: Grid, position: vec3f, pixel: vec2f) -> Cluster {
+    let depth = (dot(position, frame.forward) - grid.nearest) * grid.inverse_depth_span;
+    let slice = whole(min(sqrt(max(depth, 0.0)) * SLICES, SLICES - 1.0));
+    var cell = vec4u(vec2u(whole_pixel(pixel)) / TILE_SIZE, slice, slice);
 #if SHARED_CLUSTERS
     // A software GPU shades a small block of one tile in each vector. When the block agrees on its cluster, each light
     // is loaded once, and not once for each pixel.
-    let tile = subgroupBroadcastFirst(vec2u(pixel) / TILE_SIZE);
-    let front = subgroupMin(slice);
-    let back = subgroupMax(slice);
-#else
-    let tile = vec2u(pixel) / TILE_SIZE;
-    let front = slice;
-    let back = slice;
+    cell = vec4u(subgroupBroadcastFirst(cell.xy), subgroupMax(slice), subgroupMin(slice));
 #endif
-    let column = tile.x * grid.word_count;
-    let row = grid.rows_start + tile.y * grid.word_count;
-    let begun = grid.begun_start + back * grid.word_count;
-    let unended = grid.unended_start + front * grid.word_count;
-    let end = masks[grid.spans_start + 2u * back + 1u];
-    for (var word = masks[grid.spans_start + 2u * front]; word < end; word++) {
-        var bits = masks[column + word] & masks[row + word] & masks[begun + word] & masks[unended + word];
-        for (; bits != 0u; bits &= bits - 1u) {
-            add_local_light(sum, surface, grid.looped_count + 32u * word + firstTrailingBit(bits));
+    let starts = vec4u(grid.columns_start, grid.rows_start, grid.begun_start, grid.unended_start);
+    let spans = grid.spans_start + 2u * cell.wz;
+    return Cluster(starts + cell * grid.word_count, masks[spans.x], masks[spans.y + 1u]);
+}
+
+fn cluster_word(cluster: Cluster, word: u32) -> u32 {
+    let at = cluster.starts + word;
+    return masks[at.x] & masks[at.y] & masks[at.z] & masks[at.w];
+}
+
+fn add_other_lights(sum: ptr<function, vec3f>, surface: Surface, pixel: vec2f) {
+    let cluster = find_cluster(frame.other_grid, surface.position, pixel);
+    for (var word = cluster.first_word; word < cluster.end_word; word++) {
+        for (var bits = cluster_word(cluster, word); bits != 0u; bits &= bits - 1u) {
+            add_local_light(sum, surface, frame.other_grid.first_light + 32u * word + firstTrailingBit(bits), false);
+        }
+    }
+}
+
+// Adds the light of the lowest bit, if there is one, and returns the other bits.
+fn add_next_light(sum: ptr<function, vec3f>, surface: Surface, first: u32, bits: u32) -> u32 {
+    if (bits != 0u) {
+        add_local_light(sum, surface, first + firstTrailingBit(bits), true);
+    }
+    return bits & (bits - 1u);
+}
+
+// On a software GPU one turn of a loop costs as much as a light. So there is one loop, and it takes four at a time.
+fn add_plain_lights(sum: ptr<function, vec3f>, surface: Surface, pixel: vec2f) {
+    let cluster = find_cluster(frame.plain_grid, surface.position, pixel);
+    if (cluster.first_word >= cluster.end_word) {
+        return;
+    }
+    var word = cluster.first_word;
+    var left = 0xFFFFFFFFu;
+    loop {
+        let first = frame.plain_grid.first_light + 32u * word;
+        var bits = cluster_word(cluster, word) & left;
+        bits = add_next_light(sum, surface, first, bits);
+        bits = add_next_light(sum, surface, first, bits);
+        bits = add_next_light(sum, surface, first, bits);
+        bits = add_next_light(sum, surface, first, bits);
+        left = select(bits, 0xFFFFFFFFu, bits == 0u);
+        word += u32(bits == 0u);
+        continuing {
+            break if word >= cluster.end_word;
         }
     }
 }
 
 fn sum_lights(surface: Surface, pixel: vec2f) -> vec3f {
     var sum = vec3f(0.0);
-    for (var i = 0u; i < frame.lights.directional_count; i++) {
-        sum += directional_light(surface, i);
+    if (frame.looped_count > 0u) {
+        for (var i = 0u; i < frame.directional_count; i++) {
+            sum += directional_light(surface, i);
+        }
+        if (frame.looped_count > frame.directional_count) {
+            for (var i = frame.directional_count; i < frame.looped_count; i++) {
+                add_local_light(&sum, surface, i, false);
+            }
+        }
     }
-    for (var i = frame.lights.directional_count; i < frame.lights.looped_count; i++) {
-        add_local_light(&sum, surface, i);
+    if (frame.plain_grid.word_count > 0u) {
+        add_plain_lights(&sum, surface, pixel);
     }
-    if (frame.lights.word_count > 0u) {
-        add_clustered_lights(&sum, surface, pixel);
+    if (frame.other_grid.word_count > 0u) {
+        add_other_lights(&sum, surface, pixel);
     }
     return sum;
 }

@@ -2,7 +2,7 @@
 #include "render/effect.wgsl"
 
 fn depth_at(pixel: vec2f) -> f32 {
-    return textureLoad(source, vec2i(clamp(pixel, vec2f(0.0), effect.size - 1.0)), 0);
+    return textureLoad(source, whole_pixel(clamp(pixel, vec2f(0.0), effect.size - 1.0)), 0);
 }
 
 // In the view's space, with y down; then the projection's w.
@@ -26,8 +26,8 @@ fn surface_step(pixel: vec2f, depth: f32, position: vec3f, step: vec2f) -> vec3f
 // Returns how open the surface is, and the logarithm of its distance.
 @fragment
 fn measure(screen: Screen) -> @location(0) vec4f {
-    let cell = vec2u(screen.pixel.xy);
-    let pixel = vec2f(cell * 2u);
+    let cell = whole_pixel(screen.pixel.xy);
+    let pixel = vec2f(cell * 2);
     let depth = depth_at(pixel);
     if (depth == 0.0) {
         return vec4f(1.0, 100.0, 0.0, 0.0);
@@ -39,7 +39,7 @@ fn measure(screen: Screen) -> @location(0) vec4f {
     let reach = 3.0 * effect.occlusion_radius * effect.inverse_zoom.y * center.w;
 
     // Each pixel of a 4 by 4 block turns the same spiral differently, and the blur then joins the sixteen.
-    let rank = f32((cell.x & 3u) * 4u + (cell.y & 3u));
+    let rank = f32((cell.x & 3) * 4 + (cell.y & 3));
     var direction = vec2f(cos(rank * 0.3927), sin(rank * 0.3927));
     let golden_turn = mat2x2f(-0.7374, 0.6755, -0.6755, -0.7374);
     let share = 1.0 / f32(effect.occlusion_samples);
@@ -48,7 +48,7 @@ fn measure(screen: Screen) -> @location(0) vec4f {
     for (var i = 0u; i < effect.occlusion_samples; i++) {
         let offset = direction * (1.5 + along * (0.3 + 0.7 * along) * effect.occlusion_radius * effect.size.y);
         let other = clamp(floor(pixel + 0.5 + offset), vec2f(0.0), effect.size - 1.0);
-        let apart = (position_at(other, textureLoad(source, vec2i(other), 0)).xyz - center.xyz) / reach;
+        let apart = (position_at(other, textureLoad(source, whole_pixel(other), 0)).xyz - center.xyz) / reach;
         let distance_squared = dot(apart, apart) + 1e-12;
         let rise = dot(normal, apart) * inverseSqrt(distance_squared);
         hidden += saturate(rise - 0.1) * saturate(1.0 - distance_squared);

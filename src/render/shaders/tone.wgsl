@@ -26,7 +26,7 @@ fn dither(pixel: vec2f) -> f32 {
 
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
-    var color = textureLoad(source, vec2i(screen.pixel.xy), 0).rgb;
+    var color = textureLoad(source, whole_pixel(screen.pixel.xy), 0).rgb;
     if (effect.bloom > 0.0) {
         color = mix(color, textureSampleLevel(second_source, bilinear, screen.uv, 0.0).rgb, effect.bloom);
     }
