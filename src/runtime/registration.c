@@ -11,6 +11,7 @@ static void discard(khora_agent_entry* agent, bool is_initialized) {
     const khora_agent_info* info = &agent->record.hooks.info;
     khora_call call;
     khora_call_init_exclusive(&call, agent);
+    call.context.deck = &agent->shard; // The `cleanup` of an unfinished job may write its output, which nobody reads.
     khora_destroy_lanes(&call.context, agent);
     if (is_initialized && info->on_shutdown != NULL) {
         info->on_shutdown(info->state);

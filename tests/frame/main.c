@@ -1,0 +1,8 @@
+#include "fixture.h"
+
+int main(void) {
+    int failures = run_pool_tests() + run_slot_tests() + run_registration_tests() + run_scheduling_tests() +
+                   run_time_tests() + run_frame_context_tests() + run_lane_tests() + run_stock_agent_tests() +
+                   run_property_tests();
+    return failures != 0;
+}
