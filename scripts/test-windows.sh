@@ -30,7 +30,7 @@ install_cmocka() {
     fetch_cmocka
     cmake --log-level=ERROR -Wno-deprecated -S "$cmocka/source" -B "$cmocka/build" -G Ninja \
         --toolchain "$root/cmake/mingw.cmake" -DCMAKE_POLICY_VERSION_MINIMUM=3.5 -DCMAKE_C_FLAGS=-w \
-        -DBUILD_SHARED_LIBS=OFF -DWITH_EXAMPLES=OFF >&2
+        -DWITH_EXAMPLES=OFF >&2
     build "$cmocka/build" cmocka
     cp "$root/cmake/mingw-cmocka.cmake" "$cmocka/cmocka-config.cmake"
 }
@@ -38,6 +38,6 @@ install_cmocka() {
 locked "$cache/lock" install_cmocka
 configure "$folder" --toolchain "$root/cmake/mingw.cmake" -DKHORA_CORE_ONLY=ON -DKHORA_TESTS=ON "-Dcmocka_DIR=$cmocka"
 build "$folder" all
-export WINEPREFIX=$cache/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
+export WINEPATH=$cmocka/build/src WINEPREFIX=$cache/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
 wineboot --init >&2
 exec ctest --test-dir "$folder" --output-on-failure --no-tests=error

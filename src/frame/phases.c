@@ -61,7 +61,7 @@ khora_phase khora_add_phase(khora_runtime* runtime, const char* name, khora_phas
         return 0;
     }
     khora_phase_list* list = &runtime->phases;
-    khora_phase phase = (khora_phase)1 << list->count;
+    khora_phase phase = list->all + 1; // The bits are taken in order.
     insert(list, khora_phase_list_first(list, after) + 1, phase, &checked);
     runtime->schedule.is_current = false;
     return phase;

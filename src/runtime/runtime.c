@@ -4,13 +4,15 @@
 
 #include <math.h>
 
-enum { DEFAULT_RATE = 60, MOST_STEPS_A_SECOND = 1000000, DEFAULT_SLOT_TYPES = 256, MOST_SLOT_TYPES = 65536 };
+#define DEFAULT_RATE 60.0
+
+enum { DEFAULT_SLOT_TYPES = 256, MOST_SLOT_TYPES = 65536 };
 
 static const char* find_mistake(const khora_runtime_desc* desc) {
     if (!isfinite(desc->target_fps) || desc->target_fps < 0) {
         return "`target_fps` must be a positive number";
     }
-    if (desc->fixed_rate != 0 && !(desc->fixed_rate >= 1e-3 && desc->fixed_rate <= MOST_STEPS_A_SECOND)) {
+    if (isnan(desc->fixed_rate) || (desc->fixed_rate != 0 && desc->fixed_rate < 1e-3) || desc->fixed_rate > 1e6) {
         return "`fixed_rate` must be from 0.001 to 1,000,000";
     }
     if (desc->max_steps < 0 || desc->max_slot_types < 0 || desc->max_slot_types > MOST_SLOT_TYPES) {
