@@ -88,31 +88,10 @@ static void free_lane(khora_lane_instance* lane) {
     khora_release(allocator, lane);
 }
 
-static khora_lane_context context_for(khora_lane_instance* lane, int level, const khora_engine_context* engine,
-                                      const float* counters) {
-    return (khora_lane_context){
-        .slots = &lane->slots,
-        .engine = engine,
-        .level = &lane->levels[level],
-        .level_index = level,
-        .counters = counters,
-        .error = &lane->error,
-    };
-}
-
-khora_result khora_lane_call(khora_lane_instance* lane, khora_lane_function* hook, const char* hook_name,
-                             const khora_engine_context* engine, const float* counters) {
-    if (hook == NULL) {
-        return KHORA_OK;
-    }
-    khora_lane_context context = context_for(lane, lane->level, engine, counters);
-    lane->error.code = KHORA_OK;
-    khora_result result = hook(lane->lane.state, &context);
-    if (khora_is_failure(result)) {
-        khora_fail(&lane->error, result, "lane %s failed in %s: %s", lane->name.text, hook_name,
-                   khora_failure_text(&lane->error, result));
-    }
-    return result;
+void khora_lane_describe_failure(const khora_lane_instance* lane, const char* hook_name, khora_result result,
+                                 khora_error* error) {
+    khora_fail(error, result, "lane %s failed in %s: %s", lane->name.text, hook_name,
+               khora_failure_text(error, result));
 }
 
 void khora_lane_sweep_slots(khora_lane_instance* lane) {
@@ -152,13 +131,9 @@ khora_lane_instance* khora_add_lane(const khora_engine_context* context, const k
                                     .parent = &agent->lane_inputs,
                                     .kind = KHORA_STORE_LASTING,
                                     .description = instance->name.text};
-    if (copy_lane(instance, lane, error) != KHORA_OK) {
-        free_lane(instance);
-        return NULL;
-    }
-    if (khora_is_failure(
+    if (copy_lane(instance, lane, error) != KHORA_OK ||
+        khora_is_failure(
             khora_lane_call(instance, lane->on_initialize, "on_initialize", context, agent->record.counters))) {
-        *error = instance->error;
         free_lane(instance);
         return NULL;
     }
@@ -195,11 +170,10 @@ float khora_lane_estimate(const khora_engine_context* context, khora_lane_instan
         const khora_level* setting = &lane->levels[level];
         return lane->lane.quality * (setting->value > 0 ? setting->value / lane->largest_value : setting->quality);
     }
-    // The lane's own slots and error may be in use by its job.
+    // The lane's own slots may be in use by its job.
     khora_slots inputs = khora_store_view(&lane->agent->lane_inputs, "`estimate_cost` only reads", NULL);
-    khora_lane_context lane_context = context_for(lane, level, context, lane->agent->record.counters);
+    khora_lane_context lane_context = khora_lane_context_for(lane, level, context, lane->agent->record.counters);
     lane_context.slots = &inputs;
-    lane_context.error = NULL;
     float estimate = lane->lane.estimate_cost(lane->lane.state, &lane_context);
     return isfinite(estimate) ? fmaxf(estimate, 0) : 1;
 }

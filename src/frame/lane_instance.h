@@ -1,7 +1,7 @@
 // A lane that belongs to an agent: a checked copy of its description, and its place in its lifecycle.
 #pragma once
 
-#include "frame/agent_entry.h"
+#include "frame/call.h"
 
 // What a lane that runs as a job takes with it, since the frame that started it ends.
 typedef struct khora_lane_job {
@@ -29,12 +29,39 @@ struct khora_lane_instance {
     khora_name* level_names;
     khora_name name;
     khora_lane_job background;
-    khora_error error;
+    khora_error error; // For `prepare` and a job, which run beside other hooks.
 };
 
-// Calls one of the lane's hooks, if it has it, at its current level. A failure is described in the lane's `error`.
-khora_result khora_lane_call(khora_lane_instance* lane, khora_lane_function* hook, const char* hook_name,
-                             const khora_engine_context* engine, const float* counters);
+static inline khora_lane_context khora_lane_context_for(khora_lane_instance* lane, int level,
+                                                        const khora_engine_context* engine, const float* counters) {
+    return (khora_lane_context){
+        .slots = &lane->slots,
+        .engine = engine,
+        .level = &lane->levels[level],
+        .level_index = level,
+        .counters = counters,
+        .error = engine->error,
+    };
+}
+
+// Adds the lane's and the hook's name to what the hook said.
+void khora_lane_describe_failure(const khora_lane_instance* lane, const char* hook_name, khora_result result,
+                                 khora_error* error);
+
+// Calls one of the lane's hooks, if it has it, at its current level. A failure is described in `engine->error`.
+static inline khora_result khora_lane_call(khora_lane_instance* lane, khora_lane_function* hook, const char* hook_name,
+                                           const khora_engine_context* engine, const float* counters) {
+    if (hook == NULL) {
+        return KHORA_OK;
+    }
+    khora_lane_context context = khora_lane_context_for(lane, lane->level, engine, counters);
+    engine->error->code = KHORA_OK;
+    khora_result result = hook(lane->lane.state, &context);
+    if (khora_is_failure(result)) {
+        khora_lane_describe_failure(lane, hook_name, result, engine->error);
+    }
+    return result;
+}
 
 // Reports and removes the slots that the lane has left behind.
 void khora_lane_sweep_slots(khora_lane_instance* lane);

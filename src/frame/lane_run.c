@@ -12,29 +12,22 @@ static bool is_in_background(const khora_lane_instance* lane) {
     return lane->lane.runs_as_job && lane->stage == KHORA_LANE_EXECUTING;
 }
 
-static khora_result check_run(const khora_engine_context* context, const khora_lane_instance* lane, int level) {
-    if (lane == NULL || khora_roster_get(&context->runtime->roster, context->agent) != lane->agent) {
-        return khora_fail(context->error, KHORA_ERROR_MISUSE, "a lane is run by the agent that added it");
-    }
-    if (level < 0 || level >= lane->lane.level_count) {
-        return khora_fail(context->error, KHORA_ERROR_MISUSE, "lane %s has no level %d", lane->name.text, level);
-    }
-    if (lane->stage != KHORA_LANE_INITIALIZED && !is_in_background(lane)) {
-        return khora_fail(context->error, KHORA_ERROR_MISUSE, "lane %s is already running", lane->name.text);
-    }
-    return KHORA_OK;
+static bool can_run(const khora_engine_context* context, const khora_lane_instance* lane, int level) {
+    return lane != NULL && lane->agent->record.id.index == context->agent.index && context->agent.generation != 0 &&
+           level >= 0 && level < lane->lane.level_count &&
+           (lane->stage == KHORA_LANE_INITIALIZED || is_in_background(lane));
 }
 
-static khora_result prepare(const khora_engine_context* context, khora_lane_instance* lane, int level) {
-    if (is_in_background(lane)) {
-        return KHORA_OK;
+static khora_result refuse_run(const khora_engine_context* context, const khora_lane_instance* lane, int level) {
+    if (lane != NULL && (level < 0 || level >= lane->lane.level_count)) {
+        return khora_fail(context->error, KHORA_ERROR_MISUSE, "lane %s has no level %d", lane->name.text, level);
     }
-    lane->stage = KHORA_LANE_PREPARING;
-    lane->level = level;
-    lane->has_effects = false;
-    if (lane->lane.prepare == NULL) {
-        return KHORA_OK;
-    }
+    return khora_fail(context->error, KHORA_ERROR_MISUSE,
+                      "lane %s is run by the agent that added it, one run at a time",
+                      lane != NULL ? lane->name.text : "NULL");
+}
+
+static khora_result call_prepare(const khora_engine_context* context, khora_lane_instance* lane) {
     const char* refusal = "`prepare` only reads, but for the lane's own slots";
     khora_slots services = khora_store_view(context->services, refusal, &context->agent);
     khora_slots deck = khora_store_view(context->deck, refusal, &context->agent);
@@ -47,24 +40,34 @@ static khora_result prepare(const khora_engine_context* context, khora_lane_inst
     return khora_lane_call(lane, lane->lane.prepare, "prepare", &reader, lane->agent->record.counters);
 }
 
-// Returns `result`, or else the result of `cleanup`. A failure is described in the context's error.
-static khora_result clean_up(const khora_engine_context* context, khora_lane_instance* lane, khora_result result) {
-    if (khora_is_failure(result)) {
-        *context->error = lane->error;
+static inline khora_result prepare(const khora_engine_context* context, khora_lane_instance* lane, int level) {
+    if (is_in_background(lane)) {
+        return KHORA_OK;
     }
-    lane->has_effects = lane->stage == KHORA_LANE_EXECUTING && !(khora_is_failure(result) && lane->lane.fails_cleanly);
+    lane->stage = KHORA_LANE_PREPARING;
+    lane->level = level;
+    return lane->lane.prepare != NULL ? call_prepare(context, lane) : KHORA_OK;
+}
+
+static inline khora_result clean_up(const khora_engine_context* context, khora_lane_instance* lane) {
     lane->stage = KHORA_LANE_CLEANING;
     lane->slots.parent = &lane->agent->lane_inputs;
-    khora_engine_context engine = *context;
-    engine.error = &lane->error;
-    khora_result cleaned = khora_lane_call(lane, lane->lane.cleanup, "cleanup", &engine, lane->agent->record.counters);
-    khora_lane_sweep_slots(lane);
-    lane->stage = KHORA_LANE_INITIALIZED;
-    if (!khora_is_failure(result) && khora_is_failure(cleaned)) {
-        *context->error = lane->error;
-        return cleaned;
+    khora_result result = khora_lane_call(lane, lane->lane.cleanup, "cleanup", context, lane->agent->record.counters);
+    if (!khora_store_is_empty(&lane->slots)) {
+        khora_lane_sweep_slots(lane);
     }
+    lane->stage = KHORA_LANE_INITIALIZED;
+    lane->has_effects = true;
     return khora_is_failure(result) ? result : KHORA_OK;
+}
+
+// The failure in the lane's own error is the one that stands, whatever `cleanup` says.
+static khora_result clean_up_after_failure(const khora_engine_context* context, khora_lane_instance* lane) {
+    bool has_effects = lane->stage == KHORA_LANE_EXECUTING && !lane->lane.fails_cleanly;
+    clean_up(context, lane);
+    lane->has_effects = has_effects;
+    *context->error = lane->error;
+    return lane->error.code;
 }
 
 void khora_lane_run_job(void* state, khora_pool* pool) {
@@ -86,47 +89,50 @@ static void send_to_background(const khora_engine_context* context, khora_lane_i
     }
     job->result = KHORA_PENDING;
     lane->slots.parent = NULL;
+    lane->stage = KHORA_LANE_EXECUTING;
 }
 
 static khora_result advance_job(const khora_engine_context* context, khora_lane_instance* lane) {
     khora_lane_job* job = &lane->background;
+    if (!is_in_background(lane)) {
+        send_to_background(context, lane);
+    }
     if (khora_job_is_done(job->job) && job->result == KHORA_PENDING) {
         khora_job_start(job->job);
     }
     if (!khora_job_is_done(job->job) || job->result == KHORA_PENDING) {
         return KHORA_PENDING;
     }
-    return clean_up(context, lane, job->result);
+    return job->result == KHORA_OK ? clean_up(context, lane) : clean_up_after_failure(context, lane);
 }
 
 void khora_lane_abandon_job(const khora_engine_context* context, khora_lane_instance* lane) {
     if (is_in_background(lane)) {
         lane->background.cancelled = true;
         khora_job_wait(lane->background.job);
-        clean_up(context, lane, KHORA_OK);
+        clean_up(context, lane);
     }
 }
 
-static khora_result finish(const khora_engine_context* context, khora_lane_instance* lane, khora_result prepared) {
+static inline khora_result finish(const khora_engine_context* context, khora_lane_instance* lane,
+                                  khora_result prepared) {
     if (khora_is_failure(prepared)) {
-        return clean_up(context, lane, prepared);
+        return clean_up_after_failure(context, lane);
     }
-    if (lane->lane.runs_as_job && !is_in_background(lane)) {
-        send_to_background(context, lane);
-    }
-    lane->stage = KHORA_LANE_EXECUTING;
     if (lane->lane.runs_as_job) {
         return advance_job(context, lane);
     }
-    khora_engine_context engine = *context;
-    engine.error = &lane->error;
-    return clean_up(context, lane,
-                    khora_lane_call(lane, lane->lane.execute, "execute", &engine, lane->agent->record.counters));
+    lane->stage = KHORA_LANE_EXECUTING;
+    if (khora_is_failure(khora_lane_call(lane, lane->lane.execute, "execute", context, lane->agent->record.counters))) {
+        lane->error = *context->error;
+        return clean_up_after_failure(context, lane);
+    }
+    return clean_up(context, lane);
 }
 
 khora_result khora_run_lane(const khora_engine_context* context, khora_lane_instance* lane, int level) {
-    khora_result result = check_run(context, lane, level);
-    return result == KHORA_OK ? finish(context, lane, prepare(context, lane, level)) : result;
+    return can_run(context, lane, level) ? finish(context, lane, prepare(context, lane, level))
+                                         : refuse_run(context, lane, level);
 }
 
 static void prepare_range(void* state, size_t index, size_t end) {
@@ -150,33 +156,21 @@ static bool pays_to_share(const khora_lane_run* runs, int count) {
     return (float)(sum - longest) > KHORA_WAKE_COST;
 }
 
-static khora_result check_runs(const khora_engine_context* context, const khora_lane_run* runs, int count) {
-    khora_result result = KHORA_OK;
-    for (int i = 0; i < count && result == KHORA_OK; i++) {
-        result = check_run(context, runs[i].lane, runs[i].level);
-        for (int earlier = 0; earlier < i && result == KHORA_OK; earlier++) {
-            if (runs[earlier].lane == runs[i].lane) {
-                result =
-                    khora_fail(context->error, KHORA_ERROR_MISUSE, "lane %s is listed twice", runs[i].lane->name.text);
-            }
-        }
-    }
-    return result;
-}
-
 khora_result khora_prepare_lanes(const khora_engine_context* context, khora_lane_run* runs, int count) {
-    khora_result result = check_runs(context, runs, count);
-    if (result != KHORA_OK) {
-        for (int i = 0; i < count; i++) {
-            runs[i].result = result;
+    for (int i = 0; i < count; i++) {
+        bool is_repeated = false;
+        for (int earlier = 0; earlier < i; earlier++) {
+            is_repeated |= runs[earlier].lane == runs[i].lane;
         }
-    } else if (count == 1) {
-        runs[0].result = prepare(context, runs[0].lane, runs[0].level);
-    } else if (count > 1) {
-        lane_group group = {context, runs};
-        khora_parallel_for(pays_to_share(runs, count) ? context->pool : NULL, (size_t)count, 1, prepare_range, &group);
+        if (is_repeated || !can_run(context, runs[i].lane, runs[i].level)) {
+            runs[i].result = refuse_run(context, runs[i].lane, runs[i].level);
+            return runs[i].result;
+        }
     }
-    return result;
+    lane_group group = {context, runs};
+    khora_parallel_for(pays_to_share(runs, count) ? context->pool : NULL, count > 0 ? (size_t)count : 0, 1,
+                       prepare_range, &group);
+    return KHORA_OK;
 }
 
 khora_result khora_finish_lane(const khora_engine_context* context, khora_lane_run* run) {

@@ -139,29 +139,40 @@ static void finish_overlays(stock_agent* stock, const khora_engine_context* agen
     }
 }
 
+// Fills the runs after the first, and returns how many there are in all.
+static int list_overlays(stock_agent* stock, const khora_engine_context* context) {
+    int count = 1;
+    for (int i = 0; i < stock->overlay_count; i++) {
+        const strategy* overlay = &stock->overlays[i];
+        if ((overlay->enabled && is_available(overlay, context)) || overlay->lane->stage == KHORA_LANE_EXECUTING) {
+            stock->runs[count++] = (khora_lane_run){.lane = overlay->lane};
+        }
+    }
+    return count;
+}
+
+static khora_result run_with_overlays(stock_agent* stock, const khora_engine_context* context, int run_count) {
+    const strategy* chosen = &stock->strategies[stock->current];
+    stock->runs[0] = (khora_lane_run){.lane = chosen->lane, .level = chosen->level};
+    khora_result result = khora_prepare_lanes(context, stock->runs, run_count);
+    if (result == KHORA_OK) {
+        result = fall_back(stock, context, khora_finish_lane(context, &stock->runs[0]));
+        finish_overlays(stock, context, run_count);
+    }
+    return result;
+}
+
 static khora_result execute(void* state, khora_engine_context* context) {
     stock_agent* stock = state;
     stock->current = select_strategy(stock, context);
     const strategy* chosen = &stock->strategies[stock->current];
-    int run_count = 0;
-    stock->runs[run_count++] = (khora_lane_run){.lane = chosen->lane, .level = chosen->level};
-    for (int i = 0; i < stock->overlay_count; i++) {
-        const strategy* overlay = &stock->overlays[i];
-        if ((overlay->enabled && is_available(overlay, context)) || overlay->lane->stage == KHORA_LANE_EXECUTING) {
-            stock->runs[run_count++] = (khora_lane_run){.lane = overlay->lane};
-        }
-    }
-    khora_result result = khora_prepare_lanes(context, stock->runs, run_count);
-    if (result != KHORA_OK) {
-        return result;
-    }
-    result = fall_back(stock, context, khora_finish_lane(context, &stock->runs[0]));
+    int run_count = list_overlays(stock, context);
+    khora_result result = run_count > 1
+                              ? run_with_overlays(stock, context, run_count)
+                              : fall_back(stock, context, khora_run_lane(context, chosen->lane, chosen->level));
     stock->stalled = result != KHORA_OK;
     if (stock->current != stock->budgeted) {
         khora_report_strategy(context, stock->current);
-    }
-    if (run_count > 1) {
-        finish_overlays(stock, context, run_count);
     }
     return result;
 }
