@@ -16,12 +16,13 @@ typedef struct khora_lane_job {
 struct khora_lane_instance {
     khora_lane lane; // With its defaults filled in; it has at least one level.
     khora_agent_entry* agent;
-    khora_lane_instance* next;
-    khora_slots slots;
+    khora_agent_id agent_id;
     khora_lane_stage stage;
-    int level;            // Of the latest run.
-    bool has_effects;     // Whether that run did work that a second lane would repeat.
-    bool has_levels;      // Of its own, rather than the one that every lane gets.
+    int level;        // Of the latest run.
+    bool has_effects; // Whether that run did work that a second lane would repeat.
+    bool has_levels;  // Of its own, rather than the one that every lane gets.
+    khora_slots slots;
+    khora_lane_instance* next;
     int64_t prepare_time; // Nanoseconds, measured when it runs beside others.
     uint64_t leaks;
     float largest_value;
@@ -37,7 +38,7 @@ static inline khora_lane_context khora_lane_context_for(khora_lane_instance* lan
     return (khora_lane_context){
         .slots = &lane->slots,
         .engine = engine,
-        .level = &lane->levels[level],
+        .level = &lane->lane.levels[level],
         .level_index = level,
         .counters = counters,
         .error = engine->error,

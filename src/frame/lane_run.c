@@ -13,7 +13,7 @@ static bool is_in_background(const khora_lane_instance* lane) {
 }
 
 static bool can_run(const khora_engine_context* context, const khora_lane_instance* lane, int level) {
-    return lane != NULL && lane->agent->record.id.index == context->agent.index && context->agent.generation != 0 &&
+    return lane != NULL && lane->agent_id.index == context->agent.index && context->agent.generation != 0 &&
            level >= 0 && level < lane->lane.level_count &&
            (lane->stage == KHORA_LANE_INITIALIZED || is_in_background(lane));
 }

@@ -17,10 +17,15 @@ typedef struct strategy {
 } strategy;
 
 typedef struct stock_agent {
+    // The budget's strategy, for as long as there is nothing to decide: no failure, no overlay and no job.
+    khora_lane_instance* steady_lane;
+    int steady_level;
+
     int budgeted;
     int current; // Differs from `budgeted` after a failure, and while a job finishes.
     int strategy_count;
     int overlay_count;
+    int enabled_overlays;
     strategy* strategies;
     strategy* overlays;
     khora_lane_run* runs;
@@ -162,19 +167,41 @@ static khora_result run_with_overlays(stock_agent* stock, const khora_engine_con
     return result;
 }
 
-static khora_result execute(void* state, khora_engine_context* context) {
-    stock_agent* stock = state;
-    stock->current = select_strategy(stock, context);
-    const strategy* chosen = &stock->strategies[stock->current];
-    int run_count = list_overlays(stock, context);
-    khora_result result = run_count > 1
-                              ? run_with_overlays(stock, context, run_count)
-                              : fall_back(stock, context, khora_run_lane(context, chosen->lane, chosen->level));
+static khora_result conclude(stock_agent* stock, const khora_engine_context* context, khora_result result) {
     stock->stalled = result != KHORA_OK;
     if (stock->current != stock->budgeted) {
         khora_report_strategy(context, stock->current);
     }
     return result;
+}
+
+static khora_result select_and_run(stock_agent* stock, const khora_engine_context* context) {
+    stock->current = select_strategy(stock, context);
+    const strategy* chosen = &stock->strategies[stock->current];
+    int run_count = list_overlays(stock, context);
+    if (run_count > 1) {
+        return conclude(stock, context, run_with_overlays(stock, context, run_count));
+    }
+    khora_result result = fall_back(stock, context, khora_run_lane(context, chosen->lane, chosen->level));
+    if (stock->current == stock->budgeted && chosen->failures == 0 && stock->enabled_overlays == 0 &&
+        !chosen->lane->lane.runs_as_job) {
+        stock->steady_lane = chosen->lane;
+        stock->steady_level = chosen->level;
+    }
+    return conclude(stock, context, result);
+}
+
+static khora_result execute(void* state, khora_engine_context* context) {
+    stock_agent* stock = state;
+    if (stock->steady_lane == NULL) {
+        return select_and_run(stock, context);
+    }
+    khora_result result = khora_run_lane(context, stock->steady_lane, stock->steady_level);
+    if (result == KHORA_OK) {
+        return KHORA_OK;
+    }
+    stock->steady_lane = NULL;
+    return conclude(stock, context, fall_back(stock, context, result));
 }
 
 static khora_result extract(void* state, khora_engine_context* context, float* counters) {
@@ -186,6 +213,7 @@ static void apply_budget(void* state, const khora_budget* budget) {
     stock_agent* stock = state;
     if (budget->strategy >= 0 && budget->strategy < stock->strategy_count) {
         stock->budgeted = budget->strategy;
+        stock->steady_lane = NULL;
     }
 }
 
@@ -381,7 +409,9 @@ khora_result khora_enable_overlay(khora_runtime* runtime, khora_agent_id agent, 
     stock_agent* stock = entry->record.hooks.execute == execute ? entry->record.hooks.info.state : NULL;
     for (int i = 0; stock != NULL && overlay != NULL && i < stock->overlay_count; i++) {
         if (strcmp(stock->overlays[i].lane->name.text, overlay) == 0) {
+            stock->enabled_overlays += (int)enabled - (int)stock->overlays[i].enabled;
             stock->overlays[i].enabled = enabled;
+            stock->steady_lane = NULL;
             return KHORA_OK;
         }
     }
