@@ -17,6 +17,7 @@ struct Lobe {
 // Each colour is a straight line in Schlick's (1 - v.h)^5: its value at 0, and its slope.
 struct Layers {
     lobe: Lobe,
+    facing_eye: f32,
     diffuse: vec3f,
     diffuse_slope: vec3f,
     specular: vec3f,
@@ -66,6 +67,7 @@ fn prepare_brdf(surface: Surface) {
     let head_on = largest(surface.reflectance);
     let base = surface.color * ((1.0 - surface.metallic) / PI);
     layers.lobe = make_lobe(surface.roughness, n_dot_v);
+    layers.facing_eye = n_dot_v;
     layers.diffuse = base * (1.0 - surface.specular * head_on);
     layers.diffuse_slope = base * (surface.specular * (head_on - 1.0));
     layers.specular = mix(surface.reflectance * surface.specular, surface.color, surface.metallic) / PI;
@@ -129,7 +131,7 @@ fn brdf(surface: Surface, to_light: vec3f) -> vec3f {
 #endif
     let half = to_light + surface.to_eye;
     let half_squared = dot(half, half) + 1e-12;
-    let n_dot_half = max(dot(surface.normal, half), 0.0);
+    let n_dot_half = max(facing + layers.facing_eye, 0.0);
     let n_dot_h_squared = n_dot_half * n_dot_half / half_squared;
     let schlick = fifth_power(1.0 - 0.5 * sqrt(half_squared));
 

@@ -37,21 +37,10 @@ fn is_lit_from(surface: Surface, direction: vec3f) -> bool {
 #endif
 }
 
-fn directional_light(surface: Surface, index: u32) -> vec3f {
-    let to_light = lights[index].position;
-    if (!is_lit_from(surface, to_light)) {
-        return vec3f(0.0);
-    }
-    let visible = shadow_visibility(lights[index].shadow_index, surface.position, surface.smooth_normal, to_light);
-    if (visible == 0.0) {
-        return vec3f(0.0);
-    }
-    return reflected(surface, to_light) * lights[index].color * visible;
-}
-
-// The falloff and the cone are those of KHR_lights_punctual. `plain` is a constant: there is no cone or shadow.
-fn add_local_light(sum: ptr<function, vec3f>, surface: Surface, index: u32, plain: bool) {
-    let apart = lights[index].position - surface.position;
+// The falloff and the cone are those of KHR_lights_punctual. A directional light is one that is always a metre away.
+// `plain` is a constant, for a point light with no shadow.
+fn add_light(sum: ptr<function, vec3f>, surface: Surface, index: u32, plain: bool) {
+    let apart = lights[index].position - surface.position * f32(plain | (index >= frame.directional_count));
     let distance_squared = dot(apart, apart);
     let reach = distance_squared * lights[index].inverse_range_squared;
     if ((reach < 1.0) & is_lit_from(surface, apart)) {
@@ -66,7 +55,9 @@ fn add_local_light(sum: ptr<function, vec3f>, surface: Surface, index: u32, plai
                 strength *= shadow_visibility(shadow, surface.position, surface.smooth_normal, to_light);
             }
         }
-        *sum += reflected(surface, to_light) * (lights[index].color * strength);
+        if (plain | (strength > 0.0)) {
+            *sum += reflected(surface, to_light) * (lights[index].color * strength);
+        }
     }
 }
 
@@ -96,63 +87,79 @@ fn cluster_word(cluster: Cluster, word: u32) -> u32 {
     return masks[at.x] & masks[at.y] & masks[at.z] & masks[at.w];
 }
 
+// The lights that every pixel takes, and then the cluster's spots and shadow casters. They share a loop because each
+// copy of the shadow code is slow to compile.
 fn add_other_lights(sum: ptr<function, vec3f>, surface: Surface, pixel: vec2f) {
-    let cluster = find_cluster(frame.other_grid, surface.position, pixel);
-    for (var word = cluster.first_word; word < cluster.end_word; word++) {
-        for (var bits = cluster_word(cluster, word); bits != 0u; bits &= bits - 1u) {
-            add_local_light(sum, surface, frame.other_grid.first_light + 32u * word + firstTrailingBit(bits), false);
+    var cluster: Cluster;
+    if (frame.other_grid.word_count > 0u) {
+        cluster = find_cluster(frame.other_grid, surface.position, pixel);
+    }
+    let looped = frame.looped_count;
+    let end = looped + 32u * (max(cluster.end_word, cluster.first_word) - cluster.first_word);
+    if (end == 0u) {
+        return;
+    }
+    var next = 0u;
+    loop {
+        let clustered = next >= looped;
+        let bit = next - looped + 32u * cluster.first_word;
+        var skipped = 0u;
+        if (clustered) {
+            skipped = min(countTrailingZeros(cluster_word(cluster, bit / 32u) >> (bit % 32u)), 32u - bit % 32u);
+        }
+        let found = !clustered | (bit % 32u + skipped < 32u);
+        if (found) {
+            add_light(sum, surface, select(next, frame.other_grid.first_light + bit + skipped, clustered), false);
+        }
+        next += skipped + u32(found);
+        continuing {
+            break if next >= end;
         }
     }
 }
 
-// Adds the light of the lowest bit, if there is one, and returns the other bits.
-fn add_next_light(sum: ptr<function, vec3f>, surface: Surface, first: u32, bits: u32) -> u32 {
-    if (bits != 0u) {
-        add_local_light(sum, surface, first + firstTrailingBit(bits), true);
-    }
-    return bits & (bits - 1u);
+// The place of the lowest bit in two words, or 64 if there is none.
+fn lowest_bit(bits: vec2u) -> u32 {
+    return select(32u + countTrailingZeros(bits.y), countTrailingZeros(bits.x), bits.x != 0u);
 }
 
-// On a software GPU one turn of a loop costs as much as a light. So there is one loop, and it takes four at a time.
+// Adds the light of the lowest bit, if there is one, and returns the other bits.
+fn add_next_light(sum: ptr<function, vec3f>, surface: Surface, first: u32, bits: vec2u) -> vec2u {
+    if ((bits.x | bits.y) != 0u) {
+        add_light(sum, surface, first + lowest_bit(bits), true);
+    }
+    return bits & (bits - vec2u(1u, u32(bits.x == 0u)));
+}
+
+// On a software GPU one turn of a loop costs as much as two lights. So there is one loop, which looks at two words and
+// takes four lights at a time.
 fn add_plain_lights(sum: ptr<function, vec3f>, surface: Surface, pixel: vec2f) {
     let cluster = find_cluster(frame.plain_grid, surface.position, pixel);
     if (cluster.first_word >= cluster.end_word) {
         return;
     }
-    var word = cluster.first_word;
-    var left = 0xFFFFFFFFu;
+    var next = 32u * cluster.first_word;
     loop {
+        let word = next / 32u;
         let first = frame.plain_grid.first_light + 32u * word;
-        var bits = cluster_word(cluster, word) & left;
+        var bits = vec2u(cluster_word(cluster, word) & (0xFFFFFFFFu << (next % 32u)),
+                         select(0u, cluster_word(cluster, word + 1u), word + 1u < cluster.end_word));
         bits = add_next_light(sum, surface, first, bits);
         bits = add_next_light(sum, surface, first, bits);
         bits = add_next_light(sum, surface, first, bits);
         bits = add_next_light(sum, surface, first, bits);
-        left = select(bits, 0xFFFFFFFFu, bits == 0u);
-        word += u32(bits == 0u);
+        next = 32u * word + lowest_bit(bits);
         continuing {
-            break if word >= cluster.end_word;
+            break if next >= 32u * cluster.end_word;
         }
     }
 }
 
 fn sum_lights(surface: Surface, pixel: vec2f) -> vec3f {
     var sum = vec3f(0.0);
-    if (frame.looped_count > 0u) {
-        for (var i = 0u; i < frame.directional_count; i++) {
-            sum += directional_light(surface, i);
-        }
-        if (frame.looped_count > frame.directional_count) {
-            for (var i = frame.directional_count; i < frame.looped_count; i++) {
-                add_local_light(&sum, surface, i, false);
-            }
-        }
-    }
+    add_other_lights(&sum, surface, pixel);
     if (frame.plain_grid.word_count > 0u) {
         add_plain_lights(&sum, surface, pixel);
-    }
-    if (frame.other_grid.word_count > 0u) {
-        add_other_lights(&sum, surface, pixel);
     }
     return sum;
 }
