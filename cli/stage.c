@@ -138,6 +138,12 @@ khora_result khora_cli_load_scene(khora_engine* engine, const khora_cli_options*
     if (root.generation == 0 || khora_play_all(khora_engine_animation(engine), root, error) != KHORA_OK) {
         return error->code;
     }
+    // At full strength the default sky would drown a file's own lights and their shadows.
+    if (options->environment == NULL && khora_model_get(assets, spawn.model)->light_count > 0) {
+        khora_render_settings* settings = khora_edit_render_settings(khora_engine_runtime(engine));
+        settings->environment_intensity = 0.25f;
+        settings->backdrop_intensity = 1;
+    }
     khora_result result = choose_view(engine, spawn.model, options, view, error);
     return result == KHORA_OK ? load_environment(engine, options->environment, pool, error) : result;
 }

@@ -24,6 +24,7 @@ typedef struct khora_render_settings {
     /// Lights the scene and stands behind it. Borrowed until it is replaced. Default: none.
     const struct khora_environment* environment;
     float environment_intensity; ///< Default 1.
+    float backdrop_intensity;    ///< Of the environment where it is seen directly. Default: `environment_intensity`.
     bool hide_environment;       ///< Shows `background` in its place; it still lights the scene.
     khora_vec3 background;       ///< Linear radiance. Default: black.
 

@@ -139,11 +139,12 @@ static void describe_environment(lighting_uniforms* uniforms, const khora_render
     uniforms->key_color = khora_vec3_scale(irradiance->key_color, intensity);
     uniforms->radiance_scale = environment->scale * intensity;
     uniforms->mirror_alpha = (float)KHORA_LOBE_TEXELS / (float)environment->size;
+    float seen = settings->backdrop_intensity > 0 ? settings->backdrop_intensity : intensity;
     uniforms->sun_direction = environment->sky.sun_direction;
     uniforms->sun_radius = khora_max(environment->sky.sun_radius, 1e-9f);
-    uniforms->sun_disc = khora_vec3_scale(environment->sky.sun_disc, intensity);
-    uniforms->stars = environment->sky.stars * intensity;
-    uniforms->background_scale = settings->hide_environment ? 0 : uniforms->radiance_scale;
+    uniforms->sun_disc = khora_vec3_scale(environment->sky.sun_disc, seen);
+    uniforms->stars = environment->sky.stars * seen;
+    uniforms->background_scale = settings->hide_environment ? 0 : environment->scale * seen;
 }
 
 khora_result khora_lighting_update(khora_lighting* lighting, const khora_render_settings* settings,
