@@ -60,8 +60,9 @@ double time_crowd(int frames, const char* picture_path) {
     for (int frame = 0; frame < WARM_UP_FRAMES + frames; frame++) {
         int64_t start = khora_now(NULL);
         hop(world, movers, (float)frame / 60);
-        run_frame(engine);
         times[frame] = (double)(khora_now(NULL) - start) / 1e6;
+        run_frame(engine);
+        times[frame] += khora_read_gorna(khora_engine_runtime(engine)).cpu_ms; // All but its wait for the GPU.
         khora_gpu_wait(khora_engine_gpu(engine));
     }
     khora_error error;
