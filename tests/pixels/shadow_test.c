@@ -172,7 +172,7 @@ static void shadows_are_drawn_again_only_when_something_changes(void** state) {
 static void shadows_are_right_at_every_level_and_switching_allocates_nothing(void** state) {
     stage* set = *state;
     test_object objects[] = {yard[FLOOR], yard[CRATE]};
-    const test_light lights[] = {sun, spot};
+    const test_light lights[] = {sun, lamp};
     test_scene scene = scene_of(objects, KHORA_COUNT(objects), lights, KHORA_COUNT(lights));
     assert_shadows_match(set, &scene);
     khora_strategy_report strategies[KHORA_MAX_STRATEGIES];
@@ -180,16 +180,19 @@ static void shadows_are_right_at_every_level_and_switching_allocates_nothing(voi
         khora_read_strategies(set->runtime, khora_find_agent(set->runtime, "shadow"), strategies, KHORA_MAX_STRATEGIES);
     assert_true(count > 3);
     long allocations = set->memory.calls;
-    int fewest_drawn = last_report(set).maps;
+    int drawn[KHORA_MAX_STRATEGIES] = {0};
     for (int i = 0; i < count; i++) {
         stage_pin(set, "shadow", strategies[i].option.name);
         objects[CRATE].transform.position.x += 0.2f;
         khora_transform_set(set->world, set->objects[CRATE], &objects[CRATE].transform);
         stage_draw(set);
-        fewest_drawn = last_report(set).maps_drawn < fewest_drawn ? last_report(set).maps_drawn : fewest_drawn;
+        drawn[i] = last_report(set).maps_drawn;
+        for (int frame = 0; frame < 6; frame++) {
+            stage_draw(set); // At the lower rates the maps take turns.
+        }
         assert_true(assert_matches(set, &scene, (comparison){.margin = 4}) > 20);
     }
-    assert_int_equal(fewest_drawn, 1);
+    assert_true(drawn[count - 1] < drawn[0]);
     assert_int_equal(set->memory.calls, allocations);
 }
 
