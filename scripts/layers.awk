@@ -24,7 +24,7 @@ BEGIN {
     owners["^SDL3/"] = "platform examples"
     owners["^Jolt/"] = "physics"
     owners["^jansson"] = "telemetry"
-    owners["^(simdjson|draco/|meshoptimizer|png\\.h|jpeglib|turbojpeg|webp/|sndfile)"] = "assets"
+    owners["^(simdjson|draco/|meshoptimizer|png\\.h|jpeglib|jerror|turbojpeg|webp/|sndfile)"] = "assets"
     owners["^(ft2build|freetype/)"] = "ui"
 }
 

@@ -1,8 +1,8 @@
 khora_use_library(khora-engine draco PACKAGE draco TARGET draco::draco)
+khora_use_library(khora-engine jpeg HEADER jpeglib.h)
 khora_use_library(khora-engine meshoptimizer PACKAGE meshoptimizer TARGET meshoptimizer::meshoptimizer)
 khora_use_library(khora-engine png HEADER png.h)
 khora_use_library(khora-engine simdjson PACKAGE simdjson TARGET simdjson::simdjson)
-khora_use_library(khora-engine turbojpeg HEADER turbojpeg.h)
 khora_use_library(khora-engine webp HEADER webp/decode.h)
 
 target_sources(khora-engine PRIVATE

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "assets/files.h"
-#include "assets/storage.h"
 
 #include <khora/material.h>
 
@@ -22,16 +21,6 @@ khora_result khora_image_measure(const khora_asset_settings* settings, const kho
 // Decodes a measured image into `pixels`.
 khora_result khora_image_decode(const khora_asset_settings* settings, const khora_file* file, khora_image* image,
                                 uint8_t* pixels, khora_error* error);
-
-// An image in storage of its own, which the caller holds.
-typedef struct khora_stored_image {
-    khora_storage* storage;
-    khora_image* image;
-    uint8_t* pixels; // Yet to be written.
-} khora_stored_image;
-
-// Copies all but the pixels of `image`. All zeros when out of memory.
-khora_stored_image khora_image_allocate(const khora_allocator* allocator, const khora_image* image);
 
 static inline size_t khora_image_bytes(const khora_image* image) {
     return (size_t)image->width * image->height * 4;

@@ -34,15 +34,11 @@ static void resolve_references(khora_decoded_model* decoded) {
     }
 }
 
-static void fill_part(khora_assets* assets, khora_decoded_model* decoded, khora_asset_kind kind, int index) {
-    khora_asset_record* record = khora_store_record(assets, kind, decoded->handles[kind][index].index);
+static void* part_data(const khora_decoded_model* decoded, int kind, int index) {
     if (kind == KHORA_ASSET_IMAGE) {
-        khora_store_fill(assets, record, decoded->images[index].image, decoded->images[index].storage);
-    } else if (kind == KHORA_ASSET_MATERIAL) {
-        khora_store_fill(assets, record, &decoded->materials[index], decoded->storage);
-    } else {
-        khora_store_fill(assets, record, &decoded->meshes[index], decoded->storage);
+        return &decoded->images[index];
     }
+    return kind == KHORA_ASSET_MATERIAL ? (void*)&decoded->materials[index] : (void*)&decoded->meshes[index];
 }
 
 khora_result khora_commit_model(khora_assets* assets, khora_asset_record* record, khora_decoded_model* decoded,
@@ -66,8 +62,10 @@ khora_result khora_commit_model(khora_assets* assets, khora_asset_record* record
     khora_store_fill(assets, record, decoded->model, decoded->storage);
     for (int kind = 0; kind < KHORA_ASSET_MODEL; kind++) {
         for (int i = 0; i < counts[kind]; i++) {
-            fill_part(assets, decoded, (khora_asset_kind)kind, i);
-            khora_asset_release(assets, decoded->handles[kind][i]); // The model holds it now.
+            khora_asset handle = decoded->handles[kind][i];
+            khora_asset_record* part = khora_store_find(assets, (khora_asset_kind)kind, handle);
+            khora_store_fill(assets, part, part_data(decoded, kind, i), decoded->storage);
+            khora_asset_release(assets, handle); // The model holds it now.
         }
     }
     return KHORA_OK;

@@ -1,8 +1,48 @@
 #include "assets/draco.h"
 
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 
 struct khora_draco_mesh : draco::Mesh {};
+
+namespace {
+
+bool read_header(draco::DecoderBuffer& buffer, draco::DracoHeader& header) {
+    try {
+        draco::GeometryMetadata metadata;
+        return draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok() && header.version_major == 2 &&
+               ((header.flags & METADATA_FLAG_MASK) == 0 ||
+                draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata));
+    } catch (const std::exception&) {
+        return false;
+    }
+}
+
+} // namespace
+
+bool khora_draco_measure(const uint8_t* bytes, size_t size, uint64_t* elements) {
+    draco::DecoderBuffer buffer;
+    buffer.Init(reinterpret_cast<const char*>(bytes), size);
+    draco::DracoHeader header{};
+    if (!read_header(buffer, header)) {
+        return false;
+    }
+    // The counts come first in both encodings, after one byte in Edgebreaker. Version 2.2 changed how they are stored.
+    const bool edgebreaker = header.encoder_method == draco::MESH_EDGEBREAKER_ENCODING;
+    const bool early = header.version_minor < 2;
+    buffer.Advance(edgebreaker ? 1 : 0);
+    *elements = 0;
+    for (int i = 0; i < (edgebreaker && early ? 3 : 2); i++) {
+        uint32_t count = 0;
+        if (!(early && !edgebreaker ? buffer.Decode(&count) : draco::DecodeVarint(&count, &buffer))) {
+            return false;
+        }
+        *elements += count;
+    }
+    return true;
+}
 
 khora_draco_mesh* khora_draco_decode(const uint8_t* bytes, size_t size) {
     try {

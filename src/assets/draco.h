@@ -7,6 +7,10 @@ KHORA_BEGIN_DECLARATIONS
 
 typedef struct khora_draco_mesh khora_draco_mesh;
 
+// The vertices and faces that a header announces, added up. The decoder sets memory aside for them before it checks
+// that the data is there. False if the header is damaged.
+bool khora_draco_measure(const uint8_t* bytes, size_t size, uint64_t* elements);
+
 // NULL on failure.
 khora_draco_mesh* khora_draco_decode(const uint8_t* bytes, size_t size);
 

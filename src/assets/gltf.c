@@ -168,9 +168,6 @@ void khora_gltf_destroy(khora_gltf* gltf) {
         return;
     }
     release_scratch(gltf);
-    for (int i = 0; gltf->model != NULL && i < gltf->model->image_count; i++) {
-        khora_storage_release(gltf->out.images[i].storage);
-    }
     khora_storage_release(gltf->out.storage);
     khora_file_stamps_release(&gltf->settings->allocator, &gltf->stamps);
     khora_release(&gltf->settings->allocator, gltf);

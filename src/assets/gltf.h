@@ -2,6 +2,7 @@
 #pragma once
 
 #include "assets/codecs.h"
+#include "assets/storage.h"
 
 #include <khora/model.h>
 
@@ -9,12 +10,12 @@ typedef struct khora_gltf khora_gltf;
 
 // A model whose parts have no handles yet. Until they do, they refer to one another by `khora_part`.
 typedef struct khora_decoded_model {
-    khora_storage* storage; // Holds all but the images.
+    khora_storage* storage;
     khora_model* model;
     khora_asset* handles[KHORA_ASSET_MODEL]; // The model's own lists, by kind, to be filled in.
     khora_mesh* meshes;
     khora_material* materials;
-    khora_stored_image* images;
+    khora_image* images;
 
     // Every reference to a material, to be replaced by its handle.
     khora_primitive* primitives;

@@ -1,6 +1,9 @@
 // KHR_draco_mesh_compression: what Draco decodes is dressed as accessors, so primitives are read in one way.
 #include "assets/gltf_reader.h"
 
+// About what the decoder needs for each vertex and each face.
+enum { BYTES_PER_ELEMENT = 64 };
+
 static khora_json draco_extension(khora_gltf* gltf, khora_json primitive) {
     return khora_gltf_extension(gltf, primitive, "KHR_draco_mesh_compression");
 }
@@ -20,8 +23,9 @@ void khora_gltf_decode_draco(khora_gltf* gltf, const khora_gltf_list* primitives
         for (int i = 0; i < primitives[mesh].count; i++) {
             khora_json extension = draco_extension(gltf, primitives[mesh].items[i]);
             khora_gltf_view* view = extension.document != NULL ? khora_gltf_view_of(gltf, extension) : NULL;
-            if (view != NULL) {
-                view->holds_draco = true;
+            uint64_t elements = 0;
+            if (view != NULL && !view->holds_draco && khora_draco_measure(view->bytes, view->size, &elements)) {
+                view->holds_draco = khora_gltf_charge(gltf, elements * BYTES_PER_ELEMENT);
                 any = true;
             }
         }

@@ -11,7 +11,7 @@ struct khora_gltf_image {
     size_t uri_length;
     khora_file file;
     khora_image header;
-    khora_stored_image decoded;
+    uint8_t* pixels;
     int progress_share;
 
     bool used;
@@ -94,18 +94,18 @@ static const char* label_of(const khora_gltf_image* image) {
     return image->header.name[0] != '\0' ? image->header.name : "its buffer view";
 }
 
-static void charge_image(khora_gltf* gltf, khora_gltf_image* image) {
+static void stop_if_fatal(khora_gltf* gltf, const khora_gltf_image* image) {
     if (image->fatal) {
         khora_gltf_fail(gltf, image->fault, "%.400s: %s", label_of(image), image->cause);
     }
-    if (image->fault != KHORA_OK) {
-        image->header.width = image->header.height = PLACEHOLDER_SIZE;
-    }
-    khora_gltf_charge(gltf, khora_image_bytes(&image->header) + (image->uri != NULL ? image->file.size : 0));
+}
+
+static size_t pixel_bytes(const khora_gltf_image* image) {
+    return image->fault == KHORA_OK ? khora_image_bytes(&image->header) : 0;
 }
 
 static size_t effort(const khora_gltf_image* image) {
-    return image->file.size + khora_image_bytes(&image->header) / 8;
+    return image->file.size + pixel_bytes(image) / 8;
 }
 
 static int compare_effort(const void* first, const void* second) {
@@ -115,7 +115,9 @@ static int compare_effort(const void* first, const void* second) {
 }
 
 // The largest go first, so that no thread is left with a long one at the end.
-static void plan_decoding(khora_gltf* gltf) {
+static void plan_decoding(khora_gltf* gltf, uint64_t bytes) {
+    // One block can have huge pages, which spares most of the page faults.
+    uint8_t* pixels = khora_gltf_allocate(gltf, gltf->out.storage, bytes, 1);
     gltf->decode_order = (khora_gltf_image**)khora_gltf_scratch(gltf, gltf->image_count, sizeof *gltf->decode_order);
     if (gltf->decode_order == NULL) {
         return;
@@ -123,6 +125,8 @@ static void plan_decoding(khora_gltf* gltf) {
     double total = 0;
     for (int i = 0; i < gltf->image_count; i++) {
         gltf->decode_order[i] = &gltf->images[i];
+        gltf->images[i].pixels = pixels;
+        pixels += pixel_bytes(&gltf->images[i]);
         total += (double)effort(&gltf->images[i]);
     }
     for (int i = 0; i < gltf->image_count; i++) {
@@ -132,6 +136,8 @@ static void plan_decoding(khora_gltf* gltf) {
 }
 
 void khora_gltf_open_images(khora_gltf* gltf) {
+    uint64_t bytes = 0;
+
     // In batches, so that a file which names one large image many times meets the limit early.
     for (int i = 0; khora_gltf_at(gltf, "images", i, gltf->image_count); i++) {
         if (i % OPENED_TOGETHER == 0) {
@@ -140,107 +146,86 @@ void khora_gltf_open_images(khora_gltf* gltf) {
             khora_parallel_for(gltf->pool, left < OPENED_TOGETHER ? (size_t)left : OPENED_TOGETHER, 1, open_image,
                                &batch);
         }
-        charge_image(gltf, &gltf->images[i]);
+        const khora_gltf_image* image = &gltf->images[i];
+        stop_if_fatal(gltf, image);
+        bytes += pixel_bytes(image);
+        khora_gltf_charge(gltf, image->uri != NULL ? image->file.size : 0);
+        khora_gltf_has_room(gltf, bytes);
     }
-    for (int i = 0; i < gltf->derived_count && khora_gltf_going(gltf); i++) {
-        if (gltf->derived[i].glossiness >= 0) {
-            khora_gltf_charge(gltf, khora_image_bytes(&gltf->images[gltf->derived[i].source].header));
-        }
-    }
-    plan_decoding(gltf);
-}
-
-// Magenta and black squares.
-static void draw_placeholder(uint8_t* pixels) {
-    for (int y = 0; y < PLACEHOLDER_SIZE; y++) {
-        for (int x = 0; x < PLACEHOLDER_SIZE; x++, pixels += 4) {
-            uint8_t level = (x / PLACEHOLDER_SQUARE + y / PLACEHOLDER_SQUARE) % 2 == 0 ? 255 : 0;
-            memcpy(pixels, (uint8_t[]){level, 0, level, 255}, 4);
-        }
-    }
+    plan_decoding(gltf, bytes);
 }
 
 void khora_gltf_decode_image(khora_gltf* gltf, int turn) {
     khora_gltf_image* image = gltf->decode_order[turn];
-    khora_error error = {KHORA_ERROR_OUT_OF_MEMORY, "out of memory"};
-    if (image->fault == KHORA_OK) {
-        image->decoded = khora_image_allocate(&gltf->settings->allocator, &image->header);
-        if (image->decoded.pixels == NULL || khora_image_decode(gltf->settings, &image->file, &image->header,
-                                                                image->decoded.pixels, &error) != KHORA_OK) {
-            record_fault(image, &error, false);
-        }
+    khora_error error;
+    if (image->fault == KHORA_OK &&
+        khora_image_decode(gltf->settings, &image->file, &image->header, image->pixels, &error) != KHORA_OK) {
+        record_fault(image, &error, false);
     }
     khora_file_close(gltf->settings, &image->file);
     atomic_fetch_add_explicit(&gltf->progress, image->progress_share, memory_order_relaxed);
 }
 
-static khora_stored_image allocate_image(khora_gltf* gltf, const khora_image* header) {
-    khora_stored_image image = khora_image_allocate(&gltf->settings->allocator, header);
-    if (image.pixels == NULL) {
-        khora_gltf_fail(gltf, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
+// Magenta and black squares.
+static const uint8_t* draw_placeholder(khora_gltf* gltf) {
+    const size_t count = (size_t)PLACEHOLDER_SIZE * PLACEHOLDER_SIZE;
+    uint8_t* pixels = khora_gltf_kept(gltf, count, 4);
+    for (size_t i = 0; pixels != NULL && i < count; i++) {
+        size_t square = i % PLACEHOLDER_SIZE / PLACEHOLDER_SQUARE + i / PLACEHOLDER_SIZE / PLACEHOLDER_SQUARE;
+        uint8_t level = square % 2 == 0 ? 255 : 0;
+        memcpy(pixels + 4 * i, (uint8_t[]){level, 0, level, 255}, 4);
     }
-    return image;
+    return pixels;
 }
 
-static void replace_with_placeholder(khora_gltf* gltf, khora_gltf_image* image) {
-    if (image->fatal) {
-        khora_gltf_fail(gltf, image->fault, "%.400s: %s", label_of(image), image->cause);
-        return;
+static khora_image finish_image(khora_gltf* gltf, const khora_gltf_image* image, const uint8_t** placeholder) {
+    khora_image finished = image->header;
+    finished.pixels = image->pixels;
+    if (image->fault == KHORA_OK) {
+        return finished;
     }
+    stop_if_fatal(gltf, image);
+
     // An unused image of another format belongs to an optional extension, which has been noted.
     if (image->used || image->fault != KHORA_ERROR_UNSUPPORTED) {
         khora_gltf_warn(gltf, "%.400s: %s; a placeholder is shown", label_of(image), image->cause);
     }
-    khora_storage_release(image->decoded.storage);
-    image->header.width = image->header.height = PLACEHOLDER_SIZE;
-    image->decoded = allocate_image(gltf, &image->header);
-    if (image->decoded.pixels != NULL) {
-        draw_placeholder(image->decoded.pixels);
-    }
+    *placeholder = *placeholder != NULL ? *placeholder : draw_placeholder(gltf);
+    finished.width = finished.height = PLACEHOLDER_SIZE;
+    finished.pixels = *placeholder;
+    return finished;
 }
 
-static khora_stored_image derive(khora_gltf* gltf, khora_gltf_derived use) {
-    const khora_stored_image* source = &gltf->out.images[use.source];
-    khora_image header = *source->image;
-    header.color_space = use.color_space;
-    if (use.glossiness < 0) {
-        khora_image* twin = khora_storage_copy(source->storage, &header, sizeof header);
-        if (twin == NULL) {
-            khora_gltf_fail(gltf, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
+static khora_image derive(khora_gltf* gltf, khora_gltf_derived use) {
+    khora_image image = gltf->out.images[use.source];
+    image.color_space = use.color_space;
+    if (use.glossiness >= 0) {
+        uint8_t* pixels = khora_gltf_allocate(gltf, gltf->out.storage, khora_image_bytes(&image), 1);
+        for (size_t i = 0; pixels != NULL && i < khora_image_bytes(&image); i += 4) {
+            uint8_t roughness = (uint8_t)(255.5f - use.glossiness * (float)image.pixels[i + 3]);
+            memcpy(pixels + i, (uint8_t[]){255, roughness, 0, 255}, 4);
         }
-        return (khora_stored_image){khora_storage_retain(source->storage), twin, source->pixels};
+        image.pixels = pixels;
     }
-    khora_stored_image rough = allocate_image(gltf, &header);
-    for (size_t i = 0; rough.pixels != NULL && i < khora_image_bytes(&header); i += 4) {
-        uint8_t roughness = (uint8_t)(255.5f - use.glossiness * (float)source->pixels[i + 3]);
-        memcpy(rough.pixels + i, (uint8_t[]){255, roughness, 0, 255}, 4);
-    }
-    return rough;
+    return image;
 }
 
 void khora_gltf_finish_images(khora_gltf* gltf) {
-    int* count = &gltf->model->image_count;
-    khora_stored_image* images = khora_gltf_kept(gltf, gltf->image_count + gltf->derived_count, sizeof *images);
+    gltf->model->image_count = gltf->image_count + gltf->derived_count;
+    khora_image* images = khora_gltf_kept(gltf, gltf->model->image_count, sizeof *images);
     gltf->out.images = images;
+    const uint8_t* placeholder = NULL;
     for (int i = 0; khora_gltf_at(gltf, "images", i, gltf->image_count); i++) {
-        khora_gltf_image* image = &gltf->images[i];
-        if (image->fault != KHORA_OK) {
-            replace_with_placeholder(gltf, image);
-        }
-        images[(*count)++] = image->decoded;
-        image->decoded = (khora_stored_image){0};
+        images[i] = finish_image(gltf, &gltf->images[i], &placeholder);
     }
     for (int i = 0; i < gltf->derived_count && khora_gltf_going(gltf); i++) {
-        images[(*count)++] = derive(gltf, gltf->derived[i]);
+        images[gltf->image_count + i] = derive(gltf, gltf->derived[i]);
     }
 }
 
 void khora_gltf_close_images(khora_gltf* gltf) {
     for (int i = 0; i < gltf->image_count; i++) {
         khora_file_close(gltf->settings, &gltf->images[i].file);
-        khora_storage_release(gltf->images[i].decoded.storage);
     }
-    gltf->image_count = 0;
     khora_release(&gltf->settings->allocator, gltf->derived);
-    gltf->derived = NULL;
 }

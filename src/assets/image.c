@@ -38,7 +38,14 @@ khora_result khora_image_measure(const khora_asset_settings* settings, const kho
     return result == KHORA_OK ? check_dimensions(settings, image, error) : result;
 }
 
-khora_stored_image khora_image_allocate(const khora_allocator* allocator, const khora_image* image) {
+typedef struct stored_image {
+    khora_storage* storage;
+    khora_image* image;
+    uint8_t* pixels; // Yet to be written.
+} stored_image;
+
+// Copies all but the pixels. All zeros when out of memory.
+static stored_image allocate_image(const khora_allocator* allocator, const khora_image* image) {
     khora_storage* storage = khora_storage_create(allocator, sizeof *image + 128);
     khora_image copy = *image;
     uint8_t* pixels = khora_storage_allocate(storage, khora_image_bytes(image));
@@ -47,9 +54,9 @@ khora_stored_image khora_image_allocate(const khora_allocator* allocator, const 
     khora_image* stored = khora_storage_copy(storage, &copy, sizeof copy);
     if (stored == NULL || pixels == NULL || copy.name == NULL) {
         khora_storage_release(storage);
-        return (khora_stored_image){0};
+        return (stored_image){0};
     }
-    return (khora_stored_image){storage, stored, pixels};
+    return (stored_image){storage, stored, pixels};
 }
 
 static khora_result check_image(const khora_assets* assets, const khora_image* image, khora_error* error) {
@@ -62,7 +69,7 @@ static khora_result check_image(const khora_assets* assets, const khora_image* i
 
 static khora_asset put_copy(khora_assets* assets, khora_asset_record* record, const khora_image* image,
                             khora_error* error) {
-    khora_stored_image copy = khora_image_allocate(&assets->settings.allocator, image);
+    stored_image copy = allocate_image(&assets->settings.allocator, image);
     if (copy.pixels != NULL) {
         memcpy(copy.pixels, image->pixels, khora_image_bytes(image));
     }
@@ -80,7 +87,7 @@ khora_result khora_image_update(khora_assets* assets, khora_asset asset, const k
 }
 
 static khora_asset put_decoded(khora_assets* assets, const khora_file* file, khora_image* image, khora_error* error) {
-    khora_stored_image stored = khora_image_allocate(&assets->settings.allocator, image);
+    stored_image stored = allocate_image(&assets->settings.allocator, image);
     if (stored.pixels != NULL && khora_image_decode(&assets->settings, file, image, stored.pixels, error) != KHORA_OK) {
         khora_storage_release(stored.storage);
         return (khora_asset){0};
