@@ -18,6 +18,10 @@ function(khora_configure_target target)
             -Wno-missing-field-initializers # Zero means the default, so leaving fields out is the idiom.
             $<$<BOOL:${KHORA_WERROR}>:-Werror>)
     endif()
+    if(MINGW)
+        # Its isnan and isfinite macros trip this on any double.
+        target_compile_options(${target} PRIVATE -Wno-float-conversion)
+    endif()
     if(KHORA_SANITIZE)
         target_compile_options(${target} PRIVATE
             -fsanitize=${KHORA_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

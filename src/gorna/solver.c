@@ -124,7 +124,7 @@ static float move_rate(haggle* state, float exchange, int direction) {
 
 static void find_rates(search* state, int passes, int rescue_passes) {
     khora_knapsack* knapsack = state->knapsack;
-    haggle haggles[KHORA_DIMENSIONS];
+    haggle haggles[KHORA_DIMENSIONS] = {0};
     float rate[KHORA_DIMENSIONS] = {0};
     state->bound = FLT_MAX;
     bool found = false;

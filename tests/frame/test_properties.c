@@ -25,7 +25,7 @@ struct graph {
     fixture* fixture;
     int count;
     uint64_t world;
-    char slot_names[SLOTS][12];
+    char slot_names[SLOTS][16];
     khora_slot_type slots[SLOTS];
     node nodes[AGENTS];
     atomic_int misordered;
