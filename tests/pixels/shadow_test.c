@@ -179,6 +179,11 @@ static void shadows_are_right_at_every_level_and_switching_allocates_nothing(voi
     int count =
         khora_read_strategies(set->runtime, khora_find_agent(set->runtime, "shadow"), strategies, KHORA_MAX_STRATEGIES);
     assert_true(count > 3);
+    // An engine with a fixed strategy, as here, makes simpler meshes only once a lane has asked for them.
+    stage_pin(set, "render", "ForwardPlus@50");
+    stage_draw(set);
+    stage_pin(set, "render", "ForwardPlus");
+    stage_draw(set);
     long allocations = set->memory.calls;
     int drawn[KHORA_MAX_STRATEGIES] = {0};
     for (int i = 0; i < count; i++) {
