@@ -39,7 +39,8 @@ static khora_anchor* find_anchor(khora_cost_model* model, const khora_sample* sa
     khora_evidence* evidence = &model->evidence[sample->strategy];
     khora_anchor* nearest = NULL;
     khora_anchor* oldest = &evidence->anchors[0];
-    float least = ANCHOR_RADIUS;
+    // Anchors that only the counters' noise set apart would show a slope of zero.
+    float least = ANCHOR_RADIUS + 3 * sqrtf(sample->counter_variance);
     for (int i = 0; i < evidence->count; i++) {
         khora_anchor* anchor = &evidence->anchors[i];
         float apart = distance(model, &anchor->origin, &sample->counters);

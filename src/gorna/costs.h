@@ -70,6 +70,7 @@ typedef struct khora_sample {
     int strategy;
     float ms;
     khora_counters counters;
+    float counter_variance;
 } khora_sample;
 
 typedef struct khora_samples {

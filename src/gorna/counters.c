@@ -3,6 +3,7 @@
 #include "gorna/arbiter.h"
 
 #define LARGEST_COUNTER 1e12f
+#define FIRST_JITTER 0.04f
 #define MOST_JITTER 0.08f
 #define JUMP 3.6f        // Deviations.
 #define CUT_CHANGE 0.25f // A jump this large is taken for a new view.
@@ -27,7 +28,8 @@ static void restart(khora_counter_filter* filter, float* value, float raw) {
 // Jitter turns each step against the one before, which steady movement and lone jumps do not.
 static void learn_jitter(khora_counter_filter* filter, float raw) {
     float step = filter->age > 0 ? khora_within(khora_change(raw, filter->raw), -3 * MOST_JITTER, 3 * MOST_JITTER) : 0;
-    filter->age = khora_least(filter->age + 1, 400);
+    filter->jitter = filter->age > 0 ? filter->jitter : FIRST_JITTER * FIRST_JITTER;
+    filter->age = khora_within(filter->age + 1, 8, 400);
     filter->jitter += (-step * filter->step - filter->jitter) / filter->age;
     filter->jitter = khora_within(filter->jitter, 0, MOST_JITTER * MOST_JITTER);
     filter->step = step;

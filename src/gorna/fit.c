@@ -7,6 +7,10 @@
 
 #define ANCHOR_ERROR 0.015f // However many samples it has.
 
+// How far each share of the time is expected to be from its prior.
+#define SHAPE_SPREAD 0.25
+#define STRATEGY_SPREAD 0.05
+
 // Normal equations, in features that are 1 at a reference workload, so that a weight is a share of the time.
 typedef struct equations {
     int count;
@@ -155,7 +159,7 @@ static void fit_shape(khora_cost_model* model, int strategy_count, const khora_f
     }
     for (int i = 0; i < system.count; i++) {
         double share = i % 3 == 2 && system.unit[i] > 0 ? 0.95 / in_use : 0;
-        add_prior(&system, i, i == 0 ? 0.05 : share, 0.4);
+        add_prior(&system, i, i == 0 ? 0.05 : share, SHAPE_SPREAD);
     }
     add_row(&system, whole, 1, 1e7);
     // The scales need a shape in the same units to start from.
@@ -196,7 +200,7 @@ static void fit_strategy(khora_cost_model* model, int strategy, const khora_feat
     equations system;
     start_equations(&system, reference);
     for (int i = 0; i < system.count; i++) {
-        add_prior(&system, i, (double)model->list.shape[i] * reference->value[i], 0.05);
+        add_prior(&system, i, (double)model->list.shape[i] * reference->value[i], STRATEGY_SPREAD);
     }
     for (int i = 0; i < evidence->count; i++) {
         double row[KHORA_MAX_FEATURES];

@@ -210,7 +210,8 @@ static void keep_sample(khora_pricing* pricing, int resource, const khora_member
     // A strategy's first frame pays for the switch.
     if (!frame->switched && !account->surprising && account->samples.count < KHORA_ROUND_SAMPLES) {
         float ms = khora_within(frame->measured[resource] / (slowdown * account->load.value), 1e-9f, 1e9f);
-        account->samples.items[account->samples.count++] = (khora_sample){frame->strategy, ms, frame->counters};
+        account->samples.items[account->samples.count++] =
+            (khora_sample){frame->strategy, ms, frame->counters, frame->counter_variance};
     }
 }
 
