@@ -130,7 +130,7 @@ static const option table[] = {
     {"--frames", "N", &a_count, FIELD(frames), LIVE, "stop after this many frames"},
     {"--seconds", "S", &a_positive, FIELD(seconds), LIVE, "stop after this long"},
     {"--threads", "N", &a_thread_count, FIELD(threads), DRAWS | COMMAND_INFO, "default: one for each core"},
-    {"--target-fps", "N", &a_positive, FIELD(target_fps), LIVE, "the frame rate to hold; default 60"},
+    {"--target-fps", "N", &a_positive, FIELD(target_fps), LIVE, "the rate to hold; default 60, or 20 with no GPU"},
     {"--quality", "auto|max|min", &a_choice, FIELD(quality), LIVE, "max and min turn all adaptation off"},
     {"--pin", "AGENT=STRATEGY", &a_pin, FIELD(pins), DRAWS, "hold an agent to a lane, as in render=ForwardPlus"},
     {"--camera", "N", &an_index, FIELD(camera), SCENE, "one of the file's cameras, counted from 0"},

@@ -29,6 +29,7 @@ typedef struct khora_engine_desc {
     const char* shader_directory; ///< As in `khora_gpu_desc`.
 
     /// The engine sets `world`, `gorna.gpu` and `gorna.vsync_hz`. The allocator and logger serve the whole engine.
+    /// Where software stands in for a GPU, the default target is 20 frames a second.
     khora_runtime_desc runtime;
     khora_assets_desc assets;
     khora_shadow_desc shadow;

@@ -69,6 +69,9 @@ static bool make_runtime(khora_engine* engine, const khora_engine_desc* desc, kh
     khora_runtime_desc runtime = desc->runtime;
     runtime.world = engine->world;
     runtime.gorna.gpu = khora_gpu_get_info(engine->gpu)->kind;
+    if (runtime.target_fps == 0 && runtime.gorna.gpu == KHORA_GPU_SOFTWARE) {
+        runtime.target_fps = 20; // At 60, a few cores afford only the lowest strategies.
+    }
     runtime.gorna.vsync_hz = engine->follows_display ? engine->window_state.refresh_hz : 0;
     engine->runtime = khora_runtime_create(&runtime, error);
     return engine->runtime != NULL && khora_engine_add_hooks(engine, error) == KHORA_OK;

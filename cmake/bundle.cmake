@@ -1,0 +1,38 @@
+# Runs while installing with KHORA_BUNDLE: copies the libraries that the program needs from the conda environment that
+# holds the Vulkan loader, each with its licence. The C library stays the system's.
+cmake_policy(VERSION 3.21)
+
+get_filename_component(library_folder "${bundle_loader}" DIRECTORY)
+get_filename_component(environment "${library_folder}" DIRECTORY)
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${bundle_from}" RESOLVED_DEPENDENCIES_VAR needed
+    PRE_EXCLUDE_REGEXES "^lib(c|m|dl|rt|pthread|resolv)\\.so" "^ld-linux")
+
+set(names "")
+foreach(library IN LISTS needed ITEMS "${bundle_loader}")
+    cmake_path(NORMAL_PATH library)
+    cmake_path(IS_PREFIX environment "${library}" is_from_environment)
+    if(is_from_environment)
+        file(INSTALL "${library}" DESTINATION "${bundle_to}" FOLLOW_SYMLINK_CHAIN USE_SOURCE_PERMISSIONS)
+        cmake_path(GET library FILENAME name)
+        list(APPEND names "\"lib/${name}\"")
+    endif()
+endforeach()
+
+# Each package's record lists its files, and says where it was unpacked with its licence.
+file(GLOB records "${environment}/conda-meta/*.json")
+foreach(path IN LISTS records)
+    file(READ "${path}" record)
+    foreach(name IN LISTS names)
+        string(FIND "${record}" "${name}" place)
+        if(place GREATER -1)
+            string(JSON package GET "${record}" name)
+            string(JSON licence GET "${record}" license)
+            string(JSON unpacked GET "${record}" link source)
+            file(WRITE "$ENV{DESTDIR}${bundle_licences}/${package}/SPDX" "${licence}\n")
+            if(EXISTS "${unpacked}/info/licenses")
+                file(INSTALL "${unpacked}/info/licenses/" DESTINATION "${bundle_licences}/${package}")
+            endif()
+            break()
+        endif()
+    endforeach()
+endforeach()

@@ -1,0 +1,175 @@
+// The program without a window.
+#include "program.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void assert_refused(outcome result, int status, const char* naming) {
+    assert_contains(result.errors, naming);
+    assert_ptr_equal(strchr(result.errors, '\n'), result.errors + strlen(result.errors) - 1);
+    assert_string_equal(result.output, "");
+    assert_int_equal(result.status, status);
+}
+
+static void help_and_version_go_to_standard_output(void** state) {
+    (void)state;
+    assert_string_equal(KHORA("--version").output, "khora " KHORA_VERSION "\n");
+    assert_contains(KHORA("--help").output, "render FILE -o PNG");
+    outcome help = KHORA("view", "--help");
+    assert_quiet_success(help);
+    assert_contains(help.output, "--target-fps N");
+    assert_int_equal(finish(START("khora")).status, 2);
+}
+
+static void bad_usage_is_status_2(void** state) {
+    (void)state;
+    assert_refused(KHORA("paint"), 2, "'paint'");
+    assert_refused(KHORA("view"), 2, "name the file");
+    assert_refused(KHORA("demo", "card.gltf"), 2, "'card.gltf'");
+    assert_refused(KHORA("render", "card.gltf"), 2, "-o");
+    assert_refused(KHORA("info", "card.gltf", "--frames", "1"), 2, "'--frames'");
+    assert_refused(KHORA("demo", "--log", "--headless"), 2, "--log needs a path");
+    assert_refused(KHORA("demo", "--headless=no"), 2, "takes no value");
+    const char* const values[][2] = {
+        {"--size", "640"},     {"--size", "0x10"},        {"--size", "10x99999"}, {"--frames", "0"},
+        {"--frames", "1.5"},   {"--seconds", "-1"},       {"--threads", "257"},   {"--target-fps", "nan"},
+        {"--quality", "best"}, {"--quality", "auto|max"}, {"--pin", "render"},    {"--time", "1e9"},
+    };
+    for (int i = 0; i < KHORA_COUNT(values); i++) {
+        assert_refused(KHORA("demo", values[i][0], values[i][1]), 2, values[i][1]);
+    }
+    assert_refused(KHORA("render", "card.gltf", "-o", "a.png", "--pin", "render=Best"), 2, "ForwardPlus");
+}
+
+static void bad_files_are_status_1_with_one_message(void** state) {
+    (void)state;
+    write_file("broken.gltf", "{\"asset\":");
+    assert_refused(KHORA("info", "absent.glb"), 1, "absent.glb");
+    assert_refused(KHORA("info", "broken.gltf", "--json"), 1, "broken.gltf");
+    assert_refused(KHORA("view", "broken.gltf"), 1, "broken.gltf");
+    assert_refused(KHORA("render", "card.gltf", "-o", "a.png", "--env", "absent.hdr"), 1, "absent.hdr");
+    assert_refused(KHORA("render", "cameras.gltf", "-o", "a.png", "--camera", "2"), 1, "no camera 2");
+    assert_refused(KHORA("replay", "broken.gltf"), 1, "broken.gltf");
+    assert_int_not_equal(access("a.png", F_OK), 0);
+}
+
+static void outputs_are_checked_first_and_never_replace_the_input(void** state) {
+    (void)state;
+    assert_refused(KHORA("demo", "--headless", "--screenshot", "absent/a.png"), 1, "absent/a.png: cannot write");
+    assert_refused(KHORA("demo", "--headless", "--log", "."), 1, "directory");
+    assert_refused(KHORA("demo", "--headless", "--log", "both", "--screenshot", "./both"), 1, "other output");
+    assert_refused(KHORA("render", "card.gltf", "-o", "./card.gltf"), 1, "also the input");
+
+    write_file("earlier.jsonl", "{\"type\":\"header\"}\n{\"type\":\"frame\"}\n");
+    assert_refused(KHORA("view", "absent.glb", "--headless", "--log", "earlier.jsonl"), 1, "absent.glb");
+    json_t* frames = read_log("earlier.jsonl", "frame");
+    assert_int_equal(json_array_size(frames), 1);
+    json_decref(frames);
+}
+
+static void without_an_adapter_only_info_works(void** state) {
+    (void)state;
+    setenv("VK_DRIVER_FILES", "absent.json", 1);
+    outcome render = KHORA("render", "card.gltf", "-o", "a.png");
+    outcome info = KHORA("info", "--json", "card.gltf");
+    unsetenv("VK_DRIVER_FILES");
+    assert_refused(render, 1, "adapter");
+
+    assert_quiet_success(info);
+    json_t* counts = json_loads(info.output, 0, NULL);
+    const struct {
+        const char* name;
+        int count;
+    } expected[] = {{"nodes", 4},     {"meshes", 2}, {"primitives", 2}, {"triangles", 4},
+                    {"materials", 2}, {"images", 0}, {"animations", 0}, {"skins", 0}};
+    for (int i = 0; i < KHORA_COUNT(expected); i++) {
+        assert_true(json_is_integer(json_object_get(counts, expected[i].name)));
+        assert_int_equal(json_integer_value(json_object_get(counts, expected[i].name)), expected[i].count);
+    }
+    json_decref(counts);
+}
+
+static void render_frames_a_scene_or_uses_its_cameras(void** state) {
+    (void)state;
+    assert_quiet_success(KHORA("render", "card.gltf", "-o", "framed.png", "--size=40x80"));
+    picture framed = look_at("framed.png");
+    assert_true(framed.width == 40 && framed.height == 80);
+    assert_int_in_range(framed.red, 25 * 25, 40 * 40);
+    assert_int_equal(framed.coloured_edge, 0);
+    assert_true(framed.bright > 2 * framed.red); // The sky.
+
+    assert_quiet_success(KHORA("render", "cameras.gltf", "-o", "first.png", "--size", "64x64", "--env", "none"));
+    assert_true(look_at("first.png").red > 0 && look_at("first.png").green == 0);
+
+    // The card is half as wide as this camera's view.
+    assert_quiet_success(KHORA("render", "cameras.gltf", "-o", "second.png", "--size", "64x64", "--camera", "1",
+                               "--env", "none", "--tonemap", "none"));
+    assert_int_in_range(look_at("second.png").green, 30 * 30, 32 * 32);
+    assert_int_in_range(look_at("second.png").bright, 32 * 32, 34 * 34);
+}
+
+static void the_demo_logs_each_frame_and_sums_up(void** state) {
+    (void)state;
+    outcome run = KHORA("demo", "--headless", "--size", "128x72", "--frames", "4", "--quality", "max", "--target-fps",
+                        "12.5", "--pin", "render=ForwardPlus", "--log", "demo.jsonl", "--screenshot", "demo.png");
+    assert_quiet_success(run);
+    assert_contains(run.output, "adapter ");
+    assert_contains(run.output, "frames      4 in");
+    assert_contains(run.output, "ForwardPlus");
+    assert_int_in_range(look_at("demo.png").bright, 128 * 72 / 20, 128 * 72 * 9 / 10);
+
+    json_t* frames = read_log("demo.jsonl", "frame");
+    assert_int_equal(json_array_size(frames), 4);
+    const json_t* last = json_array_get(frames, 3);
+    assert_double_equal(json_number_value(json_object_get(last, "target_ms")), 80, 1e-3);
+    assert_contains(json_string_value(json_object_get(json_object_get(last, "strategies"), "render")), "ForwardPlus");
+    json_decref(frames);
+}
+
+static void with_no_display_it_says_so_and_saves_a_new_screenshot(void** state) {
+    (void)state;
+    write_file("khora.png", "the user's own");
+    outcome run = KHORA("view", "card.gltf", "--size", "64x64", "--seconds", "0.1", "--quality", "min");
+    assert_int_equal(run.status, 0);
+    assert_contains(run.errors, "no display");
+    assert_contains(run.errors, "khora-2.png");
+    assert_true(look_at("khora-2.png").red > 0);
+}
+
+static void an_interruption_leaves_a_whole_log(void** state) {
+    (void)state;
+    pid_t process = START("khora", "view", "card.gltf", "--headless", "--size", "64x64", "--log", "cut.jsonl");
+    // The log is opened after the signals are caught.
+    for (int tries = 0; tries < 6000 && access("cut.jsonl", F_OK) != 0; tries++) {
+        usleep(10000);
+    }
+    assert_int_equal(kill(process, SIGINT), 0);
+    outcome run = finish(process);
+    assert_quiet_success(run);
+    json_t* frames = read_log("cut.jsonl", "frame");
+    assert_true(json_array_size(frames) > 0);
+    assert_int_equal(json_array_size(frames), strtol(strstr(run.output, "frames ") + strlen("frames "), NULL, 10));
+    json_decref(frames);
+
+    outcome replay = KHORA("replay", "cut.jsonl");
+    assert_quiet_success(replay);
+    assert_null(strstr(replay.output, "cut short"));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(help_and_version_go_to_standard_output),
+        cmocka_unit_test(bad_usage_is_status_2),
+        cmocka_unit_test(bad_files_are_status_1_with_one_message),
+        cmocka_unit_test(outputs_are_checked_first_and_never_replace_the_input),
+        cmocka_unit_test(without_an_adapter_only_info_works),
+        cmocka_unit_test(render_frames_a_scene_or_uses_its_cameras),
+        cmocka_unit_test(the_demo_logs_each_frame_and_sums_up),
+        cmocka_unit_test(with_no_display_it_says_so_and_saves_a_new_screenshot),
+        cmocka_unit_test(an_interruption_leaves_a_whole_log),
+    };
+    return cmocka_run_group_tests(tests, enter_folder, leave_folder);
+}

@@ -1,0 +1,134 @@
+// Real windows, on an X server of the test's own, with input from xdotool.
+#include "program.h"
+
+#include <khora/khora.h>
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct desktop {
+    void* folder;
+    pid_t server; // -1 without Xvfb or xdotool.
+} desktop;
+
+static int start_desktop(void** state) {
+    desktop* screen = calloc(1, sizeof *screen);
+    *state = screen;
+    enter_folder(&screen->folder);
+    screen->server = START("xdotool", "version");
+    if (screen->server < 0) {
+        return 0;
+    }
+    finish(screen->server);
+
+    // The server picks a free display, and writes its number once it is ready.
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    char descriptor[16];
+    snprintf(descriptor, sizeof descriptor, "%d", ends[1]);
+    screen->server =
+        START("Xvfb", "-displayfd", descriptor, "-screen", "0", "640x480x24", "-nolisten", "tcp", "-noreset");
+    close(ends[1]);
+    char display[16] = ":";
+    for (int i = 1; i < KHORA_COUNT(display) - 1 && read(ends[0], &display[i], 1) == 1; i++) {
+        if (display[i] == '\n') {
+            display[i] = '\0';
+            break;
+        }
+    }
+    close(ends[0]);
+    return setenv("DISPLAY", display, 1);
+}
+
+static int stop_desktop(void** state) {
+    desktop* screen = *state;
+    if (screen->server > 0) {
+        kill(screen->server, SIGTERM);
+        finish(screen->server);
+    }
+    int result = leave_folder(&screen->folder);
+    free(screen);
+    return result;
+}
+
+static void require_desktop(const desktop* screen) {
+    if (screen->server < 0) {
+        print_message("this needs Xvfb and xdotool\n");
+        skip();
+    }
+}
+
+// Waits for the window with this title, gives it the keyboard, and does the rest to it.
+#define OPERATE(title, ...) \
+    assert_quiet_success(finish(START("xdotool", "search", "--sync", "--onlyvisible", "--name", title, "windowfocus", "--sync", __VA_ARGS__)))
+
+static pid_t view_card(void) {
+    return START("khora", "view", "card.gltf", "--size", "160x120", "--quality", "max", "--screenshot", "last.png");
+}
+
+static void dragging_orbits_to_the_back_and_escape_ends_the_run(void** state) {
+    require_desktop(*state);
+    pid_t viewer = view_card();
+    // A drag as long as the window is high is half a turn.
+    OPERATE("card.gltf", "mousemove", "--window", "%1", "10", "60", "mousemove_relative", "5", "0", "mousedown", "1",
+            "mousemove_relative", "120", "0", "mouseup", "1", "key", "--window", "0", "Escape");
+    outcome run = finish(viewer);
+    assert_quiet_success(run);
+    assert_contains(run.output, "frame time");
+    picture seen = look_at("last.png");
+    assert_true(seen.red == 0 && seen.green > 60 * 60);
+}
+
+static void the_picture_follows_the_window_and_the_wheel_zooms(void** state) {
+    require_desktop(*state);
+    pid_t viewer = view_card();
+    OPERATE("card.gltf", "windowsize", "--sync", "201", "150", "mousemove", "--window", "%1", "50", "50", "click",
+            "--window", "0", "--repeat", "12", "--delay", "1", "4", "key", "--window", "0", "Escape");
+    assert_quiet_success(finish(viewer));
+    picture seen = look_at("last.png");
+    assert_true(seen.width == 201 && seen.height == 150);
+    assert_int_equal(seen.red, 201 * 150);
+}
+
+static khora_engine* open_window(const char* title) {
+    khora_engine_desc desc = {
+        title, 64, 64, .no_sky = true, .runtime.gorna.quality = KHORA_QUALITY_MIN, .render.fixed_strategy = true};
+    khora_engine* engine = khora_engine_create(&desc, NULL);
+    assert_non_null(engine);
+    return engine;
+}
+
+static void two_windows_in_one_process_each_get_their_own_input(void** state) {
+    require_desktop(*state);
+    khora_engine* first = open_window("first");
+    khora_engine* second = open_window("second");
+    OPERATE("second", "key", "--window", "0", "b");
+
+    // The first engine looks at the shared queue ahead of the second, and must leave the key there.
+    uint32_t typed = 0;
+    for (int frame = 0; frame < 10000 && typed == 0; frame++) {
+        assert_int_equal(khora_engine_frame(first, NULL), KHORA_OK);
+        assert_false(khora_was_pressed(khora_engine_input(first), KHORA_KEY_B));
+        assert_int_equal(khora_engine_frame(second, NULL), KHORA_OK);
+        const khora_input* input = khora_engine_input(second);
+        for (int i = 0; i < input->event_count; i++) {
+            typed = input->events[i].kind == KHORA_EVENT_TEXT ? input->events[i].number : typed;
+        }
+    }
+    assert_int_equal(typed, 'b');
+    khora_engine_destroy(first);
+    assert_int_equal(khora_engine_frame(second, NULL), KHORA_OK);
+    khora_engine_destroy(second);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(dragging_orbits_to_the_back_and_escape_ends_the_run),
+        cmocka_unit_test(the_picture_follows_the_window_and_the_wheel_zooms),
+        cmocka_unit_test(two_windows_in_one_process_each_get_their_own_input),
+    };
+    return cmocka_run_group_tests(tests, start_desktop, stop_desktop);
+}

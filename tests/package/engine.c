@@ -1,0 +1,16 @@
+// A user of the installed engine: a red box must fill the middle of its picture.
+#include <khora/khora.h>
+
+int main(void) {
+    khora_engine* engine = khora_engine_create(&(khora_engine_desc){.headless = true, .width = 9, .height = 9}, NULL);
+    if (engine == NULL) {
+        return 1;
+    }
+    khora_add_camera(engine, (khora_vec3){0, 0, 2}, (khora_vec3){0});
+    khora_add_shape(engine, &(khora_shape){0}, &(khora_material){.color = {1, 0, 0}, .unlit = true}, (khora_vec3){0});
+    const khora_image* picture = khora_engine_picture(engine, NULL);
+    size_t middle = 4 * (size_t)(9 * 4 + 4);
+    bool red = picture != NULL && picture->pixels[middle] > 200 && picture->pixels[middle + 2] < 100;
+    khora_engine_destroy(engine);
+    return !red;
+}
