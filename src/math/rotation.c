@@ -42,11 +42,12 @@ khora_quat khora_quat_look(khora_vec3 forward, khora_vec3 up) {
 
 // sin(t angle) / sin(angle), as a series in cos(angle) - 1. For a cosine above 0.9 it is exact to a float's last digit.
 static inline float sine_ratio(float t, float cosine) {
-    float sum = 1;
-    for (int i = 4; i > 0; i--) {
-        sum = 1 + (t * t - (float)(i * i)) * (1.0f / (float)(i * (2 * i + 1))) * (cosine - 1) * sum;
-    }
-    return t * sum;
+    float x = cosine - 1;
+    float first = (t * t - 1) * (1.0f / 3) * x;
+    float second = (t * t - 4) * (1.0f / 10) * x;
+    float third = (t * t - 9) * (1.0f / 21) * x;
+    float fourth = (t * t - 16) * (1.0f / 36) * x;
+    return t * (1 + first) + t * first * second * (1 + third + third * fourth);
 }
 
 khora_quat khora_quat_slerp(khora_quat a, khora_quat b, float t) {
@@ -63,8 +64,8 @@ khora_quat khora_quat_slerp(khora_quat a, khora_quat b, float t) {
         to = sinf(to * angle);
     }
     to = cosine < 0 ? -to : to;
-    return khora_quat_normalize(
-        (khora_quat){a.x * from + b.x * to, a.y * from + b.y * to, a.z * from + b.z * to, a.w * from + b.w * to});
+    khora_quat q = {a.x * from + b.x * to, a.y * from + b.y * to, a.z * from + b.z * to, a.w * from + b.w * to};
+    return fabsf(khora_quat_dot(q, q) - 1) < 1e-6f ? q : khora_quat_normalize(q);
 }
 
 void khora_mat4_decompose(khora_mat4 m, khora_vec3* position, khora_quat* rotation, khora_vec3* scale) {
