@@ -72,6 +72,13 @@ static glb_file puppet_file(int arm_offset) {
     return file;
 }
 
+khora_asset load_puppet(khora_assets* assets) {
+    glb_file file = puppet_file(1);
+    khora_asset puppet = khora_model_load_bytes(assets, "puppet.glb", &file, sizeof file, NULL, NULL);
+    assert_int_not_equal(puppet.generation, 0);
+    return puppet;
+}
+
 void save_puppet(const char* path, int arm_offset) {
     glb_file bytes = puppet_file(arm_offset);
     FILE* file = fopen(path, "wb");
@@ -94,9 +101,7 @@ stage* stage_create(int threads, const char* strategy) {
     khora_allocator allocator = test_allocator_hooks(&s->memory);
     s->world = khora_world_create(&(khora_world_desc){allocator}, NULL);
     s->assets = khora_assets_create(NULL, NULL);
-    glb_file file = puppet_file(1);
-    s->puppet = khora_model_load_bytes(s->assets, "puppet.glb", &file, sizeof file, NULL, NULL);
-    assert_int_not_equal(s->puppet.generation, 0);
+    s->puppet = load_puppet(s->assets);
     khora_runtime_desc desc = {
         .threads = threads, .world = s->world, .allocator = allocator, .logger = test_log_hooks(&s->log)};
     if (threads == 1) {
@@ -179,6 +184,7 @@ typedef struct comparison {
     const reference* expected;
     khora_mat4 globals[MOST_NODES];
     khora_entity entities[MOST_NODES];
+    khora_vec3* baked;
 } comparison;
 
 static khora_vec3 morph(const khora_mesh* mesh, const khora_primitive* primitive, uint32_t vertex,
@@ -209,7 +215,7 @@ static void assert_inside(khora_box box, khora_vec3 point) {
     assert_true(khora_vec3_distance(nearest, point) <= 1e-5f * khora_vec3_length(khora_box_extent(box)));
 }
 
-static float mesh_error(const comparison* c, int index, const khora_mesh* mesh) {
+static float mesh_error(comparison* c, int index, const khora_mesh* mesh) {
     const khora_node* node = &c->model->nodes[index];
     const khora_deformation* deformation = khora_deformation_get(c->stage->world, c->entities[index]);
     assert_non_null(deformation);
@@ -237,6 +243,9 @@ static float mesh_error(const comparison* c, int index, const khora_mesh* mesh) 
             wanted = node->skin >= 0 ? skin(p, vertex, specified, wanted)
                                      : khora_mat4_transform_point(c->globals[index], wanted);
             assert_inside(deformation->bounds, drawn);
+            if (c->baked != NULL) {
+                *c->baked++ = wanted;
+            }
             worst = khora_max(worst, khora_vec3_distance(khora_mat4_transform_point(placed, drawn), wanted));
         }
     }
@@ -244,8 +253,12 @@ static float mesh_error(const comparison* c, int index, const khora_mesh* mesh) 
 }
 
 float stage_error(const stage* s, khora_entity root, const reference* expected) {
+    return stage_bake(s, root, expected, NULL);
+}
+
+float stage_bake(const stage* s, khora_entity root, const reference* expected, khora_vec3* positions) {
     khora_asset model = khora_model_root_get(s->world, root)->model;
-    comparison c = {.stage = s, .model = khora_model_get(s->assets, model), .expected = expected};
+    comparison c = {.stage = s, .model = khora_model_get(s->assets, model), .expected = expected, .baked = positions};
     khora_model_entities(s->world, root, c.entities, c.model->node_count);
     float worst = 0;
     for (int i = 0; i < c.model->node_count; i++) {

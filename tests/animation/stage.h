@@ -20,6 +20,8 @@ typedef struct stage {
 // The puppet's clips. Each is 2 seconds long.
 enum { WAVE, BOW, OPEN };
 
+khora_asset load_puppet(khora_assets* assets);
+
 // Writes the puppet as a file, with its arm that far from its hip.
 void save_puppet(const char* path, int arm_offset);
 
@@ -44,5 +46,8 @@ reference reference_between(reference from, const reference* to, float t);
 // How far any vertex, bent as the renderer would, or any node that has a transform, is from where glTF puts it, over
 // the model's size. Fails if a vertex lies outside the bounds that the renderer is given.
 float stage_error(const stage* s, khora_entity root, const reference* expected);
+
+// The same, and writes where glTF puts each vertex of the meshes that bend.
+float stage_bake(const stage* s, khora_entity root, const reference* expected, khora_vec3* positions);
 
 void samples_follow_the_specification(void** state);
