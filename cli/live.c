@@ -144,6 +144,7 @@ khora_result khora_cli_live(const khora_cli_options* options, khora_error* error
         }
         snprintf(adapter, sizeof adapter, "%s", khora_engine_adapter(run.engine));
         result = play(&run, error);
+        result = result == KHORA_OK ? khora_audio_finish(khora_engine_audio(run.engine), error) : result;
         khora_cli_save_costs(run.engine, &run.options);
     }
 

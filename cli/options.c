@@ -140,6 +140,7 @@ static const option table[] = {
     {"--shaders", "DIR", &a_path, FIELD(shaders), DRAWS, "the project's src, or a copy; reloaded on change"},
     {"--log", "FILE", &a_path, FIELD(log), LIVE, "write every frame and decision as JSON Lines"},
     {"--screenshot", "PNG", &a_path, FIELD(screenshot), LIVE, "save the last frame"},
+    {"--audio-out", "WAV", &a_path, FIELD(audio_out), LIVE, "record the sound, as 16-bit PCM"},
     {"--help", NULL, NULL, FIELD(help), UINT_MAX, "show this"},
 };
 

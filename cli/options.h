@@ -45,6 +45,7 @@ typedef struct khora_cli_options {
     const char* shaders;
     const char* log;
     const char* screenshot;
+    const char* audio_out;
 
     int camera; // One more than the index.
     double time;

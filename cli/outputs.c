@@ -33,8 +33,8 @@ static int try_writing(const char* path, bool* created) {
 
 khora_result khora_cli_check_outputs(const khora_cli_options* options, khora_error* error) {
     enum { INPUTS = 2 };
-    const char* const paths[] = {options->file, options->environment, options->output, options->log,
-                                 options->screenshot};
+    const char* const paths[] = {options->file, options->environment, options->output,
+                                 options->log,  options->screenshot,  options->audio_out};
     bool created[KHORA_COUNT(paths)] = {0};
     khora_result result = KHORA_OK;
     // A mistyped input must not cost the log of an earlier run.

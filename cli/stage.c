@@ -21,6 +21,7 @@ khora_engine_desc khora_cli_engine_desc(const khora_cli_options* options) {
         .no_sky = has_own_sky,
         .shader_directory = options->shaders,
         .assets = khora_cli_assets_desc(),
+        .audio.record_path = options->audio_out,
         .runtime = {.target_fps = options->target_fps,
                     .threads = options->threads,
                     .gorna.quality = (khora_quality_mode)options->quality},

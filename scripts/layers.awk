@@ -17,6 +17,7 @@ BEGIN {
     home["core"] = "runtime"
     home["scene"] = "world"
     home["mesh"] = home["material"] = home["asset_store"] = home["image"] = home["gltf"] = home["model"] = "assets"
+    home["sound"] = "assets"
     home["input"] = "platform"
     home["khora"] = "engine"
 

@@ -92,6 +92,7 @@ void khora_demo_mix_palette(khora_demo* demo);
 
 // A model whose one clip lasts DANCE_SECONDS.
 khora_asset khora_demo_dancer(khora_demo* demo, khora_vec3 robe, khora_vec3 sash);
+void khora_demo_add_sounds(khora_demo* demo);
 void khora_demo_gather_crowd(khora_demo* demo, khora_animation* animation);
 void khora_demo_move_crowd(khora_demo* demo, double time);
 

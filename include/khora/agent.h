@@ -185,4 +185,8 @@ KHORA_API khora_result khora_enable_overlay(khora_runtime* runtime, khora_agent_
 /// From `execute`: says that the agent ran another strategy than its budget's, so the time is charged to that one.
 KHORA_API void khora_report_strategy(const khora_engine_context* context, int strategy);
 
+/// From `execute`: says that the agent's strategy also keeps a thread outside the frame busy for this share of the
+/// time, as an audio mix does. Spread over the pool, that is added to the agent's cost until the next such call.
+KHORA_API void khora_report_thread_load(const khora_engine_context* context, float share);
+
 KHORA_END_DECLARATIONS

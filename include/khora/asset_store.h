@@ -17,6 +17,7 @@ typedef enum khora_asset_kind {
     KHORA_ASSET_MATERIAL,
     KHORA_ASSET_MESH,
     KHORA_ASSET_MODEL,
+    KHORA_ASSET_SOUND, ///< Never in the list of changes.
     KHORA_ASSET_KIND_COUNT,
 } khora_asset_kind;
 

@@ -6,6 +6,7 @@
 
 #include <khora/animation.h>
 #include <khora/assets.h>
+#include <khora/audio.h>
 #include <khora/input.h>
 #include <khora/render.h>
 #include <khora/shadow.h>
@@ -32,6 +33,7 @@ typedef struct khora_engine_desc {
     /// Where software stands in for a GPU, the default target is 20 frames a second.
     khora_runtime_desc runtime;
     khora_assets_desc assets;
+    khora_audio_desc audio; ///< The engine sets `assets`, `pool` and `clock`. A headless one opens no device.
     khora_shadow_desc shadow;
     khora_render_desc render;
 
@@ -53,6 +55,7 @@ KHORA_API void khora_engine_destroy(khora_engine* engine);
 
 KHORA_API khora_runtime* khora_engine_runtime(const khora_engine* engine);
 KHORA_API khora_world* khora_engine_world(const khora_engine* engine);
+KHORA_API khora_audio* khora_engine_audio(const khora_engine* engine);
 KHORA_API khora_assets* khora_engine_assets(const khora_engine* engine);
 KHORA_API khora_animation* khora_engine_animation(const khora_engine* engine); ///< NULL if its agent was removed.
 KHORA_API struct khora_gpu* khora_engine_gpu(const khora_engine* engine);

@@ -3,6 +3,7 @@
 
 #include <khora/animation.h>
 #include <khora/assets.h>
+#include <khora/audio.h>
 #include <khora/core.h>
 #include <khora/engine.h>
 #include <khora/environment.h>

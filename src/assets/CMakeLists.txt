@@ -3,11 +3,13 @@ khora_use_library(khora-engine jpeg HEADER jpeglib.h)
 khora_use_library(khora-engine meshoptimizer PACKAGE meshoptimizer TARGET meshoptimizer::meshoptimizer)
 khora_use_library(khora-engine png HEADER png.h)
 khora_use_library(khora-engine simdjson PACKAGE simdjson TARGET simdjson::simdjson)
+khora_use_library(khora-engine sndfile HEADER sndfile.h)
 khora_use_library(khora-engine webp HEADER webp/decode.h)
 
 target_sources(khora-engine PRIVATE
     files.c storage.c store.c uri.c
     geometry.c image.c image_jpeg.c image_png.c image_webp.c material.c mesh.c shapes.c
+    sound.c sound_downmix.c sound_file.c
     draco.cpp json.cpp
     gltf.c gltf_accessors.c gltf_buffers.c gltf_cameras.c gltf_clips.c gltf_document.c gltf_draco.c gltf_fields.c
     gltf_images.c gltf_materials.c gltf_meshes.c gltf_nodes.c gltf_skins.c

@@ -103,8 +103,7 @@ static khora_result read_descriptor(const khora_asset_settings* settings, int de
     return result;
 }
 
-static khora_result read_disk(const khora_asset_settings* settings, const char* path, khora_file* file,
-                              khora_error* error) {
+static khora_result open_regular(const char* path, int* descriptor, size_t* size, khora_error* error) {
     // Merely opening a device can have effects, and opening a pipe can block.
     struct stat status;
     if (stat(path, &status) != 0) {
@@ -113,16 +112,9 @@ static khora_result read_disk(const khora_asset_settings* settings, const char* 
     if (!S_ISREG(status.st_mode)) {
         return khora_fail(error, KHORA_ERROR_UNSUPPORTED, "it is not a regular file");
     }
-    if (khora_file_check_size(settings, (uint64_t)status.st_size, error) != KHORA_OK) {
-        return KHORA_ERROR_LIMIT;
-    }
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
-    if (descriptor < 0) {
-        return khora_fail_with_errno(error);
-    }
-    khora_result result = read_descriptor(settings, descriptor, (size_t)status.st_size, file, error);
-    close(descriptor);
-    return result;
+    *size = (size_t)status.st_size;
+    *descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW);
+    return *descriptor >= 0 ? KHORA_OK : khora_fail_with_errno(error);
 }
 
 static khora_result read_host(const khora_asset_settings* settings, const char* path, khora_file* file,
@@ -151,6 +143,22 @@ static khora_result check_place(const khora_asset_settings* settings, const char
     return KHORA_OK;
 }
 
+static khora_result open_disk(const khora_asset_settings* settings, const char* folder, const char* path,
+                              int* descriptor, size_t* size, khora_error* error) {
+    // The rules apply to where links lead, too.
+    char real[KHORA_PATH_SIZE];
+    if (realpath(path, real) == NULL) {
+        return khora_fail_with_errno(error);
+    }
+    khora_result result = check_place(settings, folder, real, error);
+    return result == KHORA_OK ? open_regular(real, descriptor, size, error) : result;
+}
+
+khora_result khora_file_open_descriptor(const khora_asset_settings* settings, const char* path, int* descriptor,
+                                        size_t* size, khora_error* error) {
+    return open_disk(settings, NULL, path, descriptor, size, error);
+}
+
 static khora_result read_file(const khora_asset_settings* settings, const char* folder, const char* path,
                               khora_file* file, khora_file_stamp* stamp, khora_error* error) {
     if (settings->files.open != NULL) {
@@ -159,13 +167,15 @@ static khora_result read_file(const khora_asset_settings* settings, const char* 
     if (stamp != NULL && !start_watching(settings, path, stamp)) {
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
     }
-    // The rules apply to where links lead, too.
-    char real[KHORA_PATH_SIZE];
-    if (realpath(path, real) == NULL) {
-        return khora_fail_with_errno(error);
+    int descriptor = -1;
+    size_t size = 0;
+    khora_result result = open_disk(settings, folder, path, &descriptor, &size, error);
+    if (descriptor >= 0) {
+        result = khora_file_check_size(settings, size, error);
+        result = result == KHORA_OK ? read_descriptor(settings, descriptor, size, file, error) : result;
+        close(descriptor);
     }
-    khora_result result = check_place(settings, folder, real, error);
-    return result == KHORA_OK ? read_disk(settings, real, file, error) : result;
+    return result;
 }
 
 static void copy_normalized(const char* path, char copy[KHORA_PATH_SIZE]) {

@@ -50,6 +50,10 @@ khora_result khora_file_allocate(const khora_asset_settings* settings, khora_fil
 khora_result khora_file_open(const khora_asset_settings* settings, const char* path, khora_file* file,
                              khora_file_stamp* stamp, khora_error* error);
 
+// Opens a file on disk under the same rules, to be read in pieces, so at any size. The caller closes it.
+khora_result khora_file_open_descriptor(const khora_asset_settings* settings, const char* path, int* descriptor,
+                                        size_t* size, khora_error* error);
+
 // Writes the folder from which the references of the model at `path` start.
 void khora_file_folder(const khora_asset_settings* settings, const char* path, char folder[KHORA_PATH_SIZE]);
 

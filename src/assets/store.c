@@ -5,7 +5,7 @@
 // A generation keeps the kind in its low bits.
 enum { PAGE_SIZE = 128, KIND_MASK = 7, GENERATION_STEP = KIND_MASK + 1 };
 
-static const char* const kind_names[KHORA_ASSET_KIND_COUNT] = {"image", "material", "mesh", "model"};
+static const char* const kind_names[KHORA_ASSET_KIND_COUNT] = {"image", "material", "mesh", "model", "sound"};
 
 static khora_asset_kind kind_of(khora_asset asset) {
     return (khora_asset_kind)(asset.generation & KIND_MASK);
@@ -165,7 +165,7 @@ void khora_store_fill(khora_assets* assets, khora_asset_record* record, void* da
 
 void khora_store_announce(khora_assets* assets, khora_asset_record* record) {
     record->position = ++assets->version;
-    if (record == assets->latest_change) {
+    if (record == assets->latest_change || kind_of(record->handle) == KHORA_ASSET_SOUND) {
         return;
     }
     if (record->later != NULL) {

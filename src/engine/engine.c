@@ -105,6 +105,26 @@ static bool add_animation_agent(khora_engine* engine, const khora_engine_desc* d
     return khora_add_animation_agent(engine->runtime, engine->assets, error) != NULL;
 }
 
+static int64_t system_time(void* context) {
+    (void)context;
+    return khora_now(NULL);
+}
+
+static bool add_audio_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    khora_audio_desc audio = desc->audio;
+    audio.assets = engine->assets;
+    audio.pool = khora_runtime_context(engine->runtime)->pool;
+    audio.output = desc->headless && audio.output == KHORA_AUDIO_DEVICE ? KHORA_AUDIO_SILENT : audio.output;
+    audio.clock = desc->runtime.clock;
+    if (desc->runtime.no_threads && audio.clock.now == NULL) {
+        audio.clock.now = system_time;
+    }
+    audio.allocator = engine->allocator;
+    audio.logger = engine->logger;
+    engine->audio = khora_audio_create(&audio, error);
+    return engine->audio != NULL && khora_add_audio_agent(engine->runtime, engine->audio, error).generation != 0;
+}
+
 static bool add_shadow_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
     return khora_add_shadow_agent(engine->runtime, &desc->shadow, error).generation != 0;
 }
@@ -124,8 +144,8 @@ static bool make_sky(khora_engine* engine, const khora_engine_desc* desc, khora_
 
 // A new subsystem is one more step.
 static engine_step* const steps[] = {
-    open_window,  open_gpu,         make_world,          make_assets,      make_input,       make_runtime, call_host,
-    make_drawing, add_assets_agent, add_animation_agent, add_shadow_agent, add_render_agent, make_sky,
+    open_window,  open_gpu,         make_world,          make_assets,      make_input,       make_runtime,    call_host,
+    make_drawing, add_assets_agent, add_animation_agent, add_shadow_agent, add_render_agent, add_audio_agent, make_sky,
 };
 
 bool khora_has_display(void) {
@@ -164,9 +184,14 @@ void khora_engine_destroy(khora_engine* engine) {
     if (engine->frame_is_open) {
         khora_runtime_end_frame(engine->runtime);
     }
+    khora_error error;
+    if (engine->audio != NULL && khora_audio_finish(engine->audio, &error) != KHORA_OK) {
+        khora_log(&engine->logger, KHORA_LOG_ERROR, "%s", error.message);
+    }
     khora_gpu_detach(engine->gpu);
     khora_drawing_destroy(engine->drawing);
     khora_runtime_destroy(engine->runtime);
+    khora_audio_destroy(engine->audio);
     khora_environment_destroy(engine->environment);
     khora_input_queue_destroy(engine->queue);
     khora_assets_destroy(engine->assets);
@@ -185,6 +210,10 @@ khora_runtime* khora_engine_runtime(const khora_engine* engine) {
 
 khora_world* khora_engine_world(const khora_engine* engine) {
     return engine->world;
+}
+
+khora_audio* khora_engine_audio(const khora_engine* engine) {
+    return engine->audio;
 }
 
 khora_assets* khora_engine_assets(const khora_engine* engine) {

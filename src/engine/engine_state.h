@@ -18,6 +18,7 @@ struct khora_engine {
     khora_assets* assets;
     khora_input_queue* queue;
     khora_runtime* runtime;
+    khora_audio* audio;
     khora_drawing* drawing;
     struct khora_environment* environment;
 

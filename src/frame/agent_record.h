@@ -15,7 +15,8 @@ typedef struct khora_agent_record {
     // Set by the scheduler. They are about the current frame only if `measured_frame` says so: an agent that was
     // skipped is not measured, and one too short to time cheaply is measured on a sample of frames.
     uint64_t measured_frame;
-    int64_t cpu_time; // Nanoseconds in `execute`, over all its runs.
+    int64_t cpu_time;  // Nanoseconds in `execute`, over all its runs.
+    float thread_load; // As the agent last reported it.
     int runs;
     int ran_strategy; // Differs from `strategy` after a fallback, and for fixed steps, which precede the choice.
     bool failed;

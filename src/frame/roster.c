@@ -212,3 +212,10 @@ void khora_report_strategy(const khora_engine_context* context, int strategy) {
         entry->record.ran_strategy = strategy;
     }
 }
+
+void khora_report_thread_load(const khora_engine_context* context, float share) {
+    khora_agent_entry* entry = khora_roster_get(&context->runtime->roster, context->agent);
+    if (entry != NULL && share >= 0 && share <= KHORA_MAX_THREADS) {
+        entry->record.thread_load = share;
+    }
+}

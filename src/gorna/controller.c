@@ -317,6 +317,8 @@ void khora_controller_observe(khora_controller* controller, const khora_frame_pr
         float* value = controller->values;
         *value++ = milliseconds(controller->busy);
         *value++ = milliseconds(progress->waited);
+        // What a thread that is always busy takes from the pool. It makes a strategy dearer, but is not busy time.
+        float thread_ms = arbiter->conditions.period_ms / (float)progress->threads;
         for (int i = 0; i < arbiter->priced_count; i++) {
             const khora_agent_record* record = priced_record(arbiter, i);
             // The time of a failed run says nothing about its strategy.
@@ -324,7 +326,7 @@ void khora_controller_observe(khora_controller* controller, const khora_frame_pr
                             record->ran_strategy < arbiter->priced[i]->menu.count;
             *value++ = measured ? (float)record->runs : 0;
             *value++ = measured ? (float)record->ran_strategy : 0;
-            *value++ = measured ? milliseconds(record->cpu_time) : 0;
+            *value++ = measured ? milliseconds(record->cpu_time) + record->thread_load * thread_ms : 0;
         }
         khora_arbiter_apply(arbiter, KHORA_INPUT_MEASURE, "", controller->values, (int)(value - controller->values));
         khora_send_early_gpu_times(controller);

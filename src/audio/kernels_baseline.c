@@ -1,0 +1,7 @@
+// The kernels for SSE2, NEON, or whatever else the build may assume.
+#define LANES 4
+#include "audio/kernels.inc"
+
+khora_kernels khora_baseline_kernels(void) {
+    return (khora_kernels){resample, mix};
+}
