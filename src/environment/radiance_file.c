@@ -189,7 +189,7 @@ khora_environment* khora_environment_decode(const char* name, const void* bytes,
 
 khora_environment* khora_environment_load(const char* path, const khora_environment_desc* desc, khora_error* error) {
     khora_assets_desc reading = {.allocator = desc != NULL ? desc->allocator : (khora_allocator){0}};
-    khora_asset_settings settings;
+    khora_asset_settings settings = {0};
     khora_file file = {0};
     khora_error cause = {0};
     if (khora_asset_settings_init(&settings, &reading, &cause) != KHORA_OK ||
