@@ -18,6 +18,15 @@ foreach(library IN LISTS needed ITEMS "${bundle_loader}")
     endif()
 endforeach()
 
+# The environment's compiler adds its own folder to every search path, which means nothing on another machine.
+get_filename_component(installed_libraries "$ENV{DESTDIR}${bundle_to}" DIRECTORY)
+file(GLOB ours "${installed_libraries}/libkhora-*.so.*.*.*")
+foreach(binary IN LISTS ours ITEMS "$ENV{DESTDIR}${bundle_program}")
+    get_filename_component(folder "${binary}" DIRECTORY)
+    file(RELATIVE_PATH libraries "${folder}" "${installed_libraries}")
+    file(RPATH_SET FILE "${binary}" NEW_RPATH "$ORIGIN/${libraries}:$ORIGIN/${libraries}/khora")
+endforeach()
+
 # Each package's record lists its files, and says where it was unpacked with its licence.
 file(GLOB records "${environment}/conda-meta/*.json")
 foreach(path IN LISTS records)
