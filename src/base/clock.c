@@ -15,7 +15,7 @@ khora_clock khora_manual_clock(int64_t* time) {
     return (khora_clock){.now = read_manual_clock, .sleep_until = advance_manual_clock, .context = time};
 }
 
-int64_t khora_now(const khora_clock* clock) {
+KHORA_EVERY_FRAME int64_t khora_now(const khora_clock* clock) {
     return clock != NULL && clock->now != NULL ? clock->now(clock->context) : khora_system_now();
 }
 

@@ -19,6 +19,15 @@ typedef pthread_t khora_thread_handle;
 #endif
 
 #define KHORA_CACHE_LINE 64
+
+// Marks a function that every frame runs. The linker puts these side by side, so that a frame that starts on a cold
+// core has few pages of code to find.
+#ifdef __GNUC__
+#define KHORA_EVERY_FRAME __attribute__((hot))
+#else
+#define KHORA_EVERY_FRAME
+#endif
+
 #define KHORA_FOREVER INT64_MAX
 
 // Must stay at one address until it is joined.

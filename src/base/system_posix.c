@@ -37,7 +37,7 @@ void khora_thread_yield(void) {
     sched_yield();
 }
 
-uintptr_t khora_thread_identity(void) {
+KHORA_EVERY_FRAME uintptr_t khora_thread_identity(void) {
     return (uintptr_t)pthread_self();
 }
 
@@ -80,7 +80,7 @@ void khora_monitor_wait(khora_monitor* monitor, int64_t deadline) {
     pthread_cond_timedwait(&monitor->condition, &monitor->lock, &until);
 }
 
-int64_t khora_system_now(void) {
+KHORA_EVERY_FRAME int64_t khora_system_now(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return ((int64_t)now.tv_sec * NANOSECONDS_PER_SECOND) + now.tv_nsec;

@@ -51,9 +51,9 @@ static khora_result copy_names(khora_name* names, const char* const* texts, int 
 static khora_result copy_lists(khora_agent_entry* entry, const khora_agent_info* info, khora_error* error) {
     const khora_allocator* allocator = &entry->runtime->desc.allocator;
     entry->written_slots = khora_allocate(allocator, (size_t)info->deck_write_count, sizeof *entry->written_slots);
-    entry->links = khora_allocate(allocator, (size_t)info->timing.dependency_count, sizeof *entry->links);
+    entry->edges = khora_allocate(allocator, (size_t)info->timing.dependency_count, sizeof *entry->edges);
     entry->modes = khora_allocate(allocator, (size_t)info->timing.mode_count, sizeof *entry->modes);
-    if (entry->written_slots == NULL || entry->links == NULL || entry->modes == NULL) {
+    if (entry->written_slots == NULL || entry->edges == NULL || entry->modes == NULL) {
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
     }
     for (int i = 0; i < info->deck_write_count; i++) {
@@ -122,7 +122,7 @@ void khora_agent_entry_destroy(khora_agent_entry* agent) {
     khora_store_destroy(&agent->shard);
     khora_store_destroy(&agent->lane_inputs);
     khora_release(allocator, agent->written_slots);
-    khora_release(allocator, agent->links);
+    khora_release(allocator, agent->edges);
     khora_release(allocator, agent->modes);
     khora_release(allocator, agent);
 }
@@ -137,8 +137,8 @@ bool khora_agent_runs_in_mode(const khora_agent_entry* agent, const char* mode) 
     return count == 0;
 }
 
-khora_agent_entry* khora_link_predecessor(const khora_link* link) {
-    return link->kind != KHORA_DEPENDENCY_PARALLEL ? link->target->agent : NULL;
+khora_agent_entry* khora_edge_predecessor(const khora_edge* edge) {
+    return edge->kind != KHORA_DEPENDENCY_PARALLEL ? edge->target->agent : NULL;
 }
 
 void khora_agent_publish(khora_agent_record* agent, void* published) {

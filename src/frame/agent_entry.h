@@ -8,13 +8,13 @@
 typedef struct khora_agent_entry khora_agent_entry;
 typedef struct khora_name_node khora_name_node;
 
-// One dependency. The links to a name are chained from its node, which finds an agent's dependants.
-typedef struct khora_link {
+// One dependency. The edges to a name are chained from its node, which finds an agent's dependants.
+typedef struct khora_edge {
     khora_name_node* target;
     khora_agent_entry* owner;
     khora_dependency_kind kind;
-    struct khora_link* next;
-} khora_link;
+    struct khora_edge* next;
+} khora_edge;
 
 struct khora_agent_entry {
     khora_agent_record record;
@@ -24,7 +24,7 @@ struct khora_agent_entry {
     khora_slots lane_inputs;
     khora_lane_instance* lanes; // The newest first.
     int* written_slots;         // The index of each of `deck_writes`.
-    khora_link* links;          // One for each dependency.
+    khora_edge* edges;          // One for each dependency.
     khora_name_node* node;
     khora_agent_entry* older;
     khora_agent_entry* newer;
@@ -36,7 +36,7 @@ struct khora_agent_entry {
     // Scratch for walks over the dependency graph.
     uint64_t visit;
     khora_agent_entry* came_from;
-    int next_link;
+    int next_edge;
     int rank;
     int blockers;
     int wave;
@@ -54,5 +54,5 @@ void khora_agent_entry_destroy(khora_agent_entry* agent);
 
 bool khora_agent_runs_in_mode(const khora_agent_entry* agent, const char* mode);
 
-// The agent that a link orders before its owner, if it is registered.
-khora_agent_entry* khora_link_predecessor(const khora_link* link);
+// The agent that an edge orders before its owner, if it is registered.
+khora_agent_entry* khora_edge_predecessor(const khora_edge* edge);

@@ -15,37 +15,37 @@ static khora_result find_cycle(khora_roster* roster, khora_agent_entry* start, k
     uint64_t visit = ++roster->serial;
     khora_agent_entry* agent = start;
     while (agent != NULL) {
-        if (agent->next_link == agent->record.hooks.info.timing.dependency_count) {
+        if (agent->next_edge == agent->record.hooks.info.timing.dependency_count) {
             agent = agent->came_from;
             continue;
         }
-        khora_agent_entry* next = khora_link_predecessor(&agent->links[agent->next_link++]);
+        khora_agent_entry* next = khora_edge_predecessor(&agent->edges[agent->next_edge++]);
         if (next == start) {
             return describe_cycle(start, agent, error);
         }
         if (next != NULL && next->visit != visit) {
             next->visit = visit;
             next->came_from = agent;
-            next->next_link = 0;
+            next->next_edge = 0;
             agent = next;
         }
     }
     return KHORA_OK;
 }
 
-static khora_result check_phases(const khora_runtime* runtime, const khora_link* link, khora_error* error) {
-    const khora_agent_entry* needed = link->target->agent;
-    if (link->kind != KHORA_DEPENDENCY_HARD || needed == NULL) {
+static khora_result check_phases(const khora_runtime* runtime, const khora_edge* edge, khora_error* error) {
+    const khora_agent_entry* needed = edge->target->agent;
+    if (edge->kind != KHORA_DEPENDENCY_HARD || needed == NULL) {
         return KHORA_OK;
     }
     const khora_phase_list* phases = &runtime->phases;
-    int early = khora_phase_list_first(phases, link->owner->record.hooks.info.timing.phases);
+    int early = khora_phase_list_first(phases, edge->owner->record.hooks.info.timing.phases);
     int late = khora_phase_list_first(phases, needed->record.hooks.info.timing.phases);
     if (late <= early) {
         return KHORA_OK;
     }
     return khora_fail(error, KHORA_ERROR_MISUSE, "%s runs in %s, so it cannot depend on %s, which first runs in %s",
-                      link->owner->name.text, khora_phase_name(runtime, phases->order[early]), needed->name.text,
+                      edge->owner->name.text, khora_phase_name(runtime, phases->order[early]), needed->name.text,
                       khora_phase_name(runtime, phases->order[late]));
 }
 
@@ -53,10 +53,10 @@ khora_result khora_check_dependencies(khora_runtime* runtime, khora_agent_entry*
     // Only an agent that something depends on can close a cycle.
     khora_result result = agent->node->dependants != NULL ? find_cycle(&runtime->roster, agent, error) : KHORA_OK;
     for (int i = 0; result == KHORA_OK && i < agent->record.hooks.info.timing.dependency_count; i++) {
-        result = check_phases(runtime, &agent->links[i], error);
+        result = check_phases(runtime, &agent->edges[i], error);
     }
-    for (const khora_link* link = agent->node->dependants; result == KHORA_OK && link != NULL; link = link->next) {
-        result = check_phases(runtime, link, error);
+    for (const khora_edge* edge = agent->node->dependants; result == KHORA_OK && edge != NULL; edge = edge->next) {
+        result = check_phases(runtime, edge, error);
     }
     return result;
 }

@@ -118,19 +118,24 @@ static void begin_shared_call(khora_call* call, khora_runtime* runtime, const kh
     call->context.phase = wave->phase;
 }
 
+static bool run_next_of(khora_runtime* runtime, khora_chunk* chunk, uintptr_t thread) {
+    if (atomic_load_explicit(&chunk->thread, memory_order_relaxed) != thread ||
+        chunk->cursor->next == chunk->cursor->end) {
+        return false;
+    }
+    khora_call call;
+    begin_shared_call(&call, runtime, chunk->cursor->wave);
+    run_step(runtime, &call, take_step(runtime, chunk->cursor));
+    return true;
+}
+
 bool khora_dispatch_own_next_step(khora_runtime* runtime) {
     uintptr_t thread = khora_thread_identity();
-    for (int i = 0; i < runtime->schedule.step_count; i++) {
-        khora_chunk* chunk = &runtime->schedule.chunks[i];
-        if (atomic_load_explicit(&chunk->thread, memory_order_relaxed) == thread &&
-            chunk->cursor->next < chunk->cursor->end) {
-            khora_call call;
-            begin_shared_call(&call, runtime, chunk->cursor->wave);
-            run_step(runtime, &call, take_step(runtime, chunk->cursor));
-            return true;
-        }
+    bool ran = run_next_of(runtime, &runtime->dispatcher.inline_chunk, thread);
+    for (int i = 0; i < runtime->schedule.step_count && !ran; i++) {
+        ran = run_next_of(runtime, &runtime->schedule.chunks[i], thread);
     }
-    return false;
+    return ran;
 }
 
 static void run_chunk(void* state, size_t index, size_t end) {
@@ -148,40 +153,24 @@ static void run_chunk(void* state, size_t index, size_t end) {
     }
 }
 
-// Frames come at a steady rate, so the workers can set an alarm for the next one.
-static void announce_next_frame(khora_runtime* runtime, int helpers) {
-    khora_dispatcher* dispatcher = &runtime->dispatcher;
-    int64_t now = khora_system_now();
-    int64_t* periods = dispatcher->periods;
-    periods[2] = periods[1];
-    periods[1] = periods[0];
-    periods[0] = now - dispatcher->last_shared;
-    dispatcher->last_shared = now;
-    dispatcher->has_shared = true;
-    int64_t period = (int64_t)khora_median_of_three((float)periods[0], (float)periods[1], (float)periods[2]);
-    khora_workers_expect(runtime->pool->workers, now + period, period, helpers);
-}
-
-// Workers that are awake cost nothing to use. Sleepers are woken as far as the rest of the frame repays it.
 static bool share_wave(khora_runtime* runtime, const khora_wave* wave) {
     khora_workers* workers = runtime->pool->workers;
-    int worth_waking = (int)fminf((wave->gain + wave->later_gain) / KHORA_WAKE_COST, (float)wave->helpers);
-    if (worth_waking == 0 && !khora_workers_are_ready(workers)) {
+    int wake_ups = khora_sharing_begin_wave(&runtime->dispatcher.sharing, workers, wave);
+    if (wake_ups < 0) {
         return false;
     }
-    if (!runtime->dispatcher.has_shared) {
-        announce_next_frame(runtime, worth_waking);
-    }
     shared_wave shared = {runtime, wave};
-    khora_workers_run_wave(workers, (size_t)wave->chunk_count, worth_waking, run_chunk, &shared);
+    int64_t began = khora_now(&runtime->desc.clock);
+    khora_workers_run_wave(workers, (size_t)wave->chunk_count, wake_ups, run_chunk, &shared);
+    khora_sharing_end_wave(&runtime->dispatcher.sharing, wave, khora_now(&runtime->desc.clock) - began);
     return true;
 }
 
 static bool lacks_dependency(const khora_runtime* runtime, const khora_agent_entry* agent) {
     for (int i = 0; i < agent->record.hooks.info.timing.dependency_count; i++) {
-        const khora_link* link = &agent->links[i];
-        if (link->kind == KHORA_DEPENDENCY_HARD &&
-            mark_of(runtime, link->target->agent->record.id)->outcome > KHORA_OUTCOME_COMPLETED) {
+        const khora_edge* edge = &agent->edges[i];
+        if (edge->kind == KHORA_DEPENDENCY_HARD &&
+            mark_of(runtime, edge->target->agent->record.id)->outcome > KHORA_OUTCOME_COMPLETED) {
             return true;
         }
     }
@@ -233,7 +222,7 @@ static void run_wave(khora_runtime* runtime, khora_wave* wave, uintptr_t thread)
         call->context.world = wave->exclusive ? runtime->desc.world : NULL;
         call->context.services = wave->exclusive ? &runtime->overlay : &call->services_view;
         khora_cursor cursor = {wave, NULL, wave->first, wave->first + wave->count};
-        run_cursor(runtime, call, &schedule->chunks[wave->first], &cursor, thread);
+        run_cursor(runtime, call, &dispatcher->inline_chunk, &cursor, thread);
     }
     for (int i = wave->first; wave->writes_deck && i < wave->first + wave->count; i++) {
         khora_store_empty(&schedule->steps[i].agent->shard, &runtime->deck);
@@ -244,7 +233,7 @@ static void run_wave(khora_runtime* runtime, khora_wave* wave, uintptr_t thread)
     }
 }
 
-void khora_dispatch_phase(khora_runtime* runtime, int position) {
+KHORA_EVERY_FRAME void khora_dispatch_phase(khora_runtime* runtime, int position) {
     const khora_schedule* schedule = &runtime->schedule;
     uintptr_t thread = khora_thread_identity();
     for (int number = schedule->phase_waves[position]; number < schedule->phase_waves[position + 1]; number++) {
@@ -252,7 +241,7 @@ void khora_dispatch_phase(khora_runtime* runtime, int position) {
     }
 }
 
-void khora_dispatch_extract(khora_runtime* runtime) {
+KHORA_EVERY_FRAME void khora_dispatch_extract(khora_runtime* runtime) {
     for (int i = 0; i < runtime->schedule.extractor_count; i++) {
         khora_agent_entry* agent = runtime->schedule.extractors[i];
         khora_agent_record* record = &agent->record;
@@ -292,7 +281,7 @@ void khora_dispatcher_init(khora_runtime* runtime) {
     }
 }
 
-khora_result khora_dispatch_begin_frame(khora_runtime* runtime, khora_error* error) {
+KHORA_EVERY_FRAME khora_result khora_dispatch_begin_frame(khora_runtime* runtime, khora_error* error) {
     khora_dispatcher* dispatcher = &runtime->dispatcher;
     khora_schedule* schedule = &runtime->schedule;
     if (!schedule->is_current) {
@@ -306,18 +295,20 @@ khora_result khora_dispatch_begin_frame(khora_runtime* runtime, khora_error* err
     }
     dispatcher->samples = dispatcher->samples_due > 0 || runtime->timeline.time.frame % SAMPLE_PERIOD == 0;
     dispatcher->deadline = KHORA_FOREVER;
-    dispatcher->has_shared = false;
     atomic_store_explicit(&dispatcher->troubled, schedule->starts_troubled, memory_order_relaxed);
     return KHORA_OK;
 }
 
-void khora_dispatch_end_frame(khora_runtime* runtime, int64_t phases_time) {
+KHORA_EVERY_FRAME void khora_dispatch_end_frame(khora_runtime* runtime, int64_t phases_time) {
     khora_dispatcher* dispatcher = &runtime->dispatcher;
     if (dispatcher->samples) {
         dispatcher->samples_due -= dispatcher->samples_due > 0;
         dispatcher->usual_time = phases_time;
     } else if (phases_time > 2 * dispatcher->usual_time + SURPRISE) {
         dispatcher->samples_due = SAMPLE_RUN;
+    }
+    if (dispatcher->sharing.was_asked) {
+        khora_sharing_end_frame(&dispatcher->sharing);
     }
     if (dispatcher->plan_changed) {
         dispatcher->plan_changed = false;

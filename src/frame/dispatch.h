@@ -2,9 +2,9 @@
 #pragma once
 
 #include "frame/call.h"
-#include "frame/schedule.h"
+#include "frame/sharing.h"
 
-// Times are nanoseconds on the runtime's clock, unless stated otherwise.
+// Times are nanoseconds on the runtime's clock.
 typedef struct khora_dispatcher {
     int64_t deadline;       // When the phases should end. Optional agents that would pass it are skipped.
     int64_t clock_overhead; // Of one reading, which is not the agent's time.
@@ -12,14 +12,10 @@ typedef struct khora_dispatcher {
     int samples_due;        // Coming frames in which every agent is timed.
     bool samples;
     bool plan_changed;
-    bool has_shared;      // In this frame.
     atomic_bool troubled; // Some agent has failed or been skipped in this frame.
-
-    // On the system clock: when a frame last began sharing, and the intervals before that.
-    int64_t last_shared;
-    int64_t periods[3];
-
-    khora_call call; // The frame thread's.
+    khora_sharing sharing;
+    khora_chunk inline_chunk; // The wave that the frame thread is running alone.
+    khora_call call;          // The frame thread's.
 } khora_dispatcher;
 
 void khora_dispatcher_init(khora_runtime* runtime);

@@ -27,7 +27,7 @@ void khora_frame_context_destroy(khora_frame_context* frame) {
     khora_monitor_destroy(&frame->stage_lock);
 }
 
-void khora_frame_context_reset(khora_frame_context* frame) {
+KHORA_EVERY_FRAME void khora_frame_context_reset(khora_frame_context* frame) {
     khora_store_clear(&frame->blackboard);
     frame->stages = NULL;
     khora_arena_reset(&frame->arena);
@@ -54,7 +54,7 @@ khora_result khora_spawn(khora_frame_context* frame, khora_task_function* functi
     return KHORA_OK;
 }
 
-void khora_frame_finish_tasks(khora_frame_context* frame) {
+KHORA_EVERY_FRAME void khora_frame_finish_tasks(khora_frame_context* frame) {
     if (atomic_load(&frame->unfinished_tasks) != 0) {
         khora_workers_wait(frame->runtime->pool->workers, &frame->unfinished_tasks, KHORA_WORK_FRAME,
                            KHORA_WAITER_FRAME);

@@ -89,6 +89,7 @@ void khora_plan_wave(khora_schedule* schedule, khora_wave* wave, int threads) {
     float useful = smaller(sum / SMALLEST_SHARE, sum / larger(longest, 1) + 0.99f);
     int sharers = (int)smaller(useful, (float)(threads < wave->count ? threads : wave->count));
     wave->gain = sharers > 1 ? larger(sum - khora_plan_span(sum, longest, sharers) - SHARING_OVERHEAD, 0) : 0;
+    wave->sum = sum;
     wave->helpers = 0;
     if (wave->gain > 0) {
         divide_into_chunks(schedule, wave, larger(SMALLEST_CHUNK, sum / (float)(32 * sharers)));
@@ -98,14 +99,29 @@ void khora_plan_wave(khora_schedule* schedule, khora_wave* wave, int threads) {
 
 void khora_plan_totals(khora_schedule* schedule, int threads) {
     float gain = 0;
+    float shared = 0;
     float required = 0;
     for (int number = schedule->wave_count - 1; number >= 0; number--) {
         khora_wave* wave = &schedule->waves[number];
         wave->later_gain = gain;
+        wave->later_shared = shared;
         wave->later_required = required;
         gain += wave->gain;
+        shared += wave->helpers > 0 ? wave->sum : 0;
         required += khora_plan_span(wave->required_sum, wave->required_longest, threads);
     }
+}
+
+// With k - 1 helpers already, one more saves 1 / k - 1 / (k + 1) of the work.
+int khora_plan_wake_ups(const khora_wave* wave) {
+    float work = wave->sum + wave->later_shared;
+    float gain = wave->gain + wave->later_gain;
+    int count = 0;
+    for (int k = 1; k <= wave->helpers && smaller(work / (float)(k * (k + 1)), gain / (float)k) > KHORA_WAKE_COST;
+         k++) {
+        count = k;
+    }
+    return count;
 }
 
 // A skipped agent is not measured, so it could stay out for ever on an old cost. It is tried again, ever more rarely.

@@ -3,8 +3,8 @@
 
 #include "frame/schedule.h"
 
-// Nanoseconds of saving that repay the system call and the delay of waking one worker.
-#define KHORA_WAKE_COST 20000.0f
+// Nanoseconds of saving that repay waking one worker: a system call, and its first work on cold caches.
+#define KHORA_WAKE_COST 25000.0f
 
 float khora_median_of_three(float a, float b, float c);
 
@@ -16,6 +16,9 @@ void khora_plan_wave(khora_schedule* schedule, khora_wave* wave, int threads);
 
 // Remakes what each wave knows of those after it.
 void khora_plan_totals(khora_schedule* schedule, int threads);
+
+// How many sleeping workers repay their waking, between this wave and the end of the frame.
+int khora_plan_wake_ups(const khora_wave* wave);
 
 // The time of work that totals `sum`, with `longest` as its longest piece.
 float khora_plan_span(float sum, float longest, int threads);

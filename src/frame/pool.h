@@ -72,9 +72,10 @@ struct khora_workers {
     atomic_bool stopping;
 
     _Alignas(KHORA_CACHE_LINE) atomic_int spinning; // Workers that are awake and idle.
-    atomic_int wake_requests;                       // Passed on from one woken worker to the next.
-    atomic_int host_runs;                           // Submitted to the host, and still taking work.
-    atomic_int host_runs_alive;                     // Submitted to the host, and still using this memory.
+    atomic_int rising;          // Sleepers that have been called, or will be. Changed under the lock of `idle`.
+    int calls_to_pass_on;       // Those of them that the first to wake is to call.
+    atomic_int host_runs;       // Submitted to the host, and still taking work.
+    atomic_int host_runs_alive; // Submitted to the host, and still using this memory.
 
     // When the next frame should need workers, and how many should be up by then.
     _Atomic int64_t expected_time;
@@ -93,14 +94,15 @@ struct khora_workers {
 
 // pool_workers.c
 
-// Gets about `wanted` workers looking for work, counting those that already are.
-void khora_workers_wake(khora_workers* workers, int wanted);
+// Gets about `wanted` workers looking for work, counting `coming` that soon will be.
+void khora_workers_wake(khora_workers* workers, int wanted, int coming);
 
 // Has up to `count` workers wake by themselves just before `time` on the system clock, `period` from now.
 void khora_workers_expect(khora_workers* workers, int64_t time, int64_t period, int count);
 
-static inline bool khora_workers_are_ready(const khora_workers* workers) {
-    return atomic_load_explicit(&workers->spinning, memory_order_relaxed) > 0;
+// Workers that are awake and idle.
+static inline int khora_workers_spinning(const khora_workers* workers) {
+    return atomic_load(&workers->spinning);
 }
 
 // pool_work.c
@@ -136,3 +138,4 @@ void khora_workers_rouse_waiters(khora_workers* workers);
 // A worker is counted for as long as it may be doing the frame's work.
 void khora_workers_join_frame(khora_workers* workers);
 void khora_workers_leave_frame(khora_workers* workers);
+int khora_workers_in_frame(const khora_workers* workers);

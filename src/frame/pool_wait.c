@@ -35,6 +35,10 @@ void khora_workers_leave_frame(khora_workers* workers) {
     start_epoch(workers, ONE_WORKER);
 }
 
+int khora_workers_in_frame(const khora_workers* workers) {
+    return (int)frame_threads(atomic_load(&workers->census)) - 1;
+}
+
 void khora_workers_rouse_waiters(khora_workers* workers) {
     if (atomic_load(&workers->waiting.sleepers) > 0) {
         khora_monitor_lock(&workers->waiting.monitor);

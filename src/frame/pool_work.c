@@ -48,7 +48,10 @@ static void run_batch(khora_workers* workers, int entry, int helpers, khora_work
     // The bit goes first, or the thread that claims the last range could clear it before it is set.
     atomic_fetch_or(&workers->available, UINT64_C(1) << entry);
     atomic_store_explicit(&batch->unclaimed, batch->ranges - 1, memory_order_release);
-    khora_workers_wake(workers, helpers);
+    // Between two waves, a worker that is not spinning yet is about to be.
+    khora_workers_wake(workers, helpers,
+                       waiter == KHORA_WAITER_FRAME ? khora_workers_in_frame(workers)
+                                                    : khora_workers_spinning(workers));
     khora_workers_rouse_waiters(workers);
 
     run_range(batch->function, batch->state, batch->count, batch->grain, 0);
@@ -117,7 +120,7 @@ static void enqueue(khora_workers* workers, khora_work_set kind, khora_task* tas
     queue->last = task;
     atomic_fetch_or(&workers->available, kind);
     khora_monitor_unlock(&workers->queue_lock);
-    khora_workers_wake(workers, has_company ? workers->threads : 1);
+    khora_workers_wake(workers, has_company ? workers->threads : 1, khora_workers_spinning(workers));
 }
 
 // Runs the given task if it is still queued, or with NULL the oldest.

@@ -53,11 +53,20 @@ static bool take_one(atomic_int* supply) {
     return left > 0;
 }
 
-static void wake_one(khora_workers* workers) {
-    if (atomic_load(&workers->idle.sleepers) > 0) {
-        // Passing through the lock is enough: a worker that saw no work is now inside its wait.
-        khora_monitor_lock(&workers->idle.monitor);
-        khora_monitor_unlock(&workers->idle.monitor);
+static int smaller(int a, int b) {
+    return a < b ? a : b;
+}
+
+// A wake-up is a system call, so the caller makes one and the first worker up makes the rest.
+static void call_sleepers(khora_workers* workers, int count) {
+    khora_monitor_lock(&workers->idle.monitor);
+    count = smaller(count, workers->idle.sleepers) - workers->rising;
+    if (count > 0) {
+        workers->rising += count;
+        workers->calls_to_pass_on += count - 1;
+    }
+    khora_monitor_unlock(&workers->idle.monitor);
+    if (count > 0) {
         khora_monitor_wake_one(&workers->idle.monitor);
     }
 }
@@ -74,10 +83,13 @@ static int64_t sleep_until_needed(khora_workers* workers) {
         khora_monitor_wait(&workers->idle.monitor, alarm);
     }
     atomic_fetch_sub(&workers->idle.sleepers, 1);
+    workers->rising -= workers->rising > 0;
+    int calls = smaller(workers->calls_to_pass_on, workers->rising);
+    workers->calls_to_pass_on = 0;
     khora_monitor_unlock(&workers->idle.monitor);
 
-    for (int i = 0; i < 2 && take_one(&workers->wake_requests); i++) {
-        wake_one(workers);
+    for (; calls > 0; calls--) {
+        khora_monitor_wake_one(&workers->idle.monitor);
     }
     if (rises_early && khora_system_now() < alarm) {
         atomic_fetch_add(&workers->early_risers, 1);
@@ -109,17 +121,15 @@ static void run_on_host_thread(void* argument) {
     atomic_fetch_sub(&workers->host_runs_alive, 1);
 }
 
-void khora_workers_wake(khora_workers* workers, int wanted) {
-    int missing = (wanted < workers->threads ? wanted : workers->threads - 1) - atomic_load(&workers->spinning);
+void khora_workers_wake(khora_workers* workers, int wanted, int coming) {
+    int missing = smaller(wanted, workers->threads - 1) - coming;
     if (workers->task_system.submit != NULL) {
         for (; missing > 0 && reserve_host_run(workers); missing--) {
             atomic_fetch_add(&workers->host_runs_alive, 1);
             workers->task_system.submit(workers->task_system.context, run_on_host_thread, workers);
         }
-    } else if (missing > 0 && atomic_load(&workers->idle.sleepers) > 0) {
-        // A wake-up is a system call, so the caller makes one and the woken make the rest.
-        atomic_store(&workers->wake_requests, missing - 1);
-        wake_one(workers);
+    } else if (smaller(missing, workers->idle.sleepers) > workers->rising) {
+        call_sleepers(workers, missing);
     }
 }
 

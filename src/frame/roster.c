@@ -83,21 +83,21 @@ static khora_result link_agent(khora_runtime* runtime, khora_agent_entry* agent,
         if (target == NULL) {
             return error->code;
         }
-        agent->links[i] = (khora_link){target, agent, dependencies[i].kind, target->dependants};
-        target->dependants = &agent->links[i];
+        agent->edges[i] = (khora_edge){target, agent, dependencies[i].kind, target->dependants};
+        target->dependants = &agent->edges[i];
     }
     return KHORA_OK;
 }
 
 // Also undoes a `link_agent` that failed half-way.
 static void unlink_agent(khora_runtime* runtime, khora_agent_entry* agent) {
-    for (int i = 0; i < agent->record.hooks.info.timing.dependency_count && agent->links[i].target != NULL; i++) {
-        khora_link** link = &agent->links[i].target->dependants;
-        while (*link != &agent->links[i]) {
+    for (int i = 0; i < agent->record.hooks.info.timing.dependency_count && agent->edges[i].target != NULL; i++) {
+        khora_edge** link = &agent->edges[i].target->dependants;
+        while (*link != &agent->edges[i]) {
             link = &(*link)->next;
         }
-        *link = agent->links[i].next;
-        release_if_unused(runtime, agent->links[i].target);
+        *link = agent->edges[i].next;
+        release_if_unused(runtime, agent->edges[i].target);
     }
     if (agent->node != NULL) {
         agent->node->agent = NULL;

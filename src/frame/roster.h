@@ -6,7 +6,7 @@
 // A name that an agent has or depends on.
 struct khora_name_node {
     khora_agent_entry* agent;
-    khora_link* dependants;
+    khora_edge* dependants;
     khora_name_node* next; // In its bucket.
     khora_name name;
 };

@@ -69,7 +69,7 @@ static bool is_in_phase(const builder* build, const khora_agent_entry* agent) {
 static int wave_after_dependencies(const builder* build, const khora_agent_entry* agent) {
     int wave = build->first_open_wave;
     for (int i = 0; i < info_of(agent)->timing.dependency_count; i++) {
-        const khora_agent_entry* before = khora_link_predecessor(&agent->links[i]);
+        const khora_agent_entry* before = khora_edge_predecessor(&agent->edges[i]);
         if (is_in_phase(build, before) && before->wave >= wave) {
             wave = before->wave + 1;
         }
@@ -119,7 +119,7 @@ static int place_agents(builder* build) {
         khora_agent_entry* agent = build->ranked[rank];
         agent->blockers = 0;
         for (int i = 0; i < info_of(agent)->timing.dependency_count; i++) {
-            agent->blockers += is_in_phase(build, khora_link_predecessor(&agent->links[i]));
+            agent->blockers += is_in_phase(build, khora_edge_predecessor(&agent->edges[i]));
         }
         if (agent->blockers == 0 && is_in_phase(build, agent)) {
             push_ready(build, rank);
@@ -130,10 +130,10 @@ static int place_agents(builder* build) {
         khora_agent_entry* agent = pop_ready(build);
         build->placed[count++] = agent;
         choose_wave(build, agent);
-        for (const khora_link* link = agent->node->dependants; link != NULL; link = link->next) {
-            if (khora_link_predecessor(link) != NULL && is_in_phase(build, link->owner) &&
-                --link->owner->blockers == 0) {
-                push_ready(build, link->owner->rank);
+        for (const khora_edge* edge = agent->node->dependants; edge != NULL; edge = edge->next) {
+            if (khora_edge_predecessor(edge) != NULL && is_in_phase(build, edge->owner) &&
+                --edge->owner->blockers == 0) {
+                push_ready(build, edge->owner->rank);
             }
         }
     }
@@ -207,21 +207,26 @@ static size_t rank_agents(builder* build) {
     return steps;
 }
 
+// In one block, so that a small schedule is on one or two pages of memory. The strictest alignment comes first.
 static bool allocate_schedule(khora_schedule* schedule, const khora_allocator* allocator, size_t agents, size_t steps) {
-    schedule->steps = khora_allocate(allocator, steps, sizeof *schedule->steps);
-    schedule->waves = khora_allocate(allocator, steps, sizeof *schedule->waves);
-    schedule->chunks = khora_allocate(allocator, steps, sizeof *schedule->chunks);
-    schedule->longest_first = khora_allocate(allocator, steps, sizeof *schedule->longest_first);
-    schedule->first_marks = khora_allocate(allocator, agents, sizeof *schedule->first_marks);
-    schedule->extractors = khora_allocate(allocator, agents, sizeof *schedule->extractors);
-    return schedule->steps != NULL && schedule->waves != NULL && schedule->chunks != NULL &&
-           schedule->longest_first != NULL && schedule->first_marks != NULL && schedule->extractors != NULL;
+    size_t step_size = sizeof(khora_step) + sizeof(khora_chunk) + sizeof(khora_wave) + sizeof(int);
+    size_t agent_size = sizeof(khora_agent_entry*) + sizeof(khora_agent_mark);
+    schedule->steps = khora_allocate(allocator, steps * step_size + agents * agent_size, 1);
+    if (schedule->steps == NULL) {
+        return false;
+    }
+    schedule->chunks = (khora_chunk*)(schedule->steps + steps);
+    schedule->extractors = (khora_agent_entry**)(schedule->chunks + steps);
+    schedule->waves = (khora_wave*)(schedule->extractors + agents);
+    schedule->longest_first = (int*)(schedule->waves + steps);
+    schedule->first_marks = (khora_agent_mark*)(schedule->longest_first + steps);
+    return true;
 }
 
 static const char* missing_dependency(const khora_agent_entry* agent) {
     for (int i = 0; i < info_of(agent)->timing.dependency_count; i++) {
-        if (agent->links[i].kind == KHORA_DEPENDENCY_HARD && agent->links[i].target->agent == NULL) {
-            return agent->links[i].target->name.text;
+        if (agent->edges[i].kind == KHORA_DEPENDENCY_HARD && agent->edges[i].target->agent == NULL) {
+            return agent->edges[i].target->name.text;
         }
     }
     return NULL;
@@ -269,11 +274,6 @@ khora_result khora_schedule_build(khora_runtime* runtime, khora_error* error) {
 
 void khora_schedule_destroy(khora_schedule* schedule, const khora_allocator* allocator) {
     khora_release(allocator, schedule->steps);
-    khora_release(allocator, schedule->waves);
-    khora_release(allocator, schedule->chunks);
-    khora_release(allocator, schedule->longest_first);
-    khora_release(allocator, schedule->first_marks);
-    khora_release(allocator, schedule->extractors);
     *schedule = (khora_schedule){0};
 }
 

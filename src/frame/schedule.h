@@ -41,9 +41,11 @@ typedef struct khora_wave {
     int chunk_count;
     int helpers; // None if sharing the wave does not pay.
     float gain;  // What sharing saves.
+    float sum;
     float required_sum;
     float required_longest;
     float later_gain;     // Of the waves after this one.
+    float later_shared;   // Their work, where they are shared.
     float later_required; // Their time without optional agents.
 } khora_wave;
 

@@ -30,7 +30,7 @@ static int step_limit(const khora_timeline* timeline) {
     return spirals && timeline->steps_on_time < timeline->max_steps ? timeline->steps_on_time : timeline->max_steps;
 }
 
-void khora_timeline_advance(khora_timeline* timeline, int64_t real_delta, int64_t delta) {
+KHORA_EVERY_FRAME void khora_timeline_advance(khora_timeline* timeline, int64_t real_delta, int64_t delta) {
     int limit = step_limit(timeline);
     if (timeline->next_delta >= 0) {
         delta = timeline->next_delta;
@@ -61,7 +61,7 @@ void khora_timeline_advance(khora_timeline* timeline, int64_t real_delta, int64_
     time->dropped = to_seconds(timeline->dropped);
 }
 
-void khora_timeline_note_steps(khora_timeline* timeline, int64_t time) {
+KHORA_EVERY_FRAME void khora_timeline_note_steps(khora_timeline* timeline, int64_t time) {
     timeline->step_costs[1] = timeline->step_costs[0];
     timeline->step_costs[0] = time / timeline->time.steps_due;
 }

@@ -281,7 +281,7 @@ static const khora_agent_record* priced_record(const khora_arbiter* arbiter, int
     return link->record;
 }
 
-int64_t khora_controller_choose(khora_controller* controller, const khora_frame_progress* progress) {
+KHORA_EVERY_FRAME int64_t khora_controller_choose(khora_controller* controller, const khora_frame_progress* progress) {
     khora_arbiter* arbiter = &controller->arbiter;
     int64_t interval = controller->has_begun ? progress->began - controller->began : 0;
     controller->began = progress->began;
@@ -297,7 +297,7 @@ int64_t khora_controller_choose(khora_controller* controller, const khora_frame_
         *value++ = (float)progress->steps_due;
         for (int i = 0; i < arbiter->priced_count; i++) {
             const khora_agent_record* record = priced_record(arbiter, i);
-            *value++ = false ? 0 : khora_as_input((float)record->wave + 1);
+            *value++ = record->resting ? 0 : khora_as_input((float)record->wave + 1);
             for (int c = 0; c < arbiter->priced[i]->counter_count; c++) {
                 *value++ = khora_as_input(record->counters[c]);
             }
@@ -310,7 +310,7 @@ int64_t khora_controller_choose(khora_controller* controller, const khora_frame_
     return controller->skip_after;
 }
 
-void khora_controller_observe(khora_controller* controller, const khora_frame_progress* progress) {
+KHORA_EVERY_FRAME void khora_controller_observe(khora_controller* controller, const khora_frame_progress* progress) {
     khora_arbiter* arbiter = &controller->arbiter;
     controller->busy = progress->now - progress->began - progress->waited;
     if (controller->frame_is_priced) {

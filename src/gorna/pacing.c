@@ -22,7 +22,7 @@ static int64_t magnitude(int64_t value) {
     return value < 0 ? -value : value;
 }
 
-int64_t khora_controller_smooth_delta(khora_controller* controller, int64_t measured) {
+KHORA_EVERY_FRAME int64_t khora_controller_smooth_delta(khora_controller* controller, int64_t measured) {
     khora_pacer* pacer = &controller->pacer;
     int64_t period = pacer->period;
     int64_t band = period / 4 > WAKE_JITTER ? period / 4 : WAKE_JITTER;

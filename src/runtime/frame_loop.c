@@ -31,7 +31,7 @@ static void advance_time(khora_runtime* runtime) {
     runtime->busy_after_phases = 0;
 }
 
-khora_engine_context* khora_runtime_begin_frame(khora_runtime* runtime) {
+KHORA_EVERY_FRAME khora_engine_context* khora_runtime_begin_frame(khora_runtime* runtime) {
     if (runtime->frame_state != KHORA_FRAME_CLOSED) {
         return NULL;
     }
@@ -104,7 +104,7 @@ static void choose_and_run_phases(khora_runtime* runtime) {
     khora_dispatch_end_frame(runtime, runtime->phases_time);
 }
 
-khora_result khora_runtime_run(khora_runtime* runtime, khora_error* error) {
+KHORA_EVERY_FRAME khora_result khora_runtime_run(khora_runtime* runtime, khora_error* error) {
     if (runtime->frame_state != KHORA_FRAME_OPEN) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "%s runs once, after khora_runtime_begin_frame", __func__);
     }
@@ -125,7 +125,7 @@ khora_result khora_runtime_run(khora_runtime* runtime, khora_error* error) {
     return runtime->failure.code;
 }
 
-void khora_runtime_end_frame(khora_runtime* runtime) {
+KHORA_EVERY_FRAME void khora_runtime_end_frame(khora_runtime* runtime) {
     if (runtime->frame_state != KHORA_FRAME_OPEN && runtime->frame_state != KHORA_FRAME_RAN) {
         return;
     }
