@@ -20,6 +20,10 @@ static bool start_video(void) {
     // Signals are the host's. The hint yields to one that the host or the user has set.
     SDL_SetHintWithPriority(SDL_HINT_NO_SIGNAL_HANDLERS, "1", SDL_HINT_DEFAULT);
     SDL_SetHintWithPriority(SDL_HINT_QUIT_ON_LAST_WINDOW_CLOSE, "0", SDL_HINT_DEFAULT);
+    if (SDL_getenv("WAYLAND_DISPLAY") == NULL) {
+        // Merely looking for Wayland can print errors.
+        SDL_SetHintWithPriority(SDL_HINT_VIDEO_DRIVER, "x11,windows,cocoa", SDL_HINT_DEFAULT);
+    }
     if (!SDL_InitSubSystem(SDL_INIT_VIDEO)) {
         return false;
     }

@@ -50,7 +50,8 @@ int enter_folder(void** state) {
     // Mesa keeps compiled shaders beside the test folders, which spares every run but the first.
     setenv("MESA_SHADER_CACHE_DIR", "..", 0);
     setenv("XDG_CACHE_HOME", *state, 1);
-    setenv("SDL_VIDEO_DRIVER", "x11", 1);
+    unsetenv("SDL_VIDEO_DRIVER");
+    unsetenv("WAYLAND_DISPLAY");
     unsetenv("DISPLAY");
     write_card("card.gltf", "0,1");
     write_card("cameras.gltf", "0,1,2,3");
