@@ -24,6 +24,7 @@ typedef struct workload {
     int sample_rate;
     bool linear;
     bool doppler;
+    bool still; // The voices are placed once, so that only the mix is timed.
 } workload;
 
 typedef struct contest {
@@ -49,7 +50,7 @@ static double hertz_of(int sound) {
 
 // The voices of one sound are whole waves apart, so they add up in phase while reading different memory.
 static double start_of(int voice) {
-    return (voice / SOUNDS * 3 % 100) * 0.01;
+    return fmod(floor((double)voice / SOUNDS) * 0.03, 1);
 }
 
 // Each voice sways along a circle about the listener.
@@ -119,6 +120,8 @@ static void start_both(contest* game) {
         khora_audio_source source = {sounds[i % SOUNDS], .loop = true, .start = (float)start_of(i)};
         game->voices[i] = khora_voice_start(game->audio, &source, &game->poses[0][i], NULL);
         alSourcei(game->sources[i], AL_BUFFER, (ALint)game->buffers[i % SOUNDS]);
+        khora_vec3 position = game->poses[0][i].position;
+        alSource3f(game->sources[i], AL_POSITION, position.x, position.y, position.z);
         alSourcei(game->sources[i], AL_LOOPING, AL_TRUE);
         alSourcei(game->sources[i], AL_SOURCE_RESAMPLER_SOFT, resampler);
         alSourcei(game->sources[i], AL_SAMPLE_OFFSET, (ALint)lround(start_of(i) * rate));
@@ -138,7 +141,7 @@ static void close_both(contest* game) {
 }
 
 static void our_block(contest* game, const khora_audio_pose* poses, float* samples) {
-    for (int i = 0; i < game->work.voices; i++) {
+    for (int i = 0; i < game->work.voices && !game->work.still; i++) {
         khora_voice_move(game->audio, game->voices[i], &poses[i]);
     }
     khora_audio_commit(game->audio, (double)BLOCK / RATE, NULL);
@@ -147,7 +150,7 @@ static void our_block(contest* game, const khora_audio_pose* poses, float* sampl
 
 static void peer_block(contest* game, const khora_audio_pose* poses, float* samples) {
     alDeferUpdatesSOFT();
-    for (int i = 0; i < game->work.voices; i++) {
+    for (int i = 0; i < game->work.voices && !game->work.still; i++) {
         alSource3f(game->sources[i], AL_POSITION, poses[i].position.x, poses[i].position.y, poses[i].position.z);
         if (game->work.doppler) {
             alSource3f(game->sources[i], AL_VELOCITY, poses[i].velocity.x, poses[i].velocity.y, poses[i].velocity.z);
@@ -168,7 +171,7 @@ static double level_of(const contest* game, double hertz) {
     return 2 * hypot(sums[0], sums[1]) / (CHECK_BLOCKS * BLOCK);
 }
 
-// The expected level is that of equal-power panning. The peer's law differs from it by up to a third.
+// The expected level is that of equal-power panning. The peer's law is up to 5 dB quieter, for a voice behind.
 static void check_levels(contest* game, block_function* mix, double tolerance) {
     for (int block = -ROUND_BLOCKS; block < CHECK_BLOCKS; block++) {
         mix(game, game->poses[(block + ROUND_BLOCKS) % ROUND_BLOCKS], game->samples[block > 0 ? block : 0]);
@@ -204,7 +207,7 @@ static void run_case(const bench_run* run, workload work) {
     open_both(game);
     start_both(game);
     check_levels(game, our_block, 0.04);
-    check_levels(game, peer_block, 0.35);
+    check_levels(game, peer_block, 0.45);
     double ours[ROUNDS];
     double peer[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
@@ -225,6 +228,8 @@ int main(int argument_count, char** arguments) {
         {"resampled-cubic", .voices = 1024, .sample_rate = 44100},
         {"resampled-linear", .voices = 1024, .sample_rate = 44100, .linear = true},
         {"doppler", .voices = 1024, .sample_rate = 48000, .doppler = true},
+        {"still-same-rate", .voices = 1024, .sample_rate = 48000, .still = true},
+        {"still-cubic", .voices = 1024, .sample_rate = 44100, .still = true},
         {"voices-32", .voices = 32, .sample_rate = 44100},
     };
     for (int i = 0; i < KHORA_COUNT(workloads); i++) {

@@ -2,7 +2,7 @@
 // pentatonic scale, so whichever are heard together agree.
 #include "festival.h"
 
-enum { RATE = 24000 };
+#define RATE 24000
 
 #define TURN (2 * KHORA_PI)
 

@@ -28,8 +28,9 @@ enum {
     KHORA_BUS_SPEECH,
     KHORA_BUS_INTERFACE,
     KHORA_BUS_CUSTOM,
-    KHORA_MAX_BUSES = 32,
 };
+
+#define KHORA_MAX_BUSES 32
 
 /// The gain at distance d, which is first clamped to the range from `near_distance` to `far_distance`.
 typedef enum khora_distance_model {

@@ -29,7 +29,7 @@ static khora_result begin(khora_assets* assets, khora_sound info, draft* sound, 
     info.name = khora_storage_text(sound->storage, info.name);
     info.samples = NULL;
     sound->data = (khora_sound_data){.info = info, .loudness = STREAM_LOUDNESS, .settings = settings};
-    for (int i = 0; i < info.channels && !info.streams; i++) {
+    for (int i = 0; i < 2 && i < info.channels && !info.streams; i++) {
         sound->channels[i] = khora_storage_allocate(sound->storage, (size_t)bytes);
         sound->data.channels[i] = sound->channels[i];
     }

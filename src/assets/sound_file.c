@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BATCH_SAMPLES = 8192 };
+enum { BATCH_SAMPLES = 8192, LEAD_FRAMES = 16384 };
 
 // A WAV file's sizes are 32 bits wide.
 #define MOST_WAV_FRAMES ((UINT32_MAX - 64) / 4)
@@ -193,8 +193,14 @@ void khora_sound_reader_close(khora_sound_reader* reader) {
 }
 
 khora_result khora_sound_reader_seek(khora_sound_reader* reader, size_t frame, khora_error* error) {
-    if (sf_seek(reader->handle, (sf_count_t)frame, SEEK_SET) < 0) {
+    // An MP3 frame needs bits from those before it, so decoding starts early.
+    sf_count_t lead = frame < LEAD_FRAMES ? (sf_count_t)frame : LEAD_FRAMES;
+    if (sf_seek(reader->handle, (sf_count_t)frame - lead, SEEK_SET) < 0) {
         return khora_fail(error, KHORA_ERROR_FORMAT, "cannot go to frame %zu: %s", frame, sf_strerror(reader->handle));
+    }
+    sf_count_t batch_frames = BATCH_SAMPLES / reader->downmix.channels;
+    for (; lead > 0; lead -= batch_frames) {
+        sf_readf_float(reader->handle, reader->batch, lead < batch_frames ? lead : batch_frames);
     }
     return KHORA_OK;
 }

@@ -157,9 +157,10 @@ khora_audio_bus khora_get_audio_bus(const khora_audio* audio, int bus) {
 void khora_set_listener(khora_audio* audio, const khora_audio_pose* pose) {
     khora_vec3 forward = khora_vec3_length(pose->forward) > 0 ? pose->forward : (khora_vec3){0, 0, -1};
     khora_vec3 up = khora_vec3_length(pose->up) > 0 ? pose->up : (khora_vec3){0, 1, 0};
+    khora_vec3 velocity = isfinite(khora_vec3_length(pose->velocity)) ? pose->velocity : (khora_vec3){0};
     float slowness = 1 / audio->desc.speed_of_sound;
     audio->ears = (khora_ears){.position = pose->position,
-                               .velocity = khora_vec3_scale(pose->velocity, slowness),
+                               .velocity = khora_vec3_scale(velocity, slowness),
                                .right = khora_quat_rotate(khora_quat_look(forward, up), (khora_vec3){1, 0, 0}),
                                .slowness = slowness};
 }

@@ -31,10 +31,10 @@ typedef struct khora_ears {
 } khora_ears;
 
 // Works out a velocity from positions.
-typedef struct khora_motion {
+typedef struct khora_audio_motion {
     khora_vec3 position;
     khora_vec3 velocity; // Over the last frame.
-} khora_motion;
+} khora_audio_motion;
 
 // An entity with a source.
 typedef struct khora_emitter {
@@ -42,7 +42,7 @@ typedef struct khora_emitter {
     khora_asset sound;
     uint32_t restarts;
     khora_voice voice;
-    khora_motion motion;
+    khora_audio_motion motion;
     uint64_t seen; // In this pass over the world.
     bool placed;
     bool has_complained;
@@ -56,7 +56,7 @@ typedef struct khora_world_audio {
     size_t emitter_of_capacity;
     uint64_t pass;
     khora_entity listener;
-    khora_motion listener_motion;
+    khora_audio_motion listener_motion;
 } khora_world_audio;
 
 struct khora_audio {

@@ -9,6 +9,8 @@
 enum {
     KHORA_LONGEST_STEP = 64, // In frames.
     KHORA_OVERREAD = 24,     // Samples that a resampler may load past its last place.
+    KHORA_FILTER_REACH = 96, // The most samples on either side of a filter's middle.
+    KHORA_FILTER_BATCH = 32, // It rounds its count up to a multiple of this, or of less.
     KHORA_ROWS_AT_ONCE = 4,
 };
 
@@ -22,6 +24,9 @@ typedef struct khora_mix_row {
 typedef struct khora_kernels {
     // Reads from `source[-1]` on.
     void (*resample)(const float* source, uint32_t fraction, uint64_t step, khora_resampler resampler, float* output);
+
+    // Replaces each of `count` samples with the weighted sum of it and those after it.
+    void (*filter)(float* samples, size_t count, const float* weights, int weight_count);
 
     // Adds KHORA_ROWS_AT_ONCE rows to the two ears.
     void (*mix)(const khora_mix_row* rows, float* left, float* right);

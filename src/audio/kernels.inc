@@ -98,6 +98,19 @@ static void resample(const float* source, uint32_t fraction, uint64_t step, khor
     }
 }
 
+// Four sums at once hide the latency of each.
+static void filter(float* samples, size_t count, const float* weights, int weight_count) {
+    for (float* batch = samples; batch < samples + count; batch += (ptrdiff_t)4 * LANES) {
+        floats sums[4] = {0};
+        for (int tap = 0; tap < weight_count; tap++) {
+            for (ptrdiff_t i = 0; i < 4; i++) {
+                sums[i] += weights[tap] * load(batch + tap + i * LANES);
+            }
+        }
+        memcpy(batch, sums, sizeof sums);
+    }
+}
+
 // Several rows share each load and store of the output.
 static void mix(const khora_mix_row* rows, float* left, float* right) {
     floats shares = {0};

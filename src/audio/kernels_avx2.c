@@ -3,5 +3,5 @@
 #include "audio/kernels.inc"
 
 khora_kernels khora_avx2_kernels(void) {
-    return (khora_kernels){resample, mix};
+    return (khora_kernels){resample, filter, mix};
 }

@@ -45,7 +45,10 @@ typedef struct khora_player {
 } khora_player;
 
 // Frames of its sound that a voice can need for one block.
-enum { KHORA_WINDOW_SIZE = KHORA_AUDIO_BLOCK * KHORA_LONGEST_STEP + KHORA_OVERREAD + 2 };
+enum {
+    KHORA_WINDOW_SIZE =
+        KHORA_AUDIO_BLOCK * KHORA_LONGEST_STEP + KHORA_OVERREAD + 2 * KHORA_FILTER_REACH + KHORA_FILTER_BATCH + 2
+};
 
 typedef struct khora_progress {
     _Atomic uint64_t word; // A voice's generation, above the frame that it has reached.

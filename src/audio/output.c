@@ -107,7 +107,7 @@ static void feed_device(void* state, float* samples, size_t frames) {
     bool closing = atomic_load(&output->closing);
     for (size_t i = 0; i < frames && closing; i++) {
         output->faded_frames += output->faded_frames < FADE_OUT_FRAMES;
-        float gain = 1 - (float)output->faded_frames / FADE_OUT_FRAMES;
+        float gain = 1 - (float)output->faded_frames / (float)FADE_OUT_FRAMES;
         samples[2 * i] *= gain;
         samples[2 * i + 1] *= gain;
     }

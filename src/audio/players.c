@@ -28,28 +28,49 @@ static size_t frames_needed(const khora_player* player, uint64_t step, int block
     return (size_t)(((uint32_t)player->place + step * KHORA_AUDIO_BLOCK * (uint64_t)blocks) >> 32) + KHORA_OVERREAD;
 }
 
-// Copies `count` samples, starting with the one before the voice's place.
-static void splice(float* window, const khora_part* part, const khora_player* player, tape source, size_t count) {
-    ptrdiff_t to_end = (ptrdiff_t)part->sound->info.frames - (ptrdiff_t)(player->place >> 32) + 1;
+// Copies `count` samples, starting `before` the voice's place.
+static void splice(float* window, const khora_part* part, const khora_player* player, tape source, size_t before,
+                   size_t count) {
+    ptrdiff_t to_end = (ptrdiff_t)part->sound->info.frames - (ptrdiff_t)(player->place >> 32) + (ptrdiff_t)before;
     size_t recorded = count;
     if (!part->loops && to_end < (ptrdiff_t)count) {
         recorded = to_end > 0 ? (size_t)to_end : 0;
     }
-    size_t index = (source.index + source.size - 1) % source.size;
+    size_t index = (source.index + before * (source.size - 1)) % source.size;
     for (size_t done = 0; done < recorded; index = 0) {
         size_t run = recorded - done < source.size - index ? recorded - done : source.size - index;
         memcpy(window + done, source.samples + index, run * sizeof(float));
         done += run;
     }
     if (recorded < count) {
-        float last = source.samples[(source.index + source.size + (size_t)to_end - 2) % source.size];
+        float last = source.samples[(source.index + source.size + (size_t)to_end - before - 1) % source.size];
         for (size_t i = recorded; i < count; i++) {
-            window[i] = last * khora_max(1 - (float)((ptrdiff_t)i - to_end + 1) / TAIL, 0);
+            window[i] = last * khora_max(1 - (float)((ptrdiff_t)i - to_end + 1) / (float)TAIL, 0);
         }
     }
-    if (!part->loops && player->place < KHORA_ONE_FRAME) {
-        window[0] = 0;
+    for (size_t i = 0; !part->loops && i + (player->place >> 32) < before; i++) {
+        window[i] = 0;
     }
+}
+
+// A sound at a far higher rate than the mix may hold ultrasound, which resampling would fold down to where it is
+// heard. This splices it through a low-pass filter at half the mix's rate: a sinc under Blackman's window.
+static void splice_filtered(khora_mixer* mixer, const khora_part* part, const khora_player* player, tape source,
+                            size_t count) {
+    int reach = (int)fmin(12 * player->step, (double)KHORA_FILTER_REACH);
+    float weights[2 * KHORA_FILTER_REACH + 1];
+    float sum = weights[reach] = 1;
+    for (int i = 1; i <= reach; i++) {
+        float angle = KHORA_PI * (float)i / (float)player->step;
+        float cosine = cosf(KHORA_PI * (float)i / (float)reach);
+        weights[reach + i] = weights[reach - i] = sinf(angle) / angle * (0.34f + cosine * (0.5f + 0.16f * cosine));
+        sum += 2 * weights[reach + i];
+    }
+    for (int i = 0; i <= 2 * reach; i++) {
+        weights[i] /= sum;
+    }
+    splice(mixer->window, part, player, source, (size_t)reach + 1, count + 2 * (size_t)reach);
+    mixer->kernels.filter(mixer->window, count, weights, 2 * reach + 1);
 }
 
 static void flush_rows(khora_mixer* mixer) {
@@ -65,10 +86,14 @@ static inline void add_row(khora_mixer* mixer, const khora_part* part, const kho
                            int channel, khora_mix_row row, khora_resampler resampler) {
     tape source = tape_of(part, player, channel);
     size_t count = frames_needed(player, step, 1);
-    bool is_whole = source.index > 0 && source.index + count <= source.size &&
+    bool filters = player->step > 1.5 && 2 * part->sound->info.sample_rate > 3 * mixer->sample_rate &&
+                   resampler == KHORA_RESAMPLE_CUBIC;
+    bool is_whole = !filters && source.index > 0 && source.index + count <= source.size &&
                     (part->loops || (player->place >> 32) + count <= part->sound->info.frames);
-    if (!is_whole) {
-        splice(mixer->window, part, player, source, count + 1);
+    if (filters) {
+        splice_filtered(mixer, part, player, source, count + 1);
+    } else if (!is_whole) {
+        splice(mixer->window, part, player, source, 1, count + 1);
     }
     row.samples = is_whole ? source.samples + source.index : mixer->window + 1;
     if (step != KHORA_ONE_FRAME || (uint32_t)player->place != 0) {
@@ -139,7 +164,8 @@ static int blocks_ready(const khora_part* part, const khora_player* player, uint
         return 2;
     }
     uint64_t ready = atomic_load(&part->stream->written) - player->travelled;
-    return (ready >= frames_needed(player, step, 1)) + (ready >= frames_needed(player, step, 2));
+    return (ready >= frames_needed(player, step, 1) + KHORA_FILTER_REACH) +
+           (ready >= frames_needed(player, step, 2) + KHORA_FILTER_REACH);
 }
 
 static void advance(const khora_part* part, khora_player* player, uint64_t step) {

@@ -57,7 +57,7 @@ static void pan_point(float gain, float side, float gains[2]) {
 static void place_part(const khora_ears* ears, const khora_voice_record* record, float gain, khora_part* part) {
     khora_vec3 offset = khora_vec3_subtract(record->position, ears->position);
     float distance = khora_vec3_length(offset);
-    if (!(distance < INFINITY)) {
+    if (!isfinite(distance + record->velocity.x + record->velocity.y + record->velocity.z)) {
         part->gains[0] = part->gains[1] = 0;
         return;
     }
@@ -88,7 +88,7 @@ static float write_part(const khora_audio* audio, const khora_voice_record* reco
         part->gains[0] = gain * khora_min(1 - pan, 1);
         part->gains[1] = gain * khora_min(1 + pan, 1);
     }
-    part->step = part->step < KHORA_LONGEST_STEP ? part->step : KHORA_LONGEST_STEP;
+    part->step = part->step < (double)KHORA_LONGEST_STEP ? part->step : (double)KHORA_LONGEST_STEP;
     float loudest = khora_max(part->gains[0], part->gains[1]);
     if (!(part->gains[0] + part->gains[1] > FAINTEST_HEARD * FAINTEST_HEARD)) {
         part->gains[0] = part->gains[1] = loudest = 0;

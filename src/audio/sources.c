@@ -2,18 +2,18 @@
 #include "audio/audio_state.h"
 
 // The slower of the last two frames' velocities, so that a jump to another place makes no Doppler shift.
-static khora_vec3 track(khora_motion* motion, khora_vec3 position, float delta) {
+static khora_vec3 track(khora_audio_motion* motion, khora_vec3 position, float delta) {
     khora_vec3 before = motion->velocity;
     khora_vec3 now = khora_vec3_scale(khora_vec3_subtract(position, motion->position), delta > 0 ? 1 / delta : 0);
     now = khora_vec3_length(now) < INFINITY ? now : (khora_vec3){0};
-    *motion = (khora_motion){position, now};
+    *motion = (khora_audio_motion){position, now};
     return khora_vec3_dot(now, now) <= khora_vec3_dot(before, before) ? now : before;
 }
 
-static khora_audio_pose pose_of(const khora_mat4* matrix, khora_motion* motion, bool is_new, float delta) {
+static khora_audio_pose pose_of(const khora_mat4* matrix, khora_audio_motion* motion, bool is_new, float delta) {
     khora_vec3 position = khora_mat4_position(*matrix);
     if (is_new) {
-        *motion = (khora_motion){.position = position};
+        *motion = (khora_audio_motion){.position = position};
     }
     return (khora_audio_pose){.position = position,
                               .velocity = track(motion, position, delta),
@@ -84,8 +84,9 @@ static khora_result update_voice(khora_audio* audio, khora_emitter* emitter, con
     return emitter->voice.generation != 0 || source->sound.generation == 0 ? KHORA_OK : KHORA_ERROR_FAILED;
 }
 
+// False when out of memory. A fault in the source is logged once, and `error` is room for it.
 static bool follow_source(khora_audio* audio, khora_entity entity, const khora_audio_source* source,
-                          const khora_world_transform* transform, float delta) {
+                          const khora_world_transform* transform, float delta, khora_error* error) {
     khora_emitter* emitter = find_emitter(&audio->world, entity);
     emitter = emitter != NULL ? emitter : add_emitter(audio, entity);
     if (emitter == NULL) {
@@ -96,12 +97,11 @@ static bool follow_source(khora_audio* audio, khora_entity entity, const khora_a
     if (transform != NULL) {
         pose = pose_of(&transform->matrix, &emitter->motion, !emitter->placed, delta);
     }
-    khora_error error;
-    bool fails = update_voice(audio, emitter, source, transform != NULL ? &pose : NULL,
-                              emitter->has_complained ? NULL : &error) != KHORA_OK;
-    if (fails && !emitter->has_complained) {
-        khora_fail(&error, error.code, "the audio source of entity %u: %s", emitter->entity.index, error.message);
-        khora_audio_complain(audio, &error);
+    khora_error* report = emitter->has_complained ? NULL : error;
+    bool fails = update_voice(audio, emitter, source, transform != NULL ? &pose : NULL, report) != KHORA_OK;
+    if (fails && report != NULL) {
+        khora_fail(report, report->code, "the audio source of entity %u: %s", entity.index, report->message);
+        khora_audio_complain(audio, report);
     }
     emitter->has_complained = fails;
     return true;
@@ -124,14 +124,15 @@ static void drop_unseen(khora_audio* audio) {
 
 khora_result khora_audio_follow_world(khora_audio* audio, const khora_world* world, float delta, khora_error* error) {
     bool has_memory = true;
+    khora_error fault = {0};
     audio->world.pass++;
     follow_listener(audio, world, delta);
     for (khora_chunk chunk = khora_audio_source_each(world); khora_chunk_next(&chunk);) {
         const khora_audio_source* sources = khora_audio_source_column(&chunk);
         const khora_world_transform* transforms = khora_world_transform_column(&chunk);
         for (size_t i = 0; i < chunk.count; i++) {
-            has_memory &=
-                follow_source(audio, chunk.entities[i], &sources[i], transforms != NULL ? &transforms[i] : NULL, delta);
+            has_memory &= follow_source(audio, chunk.entities[i], &sources[i],
+                                        transforms != NULL ? &transforms[i] : NULL, delta, &fault);
         }
     }
     drop_unseen(audio);

@@ -8,7 +8,7 @@
 #include <stdatomic.h>
 
 // Frames behind its place that the mix may still read.
-enum { KHORA_STREAM_HISTORY = 128 };
+enum { KHORA_STREAM_HISTORY = 256 };
 
 typedef struct khora_stream {
     float* ring[2];

@@ -131,6 +131,46 @@ static void vector_mixers_match_a_plain_one(void** state) {
     }
 }
 
+static void ultrasound_is_not_folded_down(void** state) {
+    rig* test = *state;
+    const int rates[] = {88200, 96000, 192000};
+    for (int r = 0; r < KHORA_COUNT(rates); r++) {
+        rig_configure(test, (khora_audio_desc){.output = KHORA_AUDIO_MANUAL, .baseline_mixer = r == 1});
+        rig_start(test, (khora_audio_source){rig_tone(test, 31000, 0.4, rates[r]), .pan = -1}, NULL);
+        rig_start(test, (khora_audio_source){rig_tone(test, 5000, 0.4, rates[r]), .pan = -1}, NULL);
+        rig_take(test);
+        for (int i = SETTLED; i < TAKE; i++) {
+            assert_near(test->out[i][0], 0.4 * cos(TURN * 5000 * (i - KHORA_AUDIO_DELAY) / RATE), 1e-3);
+        }
+    }
+}
+
+// Sounds shorter than a filter or a block, at every kind of step, for the sanitizers to watch.
+static void tiny_and_fast_sounds_stay_in_bounds(void** state) {
+    rig* test = *state;
+    khora_random random = {9};
+    float level[300];
+    for (int i = 0; i < KHORA_COUNT(level); i++) {
+        level[i] = 0.5f;
+    }
+    for (int round = 0; round < 100; round++) {
+        khora_sound sound = {.sample_rate = 48000 << round % 5,
+                             .frames = (size_t)khora_random_below(&random, round % 2 == 0 ? 3 : 300) + 1,
+                             .samples = level};
+        khora_audio_source source = {khora_sound_create(test->assets, &sound, NULL), .pan = -1, .loop = true,
+                                     .pitch = exp2f(khora_random_between(&random, -3, 7))};
+        khora_voice voice = rig_start(test, source, NULL);
+        khora_audio_commit(test->audio, 0, NULL);
+        khora_audio_mix(test->audio, (float*)test->out, 1024);
+        assert_near(test->out[1000][0], 0.5, 1e-4);
+        source.loop = false;
+        khora_voice_change(test->audio, voice, &source, NULL);
+        khora_audio_commit(test->audio, 0, NULL);
+        khora_audio_mix(test->audio, (float*)test->out, 4096);
+        assert_false(khora_read_voice(test->audio, voice).playing);
+    }
+}
+
 static void change_something(rig* test, khora_random* random, khora_asset sound, khora_voice* voice) {
     khora_audio_source source = {sound,
                                  .decibels = khora_random_between(random, -12, 0),
@@ -264,6 +304,8 @@ int run_mix_tests(void) {
         RIG_TEST(buses_multiply_and_pause),
         RIG_TEST(pitch_and_doppler_follow_their_formulas),
         RIG_TEST(vector_mixers_match_a_plain_one),
+        RIG_TEST(ultrasound_is_not_folded_down),
+        RIG_TEST(tiny_and_fast_sounds_stay_in_bounds),
         RIG_TEST(no_change_clicks),
         RIG_TEST(the_limiter_holds_peaks_and_lets_go),
         RIG_TEST(virtual_voices_keep_their_place),

@@ -5,7 +5,9 @@
 
 #include <khora/audio.h>
 
-enum { RATE = 48000, TAKE = 16384, SETTLED = 8192 };
+#define RATE 48000
+#define TAKE 16384
+#define SETTLED 8192
 
 #define TURN 6.283185307179586
 #define HALF_POWER 0.7071067811865476
