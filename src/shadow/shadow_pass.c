@@ -1,6 +1,7 @@
 // The ShadowPass lane: draws the maps that are out of date, and puts the atlas on the blackboard.
 #include "shadow/shadows.h"
 
+#define MESH_ERROR 0.3f // How far a simpler caster may stray, in texels: within the lift that receivers get.
 #define FADING_SHARE 0.15f // Of the distance at which a sun's shadows end.
 
 typedef struct chosen_maps {
@@ -8,6 +9,12 @@ typedef struct chosen_maps {
     int count;
     int visible;
 } chosen_maps;
+
+// A level's value is the share of a map's full size that it uses. A map that can wait is drawn once in this many
+// frames.
+static int period_of(const khora_level* level) {
+    return *(const int*)level->settings;
+}
 
 // Moves the `wanted` maps that have waited longest to the front.
 static void oldest_first(khora_map** maps, int count, int wanted) {
@@ -34,10 +41,10 @@ static int add_maps_in_state(khora_shadows* shadows, khora_map_state state, chos
 
 // Takes the maps that cannot wait, and an even share of those that can, so that no frame gets them all at once.
 static void choose_maps(khora_shadows* shadows, const khora_level* level, chosen_maps* chosen) {
-    const khora_shadow_level* settings = level->settings;
+    int period = period_of(level);
     int urgent = add_maps_in_state(shadows, KHORA_MAP_UNUSABLE, chosen);
     int stale = add_maps_in_state(shadows, KHORA_MAP_STALE, chosen);
-    int share = (stale + settings->period - 1) / settings->period;
+    int share = (stale + period - 1) / period;
     oldest_first(chosen->maps + urgent, stale, share);
     chosen->count = urgent + share;
 
@@ -55,11 +62,11 @@ static void choose_maps(khora_shadows* shadows, const khora_level* level, chosen
 
 static khora_result batch_casters(khora_shadows* shadows, const khora_lane_context* context,
                                   const chosen_maps* chosen) {
-    const khora_shadow_level* settings = context->level->settings;
-    // A view counts its pixels at full size.
-    khora_detail detail = {.error = settings->mesh_error / context->level->value};
+    float scale = context->level->value;
     for (int i = 0; i < chosen->count; i++) {
         khora_map* map = chosen->maps[i];
+        // A still picture at full size need not wait for simpler meshes to be made. A view's pixels are full-size ones.
+        khora_detail detail = {.error = scale < 1 || map->state == KHORA_MAP_STALE ? MESH_ERROR / scale : 0};
         khora_result result = khora_cull_map(shadows, map, context->engine->pool, context->error);
         if (result == KHORA_OK) {
             result = khora_batch(shadows->list, map->culled_view, detail, context->engine->pool, context->error);
@@ -184,25 +191,23 @@ static khora_result execute(void* state, khora_lane_context* context) {
 // About a third of the time goes on triangles, whatever the size, and the rest on texels.
 static float estimate_cost(const void* state, const khora_lane_context* context) {
     (void)state;
-    const khora_shadow_level* settings = context->level->settings;
-    return (0.3f + 0.7f * context->level->value * context->level->value) / (float)settings->period;
+    return (0.3f + 0.7f * context->level->value * context->level->value) / (float)period_of(context->level);
 }
 
 khora_lane khora_shadow_pass_lane(void) {
-    static const khora_shadow_level every_frame = {.period = 1};
-    static const khora_shadow_level simplified = {.period = 1, .mesh_error = 0.3f};
-    static const khora_shadow_level half_rate = {.period = 2, .mesh_error = 0.3f};
-    static const khora_shadow_level quarter_rate = {.period = 4, .mesh_error = 0.3f};
+    static const int every_frame = 1;
+    static const int half_rate = 2;
+    static const int quarter_rate = 4;
     // `./dev bench quality --write` measures the quality numbers.
     static const khora_level levels[] = {
         {.name = "full", .quality = 1.000f, .value = 1, .settings = &every_frame},
-        {.name = "75", .quality = 0.970f, .value = 0.75f, .settings = &simplified},
-        {.name = "50", .quality = 0.930f, .value = 0.5f, .settings = &simplified},
-        {.name = "38", .quality = 0.900f, .value = 0.375f, .settings = &simplified},
-        {.name = "38-half-rate", .quality = 0.870f, .value = 0.375f, .settings = &half_rate},
-        {.name = "25-half-rate", .quality = 0.800f, .value = 0.25f, .settings = &half_rate},
-        {.name = "25-quarter-rate", .quality = 0.750f, .value = 0.25f, .settings = &quarter_rate},
-        {.name = "13-quarter-rate", .quality = 0.600f, .value = 0.125f, .settings = &quarter_rate},
+        {.name = "75", .quality = 0.943f, .value = 0.75f, .settings = &every_frame},
+        {.name = "50", .quality = 0.900f, .value = 0.5f, .settings = &every_frame},
+        {.name = "38", .quality = 0.868f, .value = 0.375f, .settings = &every_frame},
+        {.name = "38-half-rate", .quality = 0.863f, .value = 0.375f, .settings = &half_rate},
+        {.name = "25-half-rate", .quality = 0.827f, .value = 0.25f, .settings = &half_rate},
+        {.name = "25-quarter-rate", .quality = 0.813f, .value = 0.25f, .settings = &quarter_rate},
+        {.name = "13-quarter-rate", .quality = 0.764f, .value = 0.125f, .settings = &quarter_rate},
     };
     return (khora_lane){
         .name = "ShadowPass",

@@ -9,12 +9,6 @@
 
 enum { KHORA_SHADOW_MAPS, KHORA_SHADOW_CASTERS, KHORA_SHADOW_TRIANGLES, KHORA_SHADOW_TEXELS }; // Work counters.
 
-// A level's `settings`. Its value is the share of a map's full size that it uses.
-typedef struct khora_shadow_level {
-    int period;       // A map that can wait is drawn once in this many frames.
-    float mesh_error; // How far a simpler caster may stray, in texels.
-} khora_shadow_level;
-
 typedef enum khora_map_state {
     KHORA_MAP_UNUSABLE, // It has to be drawn before it is seen.
     KHORA_MAP_STALE,    // It is a little behind, and can wait.
