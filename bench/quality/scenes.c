@@ -71,12 +71,19 @@ static bool build_model(khora_engine* engine) {
     return add_file(engine, "gltf/FlightHelmet/glTF/FlightHelmet.gltf");
 }
 
+static bool build_room(khora_engine* engine) {
+    khora_render_settings* settings = khora_edit_render_settings(khora_engine_runtime(engine));
+    settings->environment_intensity = 0.25f; // As `khora view` shows it.
+    settings->backdrop_intensity = 1;
+    return add_file(engine, "interiors/HotelRoom/Lit.gltf");
+}
+
 bool build_scene(khora_engine* engine, int scene) {
     if (scene == 0) {
         build_yard(engine);
         return true;
     }
-    return scene == 1 ? build_model(engine) : add_file(engine, "interiors/HotelRoom/Lit.gltf");
+    return scene == 1 ? build_model(engine) : build_room(engine);
 }
 
 void pose_scene(khora_engine* engine, int frame) {
