@@ -149,8 +149,10 @@ static void time_whole_frames(const bench_run* run, const settings* wanted) {
     khora_material grass = {.color = {0.12f, 0.2f, 0.07f}, .roughness = 1};
     khora_add_shape(engine, &(khora_shape){KHORA_SHAPE_PLANE, .size = {400, 1, 400}}, &grass, (khora_vec3){0});
 
+    // A software GPU would take minutes over them all.
+    int frames = khora_gpu_get_info(khora_engine_gpu(engine))->kind == KHORA_GPU_SOFTWARE ? 5 : wanted->frames;
     double times[MOST_FRAMES];
-    for (int frame = -WARM_UP_FRAMES; frame < wanted->frames; frame++) {
+    for (int frame = -WARM_UP_FRAMES; frame < frames; frame++) {
         int64_t start = khora_now(NULL);
         check(khora_engine_advance(engine, 1.0 / 60, &error), &error);
         khora_gpu_wait(khora_engine_gpu(engine));
@@ -159,8 +161,8 @@ static void time_whole_frames(const bench_run* run, const settings* wanted) {
     const khora_runtime* runtime = khora_engine_runtime(engine);
     bench_require(khora_agent_outcome(runtime, khora_find_agent(runtime, "render")) == KHORA_OUTCOME_COMPLETED,
                   "it was drawn");
-    bench_report(run, "frame", "ms", bench_median(times, wanted->frames), 1000.0 / 60, "60 frames a second");
-    bench_report(run, "frame-worst", "ms", times[wanted->frames - 1], 1000.0 / 60, "60 frames a second");
+    bench_report(run, "frame", "ms", bench_median(times, frames), 1000.0 / 60, "60 frames a second");
+    bench_report(run, "frame-worst", "ms", times[frames - 1], 1000.0 / 60, "60 frames a second");
     const char* screenshot = bench_option(run, "--screenshot", NULL);
     if (screenshot != NULL) {
         check(khora_engine_screenshot(engine, screenshot, &error), &error);
