@@ -1,4 +1,4 @@
-// What a shader is specialised for. Each feature but the last few is a name that shaders can test with #if.
+// What a shader is specialised for. Each feature but the last is a name that shaders can test with #if.
 #pragma once
 
 #include <khora/material.h>
@@ -23,11 +23,11 @@ enum {
     FEATURE_SHEEN,
     FEATURE_TRANSMISSION,
     FEATURE_VOLUME,
+    FEATURE_LINES,
+    FEATURE_POINTS,
     FEATURE_NAMED_COUNT,
 
     FEATURE_MIRRORED = FEATURE_NAMED_COUNT,
-    FEATURE_LINES,
-    FEATURE_POINTS,
 };
 
 #define FEATURE(name) ((feature_set)1 << FEATURE_##name)

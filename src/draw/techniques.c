@@ -35,6 +35,8 @@ static const char* const feature_names[FEATURE_NAMED_COUNT] = {
     [FEATURE_SHEEN] = "SHEEN",
     [FEATURE_TRANSMISSION] = "TRANSMISSION",
     [FEATURE_VOLUME] = "VOLUME",
+    [FEATURE_LINES] = "LINES",
+    [FEATURE_POINTS] = "POINTS",
 };
 
 // The fewer features a technique looks at, the more variants share a pipeline.

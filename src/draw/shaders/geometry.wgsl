@@ -1,5 +1,6 @@
 // The vertex shader of every technique.
 #include "draw/deform.wgsl"
+#include "draw/thin.wgsl"
 #include "draw/view.wgsl"
 
 @group(0) @binding(1) var<storage, read> objects: array<Object>;
@@ -93,6 +94,9 @@ fn vertex(in: Vertex) -> Fragment {
     let origin = vec3f(object.rows[0].w, object.rows[1].w, object.rows[2].w) - view.eye;
     position = transform_direction(object.rows, position) + origin;
     out.pixel = view.view_projection * vec4f(position, 1.0);
+#if LINES POINTS
+    out.pixel = bring_forward(out.pixel);
+#endif
 #if LIT
     out.position = position;
 #endif

@@ -1,4 +1,5 @@
 // Debug lines.
+#include "draw/thin.wgsl"
 #include "render/frame.wgsl"
 
 struct Line {
@@ -13,14 +14,12 @@ struct End {
     @location(0) color: vec3f,
 }
 
-// A line is drawn a little nearer than it is, so that one along a surface is not lost in it.
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> End {
     let line = &lines[index / 2u];
     let at = index % 2u * 3u;
     let position = vec3f(line.ends[at], line.ends[at + 1u], line.ends[at + 2u]) - frame.eye;
-    var pixel = frame.view_projection * vec4f(position, 1.0);
-    pixel.z *= select(1.002, 1.00001, pixel.w == 1.0);
+    let pixel = bring_forward(frame.view_projection * vec4f(position, 1.0));
     let encoded = unpack4x8unorm(line.color).bgr;
     return End(pixel, select(pow((encoded + 0.055) / 1.055, vec3f(2.4)), encoded / 12.92, encoded <= vec3f(0.04045)));
 }

@@ -1,0 +1,4 @@
+khora_add_test(render
+    SOURCES canvas.c effects_test.c geometry_test.c lanes_test.c main.c materials_test.c scene_test.c
+    LIBRARIES khora-engine
+    LABELS gpu)
