@@ -71,7 +71,7 @@ static void add_limb(tailor* t, int joint, const ring* rings, int count) {
     for (int i = 0; i < count * SIDES; i++) {
         const ring* r = &rings[i / SIDES];
         int vertex = t->vertex_count++;
-        data->positions[vertex] = khora_demo_around(2 * KHORA_PI * (float)(i % SIDES) / SIDES, r->radius, r->y);
+        data->positions[vertex] = khora_demo_around(2 * KHORA_PI * (float)(i % SIDES) / (float)SIDES, r->radius, r->y);
         data->positions[vertex].x += bones[joint].position.x;
         data->colors[vertex] = t->colors[r->color];
         bool is_shared = r->joints[0] != r->joints[1];
@@ -129,7 +129,7 @@ static khora_quat turn(float pitch, float yaw, float roll) {
 static void add_key(dancer_data* data, int key) {
     float phase = 2 * KHORA_PI * (float)key / (KEYS - 1);
     float sway = sinf(phase);
-    data->times[key] = DANCE_SECONDS * (float)key / (KEYS - 1);
+    data->times[key] = (float)DANCE_SECONDS * (float)key / (KEYS - 1);
     data->hip_positions[key] = (khora_vec3){0.07f * sway, 0.88f + 0.025f * cosf(4 * phase), 0};
     data->rotations[HIPS][key] = turn(0, 0.35f * sway, 0);
     data->rotations[CHEST][key] = turn(0.08f, 0.3f * sway, -0.16f * sway);
