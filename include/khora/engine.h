@@ -8,6 +8,7 @@
 #include <khora/assets.h>
 #include <khora/audio.h>
 #include <khora/input.h>
+#include <khora/physics.h>
 #include <khora/render.h>
 #include <khora/shadow.h>
 
@@ -34,6 +35,7 @@ typedef struct khora_engine_desc {
     khora_runtime_desc runtime;
     khora_assets_desc assets;
     khora_audio_desc audio; ///< The engine sets `assets`, `pool` and `clock`. A headless one opens no device.
+    khora_physics_desc physics;
     khora_shadow_desc shadow;
     khora_render_desc render;
 
@@ -58,6 +60,7 @@ KHORA_API khora_world* khora_engine_world(const khora_engine* engine);
 KHORA_API khora_audio* khora_engine_audio(const khora_engine* engine);
 KHORA_API khora_assets* khora_engine_assets(const khora_engine* engine);
 KHORA_API khora_animation* khora_engine_animation(const khora_engine* engine); ///< NULL if its agent was removed.
+KHORA_API khora_physics* khora_engine_physics(const khora_engine* engine);
 KHORA_API struct khora_gpu* khora_engine_gpu(const khora_engine* engine);
 KHORA_API khora_input_queue* khora_engine_input_queue(const khora_engine* engine);
 

@@ -9,6 +9,7 @@
 #include <khora/environment.h>
 #include <khora/input.h>
 #include <khora/math.h>
+#include <khora/physics.h>
 #include <khora/render.h>
 #include <khora/scene.h>
 #include <khora/shadow.h>

@@ -98,9 +98,9 @@ typedef struct khora_collider {
 } khora_collider;
 KHORA_COMPONENT(khora_collider)
 
-/// Makes a level solid: gives a mesh collider to whatever is drawn at or below `root` and has no collider on, above or
-/// below it. Fails only when out of memory. It changes the world.
-KHORA_API khora_result khora_add_mesh_colliders(khora_world* world, khora_entity root, khora_error* error);
+/// Makes a level solid: gives a mesh collider to whatever is drawn at or below `root`, except in parts that already
+/// have colliders. Fails only when out of memory.
+KHORA_API khora_result khora_add_mesh_colliders(khora_physics* physics, khora_entity root, khora_error* error);
 
 // Bodies.
 

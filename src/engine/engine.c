@@ -125,6 +125,10 @@ static bool add_audio_agent(khora_engine* engine, const khora_engine_desc* desc,
     return engine->audio != NULL && khora_add_audio_agent(engine->runtime, engine->audio, error).generation != 0;
 }
 
+static bool add_physics_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    return khora_add_physics_agent(engine->runtime, &desc->physics, error) != NULL;
+}
+
 static bool add_shadow_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
     return khora_add_shadow_agent(engine->runtime, &desc->shadow, error).generation != 0;
 }
@@ -144,8 +148,9 @@ static bool make_sky(khora_engine* engine, const khora_engine_desc* desc, khora_
 
 // A new subsystem is one more step.
 static engine_step* const steps[] = {
-    open_window,  open_gpu,         make_world,          make_assets,      make_input,       make_runtime,    call_host,
-    make_drawing, add_assets_agent, add_animation_agent, add_shadow_agent, add_render_agent, add_audio_agent, make_sky,
+    open_window,       open_gpu,         make_world,       make_assets,      make_input,
+    make_runtime,      call_host,        make_drawing,     add_assets_agent, add_animation_agent,
+    add_physics_agent, add_shadow_agent, add_render_agent, add_audio_agent,  make_sky,
 };
 
 bool khora_has_display(void) {
@@ -222,6 +227,10 @@ khora_assets* khora_engine_assets(const khora_engine* engine) {
 
 khora_animation* khora_engine_animation(const khora_engine* engine) {
     return KHORA_AGENT_STATE(engine->runtime, khora_find_agent(engine->runtime, "animation"), khora_animation);
+}
+
+khora_physics* khora_engine_physics(const khora_engine* engine) {
+    return khora_find_physics(engine->runtime);
 }
 
 khora_gpu* khora_engine_gpu(const khora_engine* engine) {

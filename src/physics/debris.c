@@ -1,0 +1,197 @@
+// Cosmetic bodies. They have a simulation of their own, in which mirrors stand in for the gameplay bodies, so a
+// strategy can be as rough with them as it likes.
+#include "physics/simulation.h"
+
+#define LONGEST_STEP 0.07f
+#define HOLDING_SPEED 1.0f // Anything faster would be seen to stop.
+
+enum { PIECES_PER_TASK = 256, MOST_HOLDS = 3 };
+
+void khora_add_mirror(khora_physics* physics, khora_rigid* rigid) {
+    if (physics->debris.jolt == NULL || rigid->kind == KHORA_BODY_COSMETIC) {
+        return;
+    }
+    khora_remove_mirror(physics, rigid);
+    if (rigid->kind == KHORA_BODY_TRIGGER) {
+        return;
+    }
+    khora_body settings = {.kind = rigid->kind == KHORA_BODY_STATIC ? KHORA_BODY_STATIC : KHORA_BODY_KINEMATIC,
+                           .layers = rigid->layers,
+                           .ignores = rigid->ignores};
+    khora_jolt_body_desc desc = {&settings, khora_jolt_body_shape(rigid->body), rigid->pose,
+                                 .friction = rigid->friction, .restitution = rigid->restitution};
+    khora_error cause;
+    const khora_rigid* mirror = khora_space_add(physics, &physics->debris, desc, NULL, &cause);
+    if (mirror != NULL) {
+        rigid->mirror = khora_jolt_slot(mirror->id) + 1;
+    } else {
+        khora_physics_report(physics, rigid->entity, &cause);
+    }
+}
+
+void khora_remove_mirror(khora_physics* physics, khora_rigid* rigid) {
+    if (rigid->mirror != 0) {
+        khora_space_remove(&physics->debris, &physics->debris.rigids[rigid->mirror - 1]);
+        rigid->mirror = 0;
+    }
+}
+
+void khora_release_debris(khora_physics* physics, khora_rigid* rigid) {
+    if (rigid->debris.held) {
+        rigid->debris.held = false;
+        khora_jolt_hold(physics->debris.jolt, rigid->body, false);
+    }
+}
+
+typedef struct debris_step {
+    khora_physics* physics;
+    float duration;
+    size_t steady_count;
+    int room; // For more to be awake.
+} debris_step;
+
+static bool move_mirror(void* state, khora_rigid* rigid) {
+    const debris_step* step = state;
+    khora_space* space = &step->physics->debris;
+    if (rigid->mirror != 0 && !khora_pose_is_same(space->rigids[rigid->mirror - 1].pose, rigid->pose)) {
+        khora_space_move(space, &space->rigids[rigid->mirror - 1], rigid->pose, step->duration);
+    }
+    return false;
+}
+
+void khora_catch_up_mirrors(khora_physics* physics) {
+    khora_sweep(&physics->gameplay, KHORA_LIST_AHEAD, move_mirror, &(debris_step){.physics = physics});
+}
+
+typedef struct barrier_search {
+    const khora_space* space;
+    const khora_rigid* piece;
+} barrier_search;
+
+static bool stops_piece(const void* context, uint32_t slot) {
+    const barrier_search* search = context;
+    const khora_rigid* barrier = &search->space->rigids[slot];
+    return (barrier->layers & search->piece->ignores) == 0 && (search->piece->layers & barrier->ignores) == 0;
+}
+
+// Long steps let a piece pass through a floor. A ray along its path is far cheaper than sweeping its shape.
+static void catch_at_scenery(const khora_space* space, khora_rigid* piece, khora_vec3 center, khora_motion* motion) {
+    barrier_search search = {space, piece};
+    khora_jolt_query ray = {.start.position = piece->debris.center,
+                            .travel = khora_vec3_subtract(center, piece->debris.center),
+                            .static_only = true,
+                            .context = &search,
+                            .accepts = stops_piece};
+    float radius = khora_max(khora_jolt_inner_radius(khora_jolt_body_shape(piece->body)), 2e-3f);
+    khora_jolt_hit hit;
+    piece->debris.center = center;
+    if (khora_vec3_length(ray.travel) < radius / 2 || !khora_jolt_cast(space->jolt, &ray, &hit) || hit.fraction <= 0) {
+        return;
+    }
+    khora_vec3 normal = khora_vec3_scale(hit.normal, khora_vec3_dot(hit.normal, ray.travel) > 0 ? -1 : 1);
+    float approach = khora_min(khora_vec3_dot(motion->velocity, normal), 0);
+    motion->velocity = khora_vec3_add_scaled(motion->velocity, normal, -approach * (1 + piece->restitution));
+    khora_jolt_set_velocity(piece->body, motion->velocity, motion->angular_velocity);
+    piece->debris.center = khora_vec3_add_scaled(hit.point, normal, radius);
+    piece->debris.went_through = true;
+}
+
+static void review_pieces(void* state, size_t begin, size_t end) {
+    const debris_step* step = state;
+    const khora_space* space = &step->physics->debris;
+    float fall = khora_vec3_length(step->physics->gravity) * step->duration;
+    for (size_t i = begin; i < end; i++) {
+        khora_rigid* piece = &space->rigids[space->lists[KHORA_LIST_MOVING].slots[i]];
+        if (piece->kind != KHORA_BODY_COSMETIC) {
+            continue;
+        }
+        khora_motion motion = khora_jolt_motion(piece->body);
+        catch_at_scenery(space, piece, khora_jolt_center(piece->body), &motion);
+        // At the top of its flight a piece is slow too, but nothing bears it up.
+        bool is_slow = khora_vec3_length(motion.velocity) < HOLDING_SPEED;
+        bool is_borne = khora_vec3_distance(motion.velocity, piece->debris.velocity) < fall / 2;
+        piece->debris.steady = motion.awake && is_slow && is_borne;
+        piece->debris.holds = is_slow ? piece->debris.holds : 0;
+        piece->debris.velocity = motion.velocity;
+    }
+}
+
+static bool settle_review(void* state, khora_rigid* piece) {
+    debris_step* step = state;
+    khora_physics* physics = step->physics;
+    if (piece->debris.went_through) {
+        khora_pose pose;
+        khora_jolt_read_pose(piece->body, &pose);
+        khora_vec3 back = khora_vec3_subtract(piece->debris.center, khora_jolt_center(piece->body));
+        khora_jolt_set_pose(physics->debris.jolt, piece->body,
+                            (khora_pose){khora_vec3_add(pose.position, back), pose.rotation});
+        piece->debris.went_through = false;
+    }
+    if (piece->debris.steady && step->steady_count < physics->ranked_capacity) {
+        float height = -khora_vec3_dot(piece->debris.center, khora_vec3_normalize(physics->gravity));
+        uint64_t millimetres = (uint64_t)(1e3 * (khora_clamp(height, -1e9f, 1e9f) + 1e9));
+        physics->ranked[step->steady_count++] = (khora_ranked){millimetres, .value = khora_jolt_slot(piece->id)};
+    }
+    return true;
+}
+
+// A sleeping piece wakes at any touch, so the excess is made static instead: the lowest first, as they bear the rest.
+static void hold_lowest(const debris_step* step, size_t excess) {
+    khora_space* space = &step->physics->debris;
+    khora_sort_ranked(step->physics->ranked, step->steady_count);
+    for (size_t i = 0; i < excess && i < step->steady_count; i++) {
+        khora_rigid* piece = &space->rigids[step->physics->ranked[i].value];
+        khora_jolt_hold(space->jolt, piece->body, true);
+        piece->debris.held = true;
+        piece->debris.holds++;
+        khora_enlist(space, KHORA_LIST_HELD, piece);
+    }
+}
+
+// A piece is released awake, in case what bore it has gone. That wakes its pile, which may have it held again, so after
+// a few rounds it is left asleep.
+static bool keep_holding(void* state, khora_rigid* piece) {
+    debris_step* step = state;
+    if (piece->debris.held && step->room > 0) {
+        khora_release_debris(step->physics, piece);
+        if (piece->debris.holds < MOST_HOLDS) {
+            khora_space_wake(&step->physics->debris, piece);
+        }
+        step->room--;
+    }
+    return piece->debris.held;
+}
+
+// It steps ahead by a whole stride, and is drawn catching up, so a change of strategy shows no jump.
+void khora_step_debris(khora_physics* physics, const khora_debris_quality* quality) {
+    khora_space* space = &physics->debris;
+    if (space->count == 0 || physics->debris_age + 1 < physics->debris_stride) {
+        physics->debris_age += space->count > 0;
+        space->awake_count = space->count > 0 ? space->awake_count : 0;
+        return;
+    }
+    physics->debris_age = 0;
+    physics->debris_stride = (int)khora_clamp(LONGEST_STEP / physics->step_length, 1, (float)quality->stride);
+    debris_step step = {physics, .duration = physics->step_length * (float)physics->debris_stride};
+    khora_sweep(&physics->gameplay, KHORA_LIST_AHEAD, move_mirror, &step);
+    khora_space_end_steering(space);
+    khora_space_step(physics, space,
+                     (khora_jolt_step_desc){.duration = step.duration,
+                                            .velocity_iterations = quality->velocity_iterations,
+                                            .position_iterations = quality->position_iterations});
+
+    size_t moving = space->lists[KHORA_LIST_MOVING].count;
+    khora_parallel_for(physics->pool, moving, PIECES_PER_TASK, review_pieces, &step);
+    if (!KHORA_RESERVE(physics->allocator, physics->ranked, physics->ranked_capacity, space->count)) {
+        khora_physics_report_no_memory(physics);
+    }
+    khora_sweep(space, KHORA_LIST_MOVING, settle_review, &step);
+    khora_export_poses(physics, space);
+
+    if (space->awake_count > quality->most_awake) {
+        hold_lowest(&step, (size_t)(space->awake_count - quality->most_awake));
+    } else {
+        step.room = quality->most_awake / 2 - space->awake_count;
+        khora_sweep(space, KHORA_LIST_HELD, keep_holding, &step);
+    }
+}
