@@ -69,6 +69,7 @@ static khora_result load_demo(session* run, khora_error* error) {
     if (run->demo == NULL) {
         return error->code;
     }
+    khora_show_physics(khora_engine_physics(run->engine), run->options.show_physics);
     run->controls.home =
         (khora_cli_view){khora_active_camera(khora_engine_world(run->engine)), .distance = 25, .size = 40};
     return KHORA_OK;

@@ -137,6 +137,7 @@ static const option table[] = {
     {"--time", "S", &a_time, FIELD(time), DRAWS, "start this many seconds in"},
     {"--env", "FILE|sky|none", &a_path, FIELD(environment), SCENE, "an .hdr file to light the scene; default sky"},
     {"--tonemap", "neutral|none", &a_choice, FIELD(tone_mapping), DRAWS, "none writes sRGB-encoded radiance"},
+    {"--show-physics", NULL, NULL, FIELD(show_physics), DRAWS, "outline colliders, contacts and joints"},
     {"--shaders", "DIR", &a_path, FIELD(shaders), DRAWS, "the project's src, or a copy; reloaded on change"},
     {"--log", "FILE", &a_path, FIELD(log), LIVE, "write every frame and decision as JSON Lines"},
     {"--screenshot", "PNG", &a_path, FIELD(screenshot), LIVE, "save the last frame"},

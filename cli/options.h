@@ -42,6 +42,7 @@ typedef struct khora_cli_options {
     double target_fps;
     int quality; // A khora_quality_mode.
     khora_cli_pins pins;
+    bool show_physics;
     const char* shaders;
     const char* log;
     const char* screenshot;

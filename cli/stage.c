@@ -145,6 +145,9 @@ khora_result khora_cli_load_scene(khora_engine* engine, const khora_cli_options*
         settings->environment_intensity = 0.25f;
         settings->backdrop_intensity = 1;
     }
+    // A fault in the file's physics is logged, and costs only that body.
+    khora_physics_sync(khora_engine_physics(engine), NULL);
+    khora_show_physics(khora_engine_physics(engine), options->show_physics);
     khora_result result = choose_view(engine, spawn.model, options, view, error);
     return result == KHORA_OK ? load_environment(engine, options->environment, pool, error) : result;
 }

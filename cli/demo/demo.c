@@ -65,6 +65,7 @@ static void build(khora_demo* demo, khora_engine* engine) {
     khora_demo_add_sounds(demo);
     khora_demo_gather_crowd(demo, khora_engine_animation(engine));
     khora_demo_light_glows(demo);
+    khora_demo_raise_tower(demo, engine);
 }
 
 static khora_result update(void* state, khora_engine_context* context) {

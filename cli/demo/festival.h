@@ -52,6 +52,15 @@ typedef struct khora_demo_glow {
     khora_vec3 chance;
 } khora_demo_glow;
 
+enum { TOWER_BRICKS = 2176 };
+
+typedef struct khora_demo_collapse {
+    khora_asset meshes[3];
+    khora_asset fireball_mesh;
+    khora_entity bricks[TOWER_BRICKS];
+    khora_entity fireball;
+} khora_demo_collapse;
+
 struct khora_demo {
     khora_allocator allocator;
     khora_world* world;
@@ -64,6 +73,7 @@ struct khora_demo {
     khora_demo_glow glows[MAX_GLOWS];
     int glow_count;
     khora_entity dance_rings[DANCE_RINGS];
+    khora_demo_collapse collapse;
 
     khora_entity camera;
     int shot;
@@ -95,6 +105,8 @@ khora_asset khora_demo_dancer(khora_demo* demo, khora_vec3 robe, khora_vec3 sash
 void khora_demo_add_sounds(khora_demo* demo);
 void khora_demo_gather_crowd(khora_demo* demo, khora_animation* animation);
 void khora_demo_move_crowd(khora_demo* demo, double time);
+
+void khora_demo_raise_tower(khora_demo* demo, khora_engine* engine);
 
 void khora_demo_build_town(khora_demo* demo);
 void khora_demo_light_glows(khora_demo* demo);
