@@ -176,19 +176,33 @@ static khora_result rebind_materials(asset_mirror* mirror, khora_error* error) {
     return result;
 }
 
-// An asset that cannot be copied is logged and left out, so that the rest of the scene is still drawn.
-khora_result khora_update_mirror(asset_mirror* mirror, khora_error* error) {
-    for (khora_asset_change change; khora_next_asset_change(mirror->assets, &mirror->cursor, &change);) {
+// Memory may run short for a moment, so that fails the frame and the next tries again. An asset that still cannot be
+// copied is logged and left out, so that the rest of the scene is drawn.
+static khora_result follow_changes(asset_mirror* mirror, khora_error* error) {
+    khora_asset_cursor next = mirror->cursor;
+    for (khora_asset_change change; khora_next_asset_change(mirror->assets, &next, &change);) {
         size_t budget = SIZE_MAX;
         khora_error fault;
-        if (follow(mirror, &change, &budget, &fault) != KHORA_OK) {
+        khora_result result = follow(mirror, &change, &budget, &fault);
+        mirror->retrying = result == KHORA_ERROR_OUT_OF_MEMORY && !mirror->retrying;
+        if (mirror->retrying) {
+            return khora_fail(error, result, "%s", fault.message);
+        }
+        if (result != KHORA_OK) {
             khora_log(mirror->logger, KHORA_LOG_ERROR, "%s", fault.message);
         }
+        mirror->cursor = next;
     }
-    if (!mirror->images_changed) {
-        return KHORA_OK;
+    mirror->cursor = next;
+    return KHORA_OK;
+}
+
+khora_result khora_update_mirror(asset_mirror* mirror, khora_error* error) {
+    khora_result result = follow_changes(mirror, error);
+    if (result != KHORA_OK || !mirror->images_changed) {
+        return result;
     }
-    khora_result result = khora_make_mipmaps(mirror, error);
+    result = khora_make_mipmaps(mirror, error);
     if (result == KHORA_OK) {
         result = rebind_materials(mirror, error);
     }

@@ -90,6 +90,7 @@ typedef struct asset_mirror {
     const khora_allocator* allocator;
     const khora_logger* logger;
     khora_asset_cursor cursor;
+    bool retrying; // The change at the cursor has run out of memory once.
 
     gpu_image* images;
     size_t image_capacity;
