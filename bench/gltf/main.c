@@ -1,10 +1,12 @@
 // Loading glTF, beside Assimp; and what ten times the input costs.
 #include "loaders.h"
 #include "scene.h"
+#include "stream.h"
 #include "support/support.h"
 
 #include <malloc.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
 
 enum { ROUNDS = 9, SCALING_ROUNDS = 3 };
@@ -118,6 +120,9 @@ int main(int argument_count, char** arguments) {
     if (bench_wants(&run, "10x")) {
         run_scaling(&run, "nodes", many_nodes);
         run_scaling(&run, "vertices", many_vertices);
+    }
+    if (strcmp(bench_option(&run, "--case", ""), "stream") == 0) {
+        run_stream(&run);
     }
     return 0;
 }

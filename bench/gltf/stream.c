@@ -1,0 +1,88 @@
+#include "stream.h"
+
+#include <khora/engine.h>
+
+#include <stdlib.h>
+
+// Frames are counted for a while after the model is ready, since its first draws may need new pipelines.
+enum { WARM_UP_SECONDS = 2, SECONDS_AFTER = 1 };
+
+typedef struct tally {
+    int frames;
+    int missed;
+    double worst_ms;
+} tally;
+
+static void count_frame(void* state, const khora_record* record) {
+    tally* counted = state;
+    if (record->type == KHORA_RECORD_FRAME) {
+        counted->frames++;
+        counted->missed += record->as.frame.ms > record->as.frame.target_ms;
+        counted->worst_ms = fmax(counted->worst_ms, record->as.frame.ms);
+    }
+}
+
+static void run_frames(khora_engine* engine, int count) {
+    for (int i = 0; i < count; i++) {
+        khora_error error = {.message = "the engine goes on"};
+        bench_require(khora_engine_next_frame(engine, &error) == KHORA_PENDING, error.message);
+    }
+}
+
+static void build_scene(khora_engine* engine) {
+    khora_add_camera(engine, (khora_vec3){0.5f, 0.6f, 1.1f}, (khora_vec3){0, 0.3f, 0});
+    khora_add_light(engine, &(khora_light){KHORA_LIGHT_DIRECTIONAL, .intensity = 3}, (khora_vec3){2, 4, 3});
+    khora_add_shape(engine, &(khora_shape){KHORA_SHAPE_PLANE, .size = {20, 0, 20}}, NULL, (khora_vec3){0});
+    khora_random random = {1};
+    for (int i = 0; i < 100; i++) {
+        khora_vec3 place = {khora_random_between(&random, -5, 3), 0.1f, 0};
+        place.z = khora_random_between(&random, -8, -1);
+        khora_add_shape(engine, &(khora_shape){KHORA_SHAPE_SPHERE, .radius = 0.1f, .segments = 16}, NULL, place);
+    }
+}
+
+// Returns the milliseconds from the request until the model was ready.
+static double stream_in(khora_engine* engine, const char* path) {
+    khora_assets* assets = khora_engine_assets(engine);
+    int64_t start = khora_now(NULL);
+    khora_asset model = khora_model_request(assets, path, NULL);
+    khora_spawn_model(khora_engine_world(engine), assets, &(khora_spawn_desc){.model = model}, NULL);
+    while (khora_model_status(assets, model).state < KHORA_LOAD_READY) {
+        run_frames(engine, 1);
+    }
+    bench_require(khora_model_get(assets, model) != NULL, "the model loads");
+    return (double)(khora_now(NULL) - start) * 1e-6;
+}
+
+void run_stream(const bench_run* run) {
+    char path[1024];
+    if (!bench_data_path(path, sizeof path, "gltf/FlightHelmet/glTF/FlightHelmet.gltf")) {
+        return;
+    }
+    int fps = (int)strtol(bench_option(run, "--fps", "60"), NULL, 10);
+    int height = (int)strtol(bench_option(run, "--height", "1080"), NULL, 10);
+    khora_engine_desc desc = {.headless = true, .width = height * 16 / 9, .height = height, .runtime.target_fps = fps};
+    khora_error error = {0};
+    khora_engine* engine = khora_engine_create(&desc, &error);
+    bench_require(engine != NULL, error.message);
+    tally counted = {0};
+    khora_observer observer = {count_frame, &counted};
+    bench_require(khora_add_observer(khora_engine_runtime(engine), observer, &error) == KHORA_OK, error.message);
+    build_scene(engine);
+    run_frames(engine, WARM_UP_SECONDS * fps);
+
+    counted = (tally){0};
+    double ready_ms = stream_in(engine, path);
+    run_frames(engine, SECONDS_AFTER * fps);
+    tally loading = counted;
+    counted = (tally){0};
+    run_frames(engine, loading.frames);
+    bench_require(loading.frames > 0 && counted.frames > 0, "frames are counted");
+
+    bench_report(run, "stream-missed", "frames", loading.missed, counted.missed, "as many frames afterwards");
+    bench_report(run, "stream-worst-frame", "ms", loading.worst_ms, 1000.0 / fps, "the target");
+    bench_report(run, "stream-until-ready", "ms", ready_ms, 1000.0 / fps, "one frame");
+    const char* picture = bench_option(run, "--picture", NULL);
+    bench_require(picture == NULL || khora_engine_screenshot(engine, picture, &error) == KHORA_OK, error.message);
+    khora_engine_destroy(engine);
+}
