@@ -212,6 +212,9 @@ khora_result khora_file_open_uri(const khora_asset_settings* settings, const cha
         khora_result result = khora_file_allocate(settings, file, length, error);
         return result == KHORA_OK ? khora_uri_decode_data(uri, length, file->owned, &file->size, error) : result;
     }
+    if (length == 0) {
+        return khora_fail(error, KHORA_ERROR_IO, "the URI is empty");
+    }
     // Checked before the disk is asked, a refusal says nothing about whether the file exists.
     char path[KHORA_PATH_SIZE];
     khora_result result = khora_uri_resolve(folder, uri, length, path, error);

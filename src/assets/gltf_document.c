@@ -94,7 +94,7 @@ static khora_file trim(khora_file text) {
     while (text.size > 0 && text.bytes[text.size - 1] == '\0') {
         text.size--;
     }
-    while (text.size > 0 && memchr(" \t\r\n", text.bytes[0], 4) != NULL) {
+    while (text.size > 0 && text.bytes[0] != '\0' && strchr(" \t\r\n", text.bytes[0]) != NULL) {
         text.bytes++;
         text.size--;
     }

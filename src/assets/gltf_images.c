@@ -130,7 +130,8 @@ static void plan_decoding(khora_gltf* gltf, uint64_t bytes) {
         total += (double)effort(&gltf->images[i]);
     }
     for (int i = 0; i < gltf->image_count; i++) {
-        gltf->images[i].progress_share = (int)((double)effort(&gltf->images[i]) / (total + 1) * KHORA_GLTF_IMAGE_SHARE);
+        gltf->images[i].progress_share =
+            (int)((double)effort(&gltf->images[i]) / (total + 1) * (double)KHORA_GLTF_IMAGE_SHARE);
     }
     qsort((void*)gltf->decode_order, (size_t)gltf->image_count, sizeof *gltf->decode_order, compare_effort);
 }

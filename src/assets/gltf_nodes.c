@@ -202,9 +202,10 @@ static void read_scenes(khora_gltf* gltf, hierarchy* tree) {
     model->default_scene = chosen >= 0 ? chosen : 0;
     khora_model_scene* scenes = khora_gltf_kept(gltf, model->scene_count, sizeof *scenes);
     model->scenes = scenes;
-    if (scenes != NULL) {
-        scenes[0] = (khora_model_scene){"", tree->order, tree->count};
+    if (scenes == NULL) {
+        return;
     }
+    scenes[0] = (khora_model_scene){"", tree->order, tree->count};
     for (int i = 0; khora_gltf_at(gltf, "scenes", i, list.count); i++) {
         read_scene(gltf, list.items[i], tree, i + 1, &scenes[i]);
     }

@@ -11,21 +11,28 @@ typedef struct influence_set {
     const float* weights;
 } influence_set;
 
+static int lightest(const float weights[4]) {
+    int slot = 0;
+    for (int other = 1; other < 4; other++) {
+        slot = weights[other] < weights[slot] ? other : slot;
+    }
+    return slot;
+}
+
 // Keeps the four heaviest joints. One of no weight may have any index in a file, and has 0 here.
 static void merge_vertex(const influence_set* sets, int set_count, size_t vertex, khora_joints* joints,
                          khora_vec4* result) {
     float weights[4] = {0};
     *joints = (khora_joints){0};
-    for (int i = 0; i < 4 * set_count; i++) {
-        int slot = i < 4 ? i : 0;
-        for (int other = 1; i >= 4 && other < 4; other++) {
-            slot = weights[other] < weights[slot] ? other : slot;
-        }
-        float weight = sets[i / 4].weights[vertex * 4 + i % 4];
-        uint32_t joint = sets[i / 4].joints[vertex * 4 + i % 4];
-        if (weight > weights[slot]) {
-            weights[slot] = weight;
-            joints->index[slot] = joint < UINT16_MAX ? (uint16_t)joint : UINT16_MAX;
+    for (int set = 0; set < set_count; set++) {
+        for (int i = 0; i < 4; i++) {
+            int slot = set == 0 ? i : lightest(weights);
+            float weight = sets[set].weights[vertex * 4 + i];
+            uint32_t joint = sets[set].joints[vertex * 4 + i];
+            if (weight > weights[slot]) {
+                weights[slot] = weight;
+                joints->index[slot] = joint < UINT16_MAX ? (uint16_t)joint : UINT16_MAX;
+            }
         }
     }
     double sum = (double)weights[0] + weights[1] + weights[2] + weights[3];

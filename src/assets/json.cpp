@@ -87,7 +87,7 @@ khora_json_kind khora_json_kind_of(khora_json value) {
 khora_json khora_json_member(khora_json object, const char* key) {
     dom::object members;
     dom::element found;
-    bool present = read(object, members) && members.at_key(key).get(found) == simdjson::SUCCESS && !found.is_null();
+    const bool present = read(object, members) && members.at_key(key).get(found) == simdjson::SUCCESS && !found.is_null();
     return present ? wrap(found) : khora_json{};
 }
 
@@ -101,7 +101,7 @@ bool khora_json_number(khora_json value, double* result) {
 
 const char* khora_json_string(khora_json value, size_t* length) {
     std::string_view text;
-    bool found = read(value, text);
+    const bool found = read(value, text);
     if (length != nullptr) {
         *length = text.size();
     }
@@ -144,6 +144,7 @@ bool khora_json_next(khora_json_cursor* cursor) {
     return true;
 }
 
+// NOLINTBEGIN(clang-analyzer-security.ArrayBound): it supposes that the capacity in simdjson's printer overflows.
 const char* khora_json_print(khora_json value, const char* (*take)(void* context, const char* text), void* context) {
     try {
         return take(context, simdjson::minify(std::bit_cast<dom::element>(value)).c_str());
@@ -151,3 +152,4 @@ const char* khora_json_print(khora_json value, const char* (*take)(void* context
         return nullptr;
     }
 }
+// NOLINTEND(clang-analyzer-security.ArrayBound)

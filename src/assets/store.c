@@ -67,7 +67,8 @@ khora_asset_record* khora_store_require(const khora_assets* assets, khora_asset_
                                         khora_error* error) {
     khora_asset_record* record = khora_store_find(assets, kind, asset);
     if (record == NULL) {
-        khora_fail(error, KHORA_ERROR_MISUSE, "the handle names no %s in this store", kind_names[kind]);
+        const char* name = kind < KHORA_ASSET_KIND_COUNT ? kind_names[kind] : "asset";
+        khora_fail(error, KHORA_ERROR_MISUSE, "the handle names no %s in this store", name);
     }
     return record;
 }

@@ -43,7 +43,7 @@ static khora_result execute(void* state, khora_lane_context* context) {
     khora_assets* assets = state;
     const khora_asset_uploader* uploader = khora_asset_uploader_get(context->engine->services);
     int64_t deadline = khora_now(NULL) + (int64_t)(context->level->value * 1e6f);
-    size_t most = (size_t)(context->level->value * BYTES_PER_MILLISECOND);
+    size_t most = (size_t)(context->level->value * (float)BYTES_PER_MILLISECOND);
     size_t spent = 0;
     while (assets->uploading.first != NULL) {
         khora_load* load = assets->uploading.first;

@@ -115,8 +115,9 @@ static bool starts_with_parent(const char* path) {
 }
 
 static char* drop_last_part(const char* start, char* end) {
-    while (end > start && *--end != '/') {
-    }
+    do {
+        end--;
+    } while (end > start && *end != '/');
     return end;
 }
 

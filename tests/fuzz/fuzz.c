@@ -3,6 +3,7 @@
 // - a Radiance picture;
 // - anything else, as a model's file.
 #include "assets/promises.h"
+#include "libfuzzer.h"
 
 #include <khora/assets.h>
 #include <khora/environment.h>
@@ -11,10 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
-size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t capacity, unsigned seed);
-size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t capacity);
 
 enum { GLB_JSON_START = 20, CHUNK_HEADER_SIZE = 8 };
 
@@ -83,12 +80,29 @@ static void load_as_glb(span json, span binary) {
     free(glb);
 }
 
+static void* allocate_once(void* calls, size_t size, size_t alignment) {
+    (void)alignment;
+    return (*(int*)calls)++ == 0 ? khora_allocate_uninitialized(NULL, size, 1) : NULL;
+}
+
+static void release_once(void* calls, void* memory) {
+    (void)calls;
+    khora_release(NULL, memory);
+}
+
+// Only the pixels get memory: the filtering that follows is slow, and parses nothing.
+static void load_picture(span file) {
+    int calls = 0;
+    khora_environment_desc desc = {.allocator = {allocate_once, release_once, &calls}};
+    khora_environment_destroy(khora_environment_decode("picture", file.bytes, file.size, &desc, NULL));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     const uint8_t* end = size > 0 && data[0] == '{' ? memchr(data, 0, size) : NULL;
     if (end != NULL) {
         load_as_glb((span){data, (size_t)(end - data)}, (span){end + 1, size - (size_t)(end - data) - 1});
     } else if (size > 0 && data[0] == '#') {
-        khora_environment_destroy(khora_environment_decode("picture", data, size, NULL, NULL));
+        load_picture((span){data, size});
     } else {
         load_model((span){data, size}, (span){data, size});
     }
@@ -136,13 +150,14 @@ static size_t swap_word(uint8_t* data, size_t size, size_t capacity, khora_rando
     bool number = khora_random_below(random, 3) > 0;
     span old = pick_word(data, json_size, random, number);
     span other = pick_word(data, json_size, random, number);
-    char word[64];
-    snprintf(word, sizeof word, "%.*s", (int)other.size, (const char*)other.bytes);
     if (number && khora_random_below(random, 2) == 0) {
-        snprintf(word, sizeof word, "%s", numbers[khora_random_below(random, KHORA_COUNT(numbers))]);
+        const char* text = numbers[khora_random_below(random, KHORA_COUNT(numbers))];
+        other = (span){(const uint8_t*)text, strlen(text)};
     }
+    uint8_t word[64];
+    size_t length = other.size < sizeof word ? other.size : sizeof word;
+    memcpy(word, other.bytes, length);
     size_t start = (size_t)(old.bytes - data);
-    size_t length = strlen(word);
     if (size - old.size + length > capacity) {
         return size;
     }
