@@ -85,7 +85,7 @@ typedef struct khora_model_counts {
     uint64_t images;
     uint64_t animations;
     uint64_t skins;
-    uint64_t decoded_bytes;
+    uint64_t decoded_bytes; ///< The memory that the model takes in the store.
 } khora_model_counts;
 
 typedef struct khora_model {

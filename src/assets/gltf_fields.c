@@ -45,7 +45,7 @@ void khora_gltf_warn(khora_gltf* gltf, const char* format, ...) {
 
 bool khora_gltf_has_room(khora_gltf* gltf, uint64_t bytes) {
     uint64_t limit = gltf->settings->limits.decoded_size;
-    if (bytes > limit - gltf->model->counts.decoded_bytes || bytes > PTRDIFF_MAX) {
+    if (bytes > limit - gltf->charged || bytes > PTRDIFF_MAX) {
         khora_gltf_fail(gltf, KHORA_ERROR_LIMIT,
                         "it decodes to more than the limit of %" PRIu64 " bytes (limits.decoded_size)", limit);
     }
@@ -56,7 +56,7 @@ bool khora_gltf_charge(khora_gltf* gltf, uint64_t bytes) {
     if (!khora_gltf_has_room(gltf, bytes)) {
         return false;
     }
-    gltf->model->counts.decoded_bytes += bytes;
+    gltf->charged += bytes;
     return true;
 }
 
@@ -65,6 +65,7 @@ void* khora_gltf_allocate(khora_gltf* gltf, khora_storage* storage, uint64_t cou
     if (!khora_gltf_charge(gltf, __builtin_mul_overflow(count, item_size, &bytes) ? UINT64_MAX : bytes)) {
         return NULL;
     }
+    gltf->model->counts.decoded_bytes += storage == gltf->out.storage ? bytes : 0;
     void* memory = khora_storage_allocate(storage, bytes);
     if (memory == NULL) {
         khora_gltf_fail(gltf, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");

@@ -98,6 +98,7 @@ struct khora_gltf {
     khora_error error;
     const char* place; // The array being read, and the item in it, for messages.
     int place_index;
+    uint64_t charged; // Against the limit on decoded size.
     int warnings;
     bool warned_of_numbers;
 

@@ -87,7 +87,8 @@ khora_json_kind khora_json_kind_of(khora_json value) {
 khora_json khora_json_member(khora_json object, const char* key) {
     dom::object members;
     dom::element found;
-    const bool present = read(object, members) && members.at_key(key).get(found) == simdjson::SUCCESS && !found.is_null();
+    const bool present =
+        read(object, members) && members.at_key(key).get(found) == simdjson::SUCCESS && !found.is_null();
     return present ? wrap(found) : khora_json{};
 }
 
