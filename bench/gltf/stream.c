@@ -3,6 +3,7 @@
 #include <khora/engine.h>
 
 #include <stdlib.h>
+#include <string.h>
 
 // Frames are counted for a while after the model is ready, since its first draws may need new pipelines.
 enum { WARM_UP_SECONDS = 2, SECONDS_AFTER = 1 };
@@ -11,14 +12,22 @@ typedef struct tally {
     int frames;
     int missed;
     double worst_ms;
+    double worst_agent_ms; // The assets agent's own.
 } tally;
 
 static void count_frame(void* state, const khora_record* record) {
     tally* counted = state;
-    if (record->type == KHORA_RECORD_FRAME) {
-        counted->frames++;
-        counted->missed += record->as.frame.ms > record->as.frame.target_ms;
-        counted->worst_ms = fmax(counted->worst_ms, record->as.frame.ms);
+    if (record->type != KHORA_RECORD_FRAME) {
+        return;
+    }
+    const khora_frame_record* frame = &record->as.frame;
+    counted->frames++;
+    counted->missed += frame->ms > frame->target_ms;
+    counted->worst_ms = fmax(counted->worst_ms, frame->ms);
+    for (int i = 0; i < frame->agent_count; i++) {
+        if (strcmp(frame->agents[i].name, "assets") == 0) {
+            counted->worst_agent_ms = fmax(counted->worst_agent_ms, frame->agents[i].cpu_ms);
+        }
     }
 }
 
@@ -81,6 +90,7 @@ void run_stream(const bench_run* run) {
 
     bench_report(run, "stream-missed", "frames", loading.missed, counted.missed, "as many frames afterwards");
     bench_report(run, "stream-worst-frame", "ms", loading.worst_ms, 1000.0 / fps, "the target");
+    bench_report(run, "stream-worst-agent", "ms", loading.worst_agent_ms, 1000.0 / fps, "the target");
     bench_report(run, "stream-until-ready", "ms", ready_ms, 1000.0 / fps, "one frame");
     const char* picture = bench_option(run, "--picture", NULL);
     bench_require(picture == NULL || khora_engine_screenshot(engine, picture, &error) == KHORA_OK, error.message);
