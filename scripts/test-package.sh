@@ -6,6 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 use_toolchain
+export CMAKE_BUILD_TYPE=None # Unoptimised, which halves the time.
 work=$(mktemp --directory)
 trap 'rm -rf "$work"' EXIT
 cd "$work"

@@ -4,23 +4,34 @@
 static const khora_vec3 up = {0, 1, 0};
 static const khora_vec3 origin = {0, 0, 0};
 
-// A wall facing +Z at `z`: posts, and between them lit paper screens behind a lattice.
+// A rectangle that faces +Z, from its bottom left corner.
+static void panel(khora_demo_sculpture* sculpture, khora_demo_finish finish, khora_vec3 corner, float width,
+                  float height) {
+    khora_vec3 far = {corner.x + width, corner.y + height, corner.z};
+    khora_demo_quad(sculpture, finish, (khora_vec3[]){corner, {far.x, corner.y, far.z}, far, {corner.x, far.y, far.z}});
+}
+
+// One sheet behind a lattice, so that a coarser level of detail loses the bars and keeps the light.
+static void paper_screen(khora_demo_sculpture* sculpture, khora_vec3 corner, float width, float height) {
+    const float bar = 0.06f;
+    panel(sculpture, FINISH_WINDOW, corner, width, height);
+    panel(sculpture, FINISH_TIMBER, khora_vec3_add(corner, (khora_vec3){0, (height - bar) / 2, 0.02f}), width, bar);
+    for (int i = 1; i <= 2; i++) {
+        panel(sculpture, FINISH_TIMBER, khora_vec3_add(corner, (khora_vec3){width * (float)i / 3 - bar / 2, 0, 0.02f}),
+              bar, height);
+    }
+}
+
+// A wall that faces +Z: posts, and between some of them a lit screen.
 static void wall(khora_demo_sculpture* sculpture, khora_demo_finish posts, khora_vec3 base, khora_vec2 size, int bays,
                  float lit_share) {
     float bay = size.x / (float)bays;
     for (int i = 0; i < bays; i++) {
-        float left = base.x - size.x / 2 + bay * (float)i;
-        khora_demo_box(sculpture, posts, (khora_vec3){left, base.y, base.z}, (khora_vec3){0.28f, size.y, 0.28f});
-        bool lit = khora_random_between(&sculpture->demo->random, 0, 1) < lit_share;
-        for (int pane = 0; lit && pane < 6; pane++) {
-            int row = pane / 3;
-            float width = (bay - 0.56f) / 3;
-            float x = left + 0.31f + width * (float)(pane % 3);
-            float y = base.y + size.y * (0.3f + 0.25f * (float)row);
-            float z = base.z + 0.04f;
-            khora_vec2 end = {x + width - 0.06f, y + size.y * 0.25f - 0.06f};
-            khora_demo_quad(sculpture, FINISH_WINDOW,
-                            (khora_vec3[]){{x, y, z}, {end.x, y, z}, {end.x, end.y, z}, {x, end.y, z}});
+        khora_vec3 foot = {base.x - size.x / 2 + bay * (float)i, base.y, base.z};
+        KHORA_DEMO_LATHE(sculpture, posts, foot, 4, {0.2f, 0}, {0.2f, size.y});
+        if (khora_random_between(&sculpture->demo->random, 0, 1) < lit_share) {
+            paper_screen(sculpture, khora_vec3_add(foot, (khora_vec3){0.3f, size.y * 0.3f, 0.04f}), bay - 0.6f,
+                         size.y * 0.48f);
         }
     }
 }

@@ -54,17 +54,17 @@ static khora_vec3 rise_into_sky(float share, khora_vec3 chance, double time) {
 }
 
 // Spins five rings of radius, height and brightness.
-static khora_asset make_lamp(khora_demo* demo, const khora_vec3* profile) {
-    enum { SIDES = 7, RINGS = 5 };
-    khora_vec3 points[SIDES * RINGS];
-    khora_vec4 colors[SIDES * RINGS];
-    for (int i = 0; i < SIDES * RINGS; i++) {
-        khora_vec3 ring = profile[i / SIDES];
-        points[i] = khora_demo_around(TURN * (float)(i % SIDES) / (float)SIDES, ring.x, ring.y);
+static khora_asset make_lamp(khora_demo* demo, const khora_vec3* profile, int sides) {
+    enum { MAX_SIDES = 8, RINGS = 5 };
+    khora_vec3 points[MAX_SIDES * RINGS] = {0};
+    khora_vec4 colors[MAX_SIDES * RINGS] = {0};
+    for (int i = 0; i < sides * RINGS; i++) {
+        khora_vec3 ring = profile[i / sides];
+        points[i] = khora_demo_around(TURN * (float)(i % sides) / (float)sides, ring.x, ring.y);
         colors[i] = (khora_vec4){ring.z, ring.z, ring.z, 1};
     }
     khora_demo_sculpture sculpture = {.demo = demo, .placement = khora_mat4_identity()};
-    khora_demo_skin(&sculpture, FINISH_WINDOW, points, SIDES, RINGS);
+    khora_demo_skin(&sculpture, FINISH_WINDOW, points, sides, RINGS);
     sculpture.parts[FINISH_WINDOW].colors = colors;
     return khora_demo_cast(&sculpture);
 }
@@ -76,6 +76,7 @@ static const khora_vec3 spark[] = {{0, -1, 1}, {0.72f, -0.7f, 1}, {1, 0, 1}, {0.
 typedef struct swarm {
     khora_demo_path* path;
     const khora_vec3* profile;
+    int sides; // At most 8; fewer for those that are seen from afar.
     int count;
     float size;
     int first_hue;
@@ -88,11 +89,11 @@ typedef struct swarm {
 } swarm;
 
 static const swarm swarms[] = {
-    {drift_on_lake, paper_lantern, 150, 0.2f, 0, HUE_COUNT, 0, 1, 3, 3.5f, true},
-    {circle_pagoda, spark, 120, 0.15f, 2, 4, 2, 2, 14, 6.5f, true},
-    {stream_through_gates, spark, 140, 0.075f, 0, HUE_COUNT, 3, 1, 6, 5, false},
-    {wheel_over_square, paper_lantern, 72, 0.22f, 0, HUE_COUNT, 3, 1, 22, 8, false},
-    {rise_into_sky, paper_lantern, 320, 0.42f, HUE_COUNT - 1, 2, 0, 5, 10, 6, true},
+    {drift_on_lake, paper_lantern, 5, 150, 0.2f, 0, HUE_COUNT, 0, 1, 3, 3.5f, true},
+    {circle_pagoda, spark, 3, 120, 0.15f, 2, 4, 2, 2, 14, 6.5f, true},
+    {stream_through_gates, spark, 8, 140, 0.075f, 0, HUE_COUNT, 3, 1, 6, 5, false},
+    {wheel_over_square, paper_lantern, 8, 72, 0.22f, 0, HUE_COUNT, 3, 1, 22, 8, false},
+    {rise_into_sky, paper_lantern, 5, 300, 0.42f, HUE_COUNT - 1, 2, 0, 5, 10, 6, false},
 };
 
 static void add_glow(khora_demo* demo, const swarm* kind, khora_asset mesh, int number) {
@@ -118,7 +119,7 @@ static void add_glow(khora_demo* demo, const swarm* kind, khora_asset mesh, int 
 
 void khora_demo_light_glows(khora_demo* demo) {
     for (const swarm* kind = swarms; kind < swarms + KHORA_COUNT(swarms); kind++) {
-        khora_asset mesh = make_lamp(demo, kind->profile);
+        khora_asset mesh = make_lamp(demo, kind->profile, kind->sides);
         for (int i = 0; i < kind->count && demo->glow_count < MAX_GLOWS; i++) {
             add_glow(demo, kind, mesh, i);
         }

@@ -121,7 +121,7 @@ static void build_outskirts(khora_demo* demo, const kit* parts) {
             }
         }
     }
-    for (int i = 0; i < 260; i++) {
+    for (int i = 0; i < 200; i++) {
         khora_vec3 position = khora_demo_around(2.4f * (float)i, khora_random_between(&demo->random, 85, 135), 0);
         float size = khora_random_between(&demo->random, 1, 1.9f);
         if (!is_in_the_way(position, 12)) {
