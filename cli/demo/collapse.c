@@ -56,6 +56,7 @@ static void launch_fireball(khora_demo* demo) {
 
 static void strike(khora_demo* demo, khora_physics* physics) {
     khora_explode(physics, impact, 4.5f, 11, NULL);
+    khora_demo_sound_crash(demo, impact);
     khora_body* fireball = khora_body_edit(demo->world, demo->collapse.fireball);
     if (fireball != NULL) {
         fireball->damping = 3;

@@ -62,7 +62,7 @@ static void build(khora_demo* demo, khora_engine* engine) {
     make_night(demo, engine);
     khora_demo_mix_palette(demo);
     khora_demo_build_town(demo);
-    khora_demo_add_sounds(demo);
+    khora_demo_add_sounds(demo, khora_engine_audio(engine));
     khora_demo_gather_crowd(demo, khora_engine_animation(engine));
     khora_demo_light_glows(demo);
     khora_demo_raise_tower(demo, engine);

@@ -75,6 +75,9 @@ struct khora_demo {
     khora_entity dance_rings[DANCE_RINGS];
     khora_demo_collapse collapse;
 
+    khora_audio* audio;
+    khora_asset crash;
+
     khora_entity camera;
     int shot;
 };
@@ -102,7 +105,8 @@ void khora_demo_mix_palette(khora_demo* demo);
 
 // A model whose one clip lasts DANCE_SECONDS.
 khora_asset khora_demo_dancer(khora_demo* demo, khora_vec3 robe, khora_vec3 sash);
-void khora_demo_add_sounds(khora_demo* demo);
+void khora_demo_add_sounds(khora_demo* demo, khora_audio* audio);
+void khora_demo_sound_crash(khora_demo* demo, khora_vec3 position);
 void khora_demo_gather_crowd(khora_demo* demo, khora_animation* animation);
 void khora_demo_move_crowd(khora_demo* demo, double time);
 

@@ -106,6 +106,21 @@ static void compose_cricket(loop* track) {
     }
 }
 
+// The one sound that is no loop: a boom, and then the clatter of bricks, which swells and thins out.
+static void compose_crash(loop* track) {
+    static const partial boom[] = {{1, 1, 0.35f}};
+    static const partial brick[] = {{1, 1, 0.006f}, {2.3f, 0.5f, 0.003f}};
+    for (int i = 0; i < 24; i++) {
+        float hertz = khora_random_between(&track->random, 40, 160);
+        strike(track, khora_random_between(&track->random, 0, 0.03f), hertz, 6 / hertz, boom, 1);
+    }
+    for (int i = 0; i < 900; i++) {
+        float seconds = khora_random_between(&track->random, 0, 2.2f) * khora_random_between(&track->random, 0.4f, 2);
+        float hertz = 300 * exp2f(khora_random_between(&track->random, 0, 3));
+        strike(track, seconds, hertz, khora_random_between(&track->random, 0.02f, 0.16f), brick, KHORA_COUNT(brick));
+    }
+}
+
 static khora_asset synthesise(khora_demo* demo, const char* name, float seconds, void (*compose)(loop*)) {
     loop track = {.frames = (size_t)(seconds * RATE)};
     track.samples = khora_allocate(&demo->allocator, track.frames, sizeof *track.samples);
@@ -127,7 +142,15 @@ static void place(khora_demo* demo, khora_vec3 position, khora_audio_source sour
     khora_entity_create(demo->world, values, KHORA_COUNT(values), &demo->error);
 }
 
-void khora_demo_add_sounds(khora_demo* demo) {
+void khora_demo_sound_crash(khora_demo* demo, khora_vec3 position) {
+    khora_voice_start(demo->audio, &(khora_audio_source){demo->crash, .near_distance = 20, .no_doppler = true},
+                      &(khora_audio_pose){.position = position}, NULL);
+}
+
+void khora_demo_add_sounds(khora_demo* demo, khora_audio* audio) {
+    demo->audio = audio;
+    demo->crash = synthesise(demo, "crash", 4.5f, compose_crash);
+
     // The players keep their pitch and their time, however fast the camera flies.
     place(
         demo, (khora_vec3){0, 3, ISLAND_RADIUS},
