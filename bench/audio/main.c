@@ -13,7 +13,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RATE = 48000, BLOCK = 256, SOUNDS = 32, MOST_VOICES = 1024, ROUNDS = 31, ROUND_BLOCKS = 20, CHECK_BLOCKS = 30 };
+#define RATE 48000
+#define BLOCK 256
+#define SOUNDS 32
+#define MOST_VOICES 1024
+#define ROUNDS 31
+#define ROUND_BLOCKS 20
+#define CHECK_BLOCKS 30
 
 #define TURN 6.283185307179586
 #define AMPLITUDE 0.02
