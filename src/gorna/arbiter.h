@@ -92,6 +92,7 @@ typedef struct khora_account {
     float error;
     float spread;
     bool surprising;
+ bool believed;
 } khora_account;
 
 typedef struct khora_strategy_state {
@@ -220,6 +221,8 @@ typedef struct khora_gpu_watch {
     float peak_work;
     float peak_gauge;
     float gauge;
+ float least_gauge;
+ double clock_doubted_until;
     float full_speed_gauge; // 0 unless the clock is thought to be down.
     int late;
 } khora_gpu_watch;
@@ -231,8 +234,10 @@ typedef struct khora_policy {
     double last_rise;
     double fits_since; // A better choice has; negative when none does.
     double hold_until; // After a failed rise.
-    double last_failure;
+
     int failures;
+    float risen_from; // The quality before the latest run of rises.
+    float failed_at;
     float load_at_drop;
     double relieved_since;
     float switch_ms;
@@ -248,6 +253,7 @@ typedef struct khora_policy {
     float trials; // That may still be made.
     double next_trial;
     double trial_ended;
+    uint64_t next_long_shot; // A frame.
 } khora_policy;
 
 typedef struct khora_conditions {

@@ -16,8 +16,8 @@ typedef enum khora_motive {
 void khora_make_items(khora_arbiter* arbiter);
 
 // Sets the capacities to what the budget leaves, less `headroom` margins, and picks something that fits. Where even the
-// cheapest strategies do not, the capacities grow to `tolerance` more than those take. Returns whether they did.
-bool khora_set_capacities(khora_arbiter* arbiter, float headroom, float tolerance);
+// cheapest strategies do not, the capacities grow to `tolerance` more than those take. Returns what they take.
+float khora_set_capacities(khora_arbiter* arbiter, float headroom, float tolerance);
 
 void khora_pick_running(khora_arbiter* arbiter);
 bool khora_picks_fit(const khora_arbiter* arbiter);

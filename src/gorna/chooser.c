@@ -2,20 +2,22 @@
 #include "gorna/choice.h"
 
 // In margins. Leaving more room to rise than to stay is what keeps noise from undoing a switch.
-#define RISE_HEADROOM 0.22f
-#define DROP_HEADROOM 0.08f
+#define RISE_HEADROOM 0.2f
+#define DROP_HEADROOM 0.04f
 
 // Of the floors' time, when they do not fit: quality that costs less than this is free.
 #define RISE_TOLERANCE 0.01f
 #define STAY_TOLERANCE 0.03f
 
 // In seconds.
-#define RISE_WAIT 0.12
+#define RISE_WAIT 0.06
 #define STABLE_RISE_WAIT 2.0
 #define CUT_SPACING 0.75 // Jumps that come faster are the workload's nature, not cuts.
 #define FAILURE_WINDOW 5.0
-#define FAILURE_MEMORY 90.0
+#define FAILURE_MEMORY 10.0
+#define FIRST_HOLD 0.5
 
+#define SAME_QUALITY 0.004f
 #define SEARCH_EVERY 4 // Frames, while nothing better is in sight.
 
 static bool is_stable(const khora_arbiter* arbiter) {
@@ -27,14 +29,17 @@ static float load_of(const khora_arbiter* arbiter, int channel) {
 }
 
 static void note_failure(khora_arbiter* arbiter) {
-    static const double holds[] = {2, 12, 45, 60};
+    const double holds[] = {FIRST_HOLD, 12, 45, 60};
     khora_policy* policy = &arbiter->policy;
-    if (arbiter->now - policy->last_failure > FAILURE_MEMORY) {
+    // A load that is passing through fails at another quality each time; one on the boundary, at the same.
+    if (arbiter->now - policy->hold_until > FAILURE_MEMORY ||
+        fabsf(policy->risen_from - policy->failed_at) > SAME_QUALITY) {
         policy->failures = 0;
     }
+    policy->failed_at = policy->risen_from;
     policy->hold_until = arbiter->now + holds[policy->failures];
     policy->failures += policy->failures < KHORA_COUNT(holds) - 1;
-    policy->last_failure = arbiter->now;
+
     policy->last_rise = -1e9;
 }
 
@@ -63,21 +68,19 @@ static bool is_held(khora_arbiter* arbiter) {
     } else if (policy->relieved_since < 0) {
         policy->relieved_since = arbiter->now;
     } else if (arbiter->now - policy->relieved_since > 0.3 * policy->failures * policy->failures) {
-        policy->hold_until = 0;
+        policy->hold_until = arbiter->now;
     }
     return true;
 }
 
-// A rise leaves more room while the load is growing, or other programs press on the machine.
+// A rise leaves more room while the load is growing or other programs press on the machine, and less while it falls.
 static float rise_headroom(const khora_arbiter* arbiter) {
     float headroom = is_stable(arbiter) ? 4 * RISE_HEADROOM : RISE_HEADROOM;
     headroom += 0.3f * khora_most(arbiter->sensors.cpu_pressure, arbiter->sensors.gpu_pressure);
-    float growth = 0;
-    for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
-        const khora_channel* state = &arbiter->channels[channel];
-        growth = khora_most(growth, (state->mean - state->trend) / arbiter->conditions.budget_ms);
-    }
-    return headroom + khora_within(20 * (growth - 0.01f), 0, 0.5f);
+    const khora_channel* fuller = &arbiter->channels[load_of(arbiter, KHORA_GPU) > load_of(arbiter, KHORA_CPU)];
+    float growth = (fuller->mean - fuller->trend) / arbiter->conditions.budget_ms;
+    growth -= khora_within(growth, -0.004f, 0.01f);
+    return headroom + khora_within(20 * growth, -RISE_HEADROOM, 0.5f);
 }
 
 static bool finds_better(khora_arbiter* arbiter, float headroom) {
@@ -111,6 +114,8 @@ static void consider_rising(khora_arbiter* arbiter, bool at_cut) {
     double wait = is_stable(arbiter) && arbiter->now > 5 ? STABLE_RISE_WAIT : RISE_WAIT;
     if (at_once || arbiter->now - policy->fits_since >= wait) {
         if (khora_commit_picks(arbiter, KHORA_MOTIVE_RISE) > 0 && !at_cut) {
+            bool climbing = arbiter->now - policy->last_rise < FAILURE_WINDOW;
+            policy->risen_from = climbing ? policy->risen_from : arbiter->quality;
             policy->last_rise = arbiter->now;
         }
         policy->fits_since = -1;
@@ -164,7 +169,7 @@ void khora_choose(khora_arbiter* arbiter) {
         return;
     }
     khora_make_items(arbiter);
-    policy->unreachable = khora_set_capacities(arbiter, 0, STAY_TOLERANCE);
+    policy->unreachable = khora_set_capacities(arbiter, 0, STAY_TOLERANCE) > arbiter->conditions.budget_ms;
     note_reach(arbiter);
     khora_pick_running(arbiter);
     if (khora_picks_fit(arbiter)) {

@@ -5,9 +5,11 @@
 #define LARGEST_COUNTER 1e12f
 #define FIRST_JITTER 0.04f
 #define MOST_JITTER 0.08f
-#define JUMP 3.6f        // Deviations.
+#define JUMP 4.5f        // Deviations.
 #define CUT_CHANGE 0.25f // A jump this large is taken for a new view.
-#define WANDER 0.002f    // Of the real workload in one frame.
+#define STEP 3.2f // Variances of one reading, in the average of the last few.
+#define WANDER 0.001f // Of the real workload in one frame.
+#define SLOPE_GAIN 0.0003f
 
 static float expected(const khora_counter_filter* filter, float value) {
     return value * (1 + filter->slope);
@@ -38,7 +40,7 @@ static void learn_jitter(khora_counter_filter* filter, float raw) {
 
 static void filter_counter(khora_counter_filter* filter, float* value, float raw, bool cut) {
     learn_jitter(filter, raw);
-    if (filter->jitter < WANDER * WANDER || cut || jumps(filter, *value, raw, 0)) {
+    if (filter->jitter < khora_squared(0.003f) || cut || jumps(filter, *value, raw, 0)) {
         restart(filter, value, raw);
         return;
     }
@@ -46,14 +48,14 @@ static void filter_counter(khora_counter_filter* filter, float* value, float raw
     float error = (raw - prediction) / khora_most(prediction, 1e-20f);
     filter->variance += WANDER * WANDER;
     filter->drift += 0.3f * (error - filter->drift);
-    if (filter->drift * filter->drift > 2 * filter->jitter) {
+    if (filter->drift * filter->drift > STEP * filter->jitter) {
         filter->variance += filter->drift * filter->drift;
         filter->drift = 0;
     }
     float gain = filter->variance / (filter->variance + filter->jitter);
     *value = khora_within(prediction * (1 + gain * error), 0, LARGEST_COUNTER);
     filter->variance *= 1 - gain;
-    filter->slope = khora_within(filter->slope + 0.0008f * error, -0.01f, 0.01f);
+    filter->slope = khora_within(filter->slope + SLOPE_GAIN * error, -0.01f, 0.01f);
 }
 
 // A counter that has seldom jumped, and now does by much.

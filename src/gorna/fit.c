@@ -9,7 +9,7 @@
 
 // How far each share of the time is expected to be from its prior.
 #define SHAPE_SPREAD 0.25
-#define STRATEGY_SPREAD 0.05
+#define STRATEGY_SPREAD 0.15
 
 // Normal equations, in features that are 1 at a reference workload, so that a weight is a share of the time.
 typedef struct equations {

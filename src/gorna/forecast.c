@@ -2,6 +2,7 @@
 #include "gorna/arbiter.h"
 
 #define NOVELTY_REACH 0.12f
+#define LEAST_SPREAD 0.5f
 #define LARGEST_MARGIN 0.5f // Of the budget.
 
 // The variance to add for a workload beyond any that the list has seen or was made for.
@@ -151,6 +152,6 @@ void khora_learn_margin(khora_channel* channel, float error, bool doubtful, floa
     channel->tail = khora_within(channel->tail, normal, 1.5f * normal + 0.5f);
     if (!doubtful) {
         channel->spread += 0.004f * (khora_least(error * error, 12 * channel->spread) - channel->spread);
-        channel->spread = khora_within(channel->spread, 0.5f, 9);
+        channel->spread = khora_within(channel->spread, LEAST_SPREAD, 9);
     }
 }

@@ -64,7 +64,7 @@ void khora_open_frame(khora_arbiter* arbiter, const float* values) {
         .period = arbiter->conditions.period_ms,
         .mean = {channels[KHORA_CPU].mean, channels[KHORA_GPU].mean},
         .deviation = {channels[KHORA_CPU].deviation, channels[KHORA_GPU].deviation},
-        .doubtful = policy->tried != NULL,
+        .doubtful = policy->tried != NULL || arbiter->gpu.full_speed_gauge > 0,
     };
 }
 

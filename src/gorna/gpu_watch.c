@@ -5,7 +5,7 @@
 #define DOUBT_STREAK 6
 #define SETTLING_FRAMES 2 // After a switch, waits still show the strategies before it.
 #define LONGEST_WINDOW 64
-#define CLOCK_RAMP_FRAMES 8
+#define CLOCK_RAMP_FRAMES 6
 
 bool khora_gpu_is_timed(const khora_arbiter* arbiter) {
     const khora_gpu_watch* gpu = &arbiter->gpu;
@@ -61,16 +61,22 @@ void khora_gpu_watch_clock(khora_arbiter* arbiter, int slot, float ms) {
     float budget = arbiter->conditions.budget_ms;
     gpu->late = ms > budget ? gpu->late + 1 : 0;
     gpu->peak_work *= khora_most(1 - 0.0002f * arbiter->frames[slot].interval, 0);
+    // The fastest that it has lately been.
+    gpu->least_gauge *= gpu->full_speed_gauge > 0 ? 1 : 1 + 0.00002f * khora_least(arbiter->frames[slot].interval, 1000);
+    gpu->least_gauge = gpu->least_gauge > 0 && gpu->late < 2 ? khora_least(gpu->least_gauge, gpu->gauge) : gpu->gauge;
     if (work >= 0.96f * gpu->peak_work || gpu->late > 1) {
         gpu->peak_work = khora_most(gpu->peak_work, work);
         gpu->peak_gauge = gpu->gauge;
     } else if (gpu->full_speed_gauge == 0 && gpu->late == 0 && gpu->gauge > 1.08f * gpu->peak_gauge &&
-               gpu->gauge * work > 0.7f * budget) {
-        gpu->full_speed_gauge = gpu->peak_gauge;
+               gpu->gauge * work > 0.7f * budget && arbiter->now >= gpu->clock_doubted_until) {
+        gpu->full_speed_gauge = gpu->least_gauge;
     }
-    if (gpu->late >= CLOCK_RAMP_FRAMES || ms > 1.5f * budget || gpu->gauge <= gpu->full_speed_gauge) {
+    // The clock has had time to rise, so the GPU is simply slower.
+    if (gpu->full_speed_gauge > 0 && gpu->late >= CLOCK_RAMP_FRAMES) {
         gpu->full_speed_gauge = 0;
+        gpu->clock_doubted_until = arbiter->now + 120;
     }
+    gpu->full_speed_gauge = gpu->gauge <= gpu->full_speed_gauge ? 0 : gpu->full_speed_gauge;
 }
 
 // Says only that the work did not fit, since vsync rounds a wait up to a whole refresh.

@@ -5,6 +5,9 @@
 #include <string.h>
 
 #define QUOTE_ERROR 0.6f
+#define STRANGER_ERROR 0.35f
+#define TRUST_PRIOR 0.6f // Checks' worth of doubt in any agent's estimates.
+#define HOPE 2.5f // Errors by which a guess may be too high.
 
 static bool same_lane(const char* a, const char* b) {
     size_t length = strcspn(a, "@");
@@ -76,11 +79,11 @@ typedef struct point {
 } point;
 
 typedef struct neighbours {
-    point lowest; // These four are of the same lane.
+    point lowest;
     point below;
     point above;
     point highest;
-    point stranger; // The nearest in cost of any lane.
+
 } neighbours;
 
 static void keep_if(point* kept, point candidate, bool better) {
@@ -89,20 +92,15 @@ static void keep_if(point* kept, point candidate, bool better) {
     }
 }
 
-static neighbours find_neighbours(const khora_menu* menu, const float* measured_ms, int strategy) {
+static neighbours find_neighbours(const khora_menu* menu, const float* measured_ms, int strategy, bool in_lane) {
     point none = {.strategy = -1};
-    neighbours found = {none, none, none, none, none};
+    neighbours found = {none, none, none, none};
     const khora_offer* offer = &menu->offers[strategy];
     for (int s = 0; s < menu->count; s++) {
-        if (measured_ms[s] == 0) {
+        if (measured_ms[s] == 0 || (in_lane && menu->offers[s].lane != offer->lane)) {
             continue;
         }
         point here = {s, menu->offers[s].hint, measured_ms[s]};
-        keep_if(&found.stranger, here,
-                fabsf(khora_change(here.hint, offer->hint)) < fabsf(khora_change(found.stranger.hint, offer->hint)));
-        if (menu->offers[s].lane != offer->lane) {
-            continue;
-        }
         keep_if(&found.lowest, here, here.hint < found.lowest.hint);
         keep_if(&found.highest, here, here.hint > found.highest.hint);
         if (here.hint <= offer->hint) {
@@ -137,13 +135,7 @@ typedef struct guess {
 
 static guess make_guess(const neighbours* near, float hint) {
     guess made = {.basis = near->below.strategy >= 0 ? near->below : near->above};
-    if (made.basis.strategy < 0) {
-        made.basis = near->stranger;
-        made.ms = made.basis.ms * hint / made.basis.hint;
-        made.error = 0.35f + 0.15f * fabsf(khora_change(hint, made.basis.hint));
-        made.least_ms = khora_least(made.ms / 3, made.basis.ms);
-        return made;
-    }
+
     if (near->above.strategy < 0) {
         made.ms = extrapolate(near->below, near->lowest, hint);
     } else if (near->below.strategy < 0) {
@@ -154,7 +146,7 @@ static guess make_guess(const neighbours* near, float hint) {
     float moved = fabsf(khora_change(made.ms, made.basis.ms));
     float hinted = fabsf(khora_change(hint, made.basis.hint));
     made.error = 0.4f * moved + 0.05f * hinted + (moved > 0.03f ? 0.1f : 0);
-    made.least_ms = made.ms / (1 + 1.5f * made.error);
+    made.least_ms = made.ms / (1 + HOPE * made.error);
     if (near->above.strategy >= 0) {
         made.error = khora_least(made.error, fabsf(near->above.ms / made.ms - 1) / 3);
     }
@@ -162,6 +154,38 @@ static guess make_guess(const neighbours* near, float hint) {
         made.least_ms = khora_most(made.least_ms, khora_least(near->below.ms, made.ms));
     }
     return made;
+}
+
+// Another lane is a weaker guide: only the agent's estimates relate the two.
+static guess guess_strategy(const khora_menu* menu, const float* measured_ms, int strategy) {
+    neighbours near = find_neighbours(menu, measured_ms, strategy, true);
+    bool stranger = near.lowest.strategy < 0;
+    near = stranger ? find_neighbours(menu, measured_ms, strategy, false) : near;
+    guess made = make_guess(&near, menu->offers[strategy].hint);
+    if (stranger) {
+        made.error = khora_most(made.error, STRANGER_ERROR);
+        made.least_ms = khora_least(made.least_ms, made.ms / 3);
+    }
+    return made;
+}
+
+// Guesses each measured strategy from the others. Returns the share of the usual error that such guesses have shown.
+static float check_guesses(khora_price* prices, const khora_menu* menu, float* measured_ms) {
+    float squares = 0;
+    int checked = 0;
+    for (int s = 0; s < menu->count; s++) {
+        float ms = measured_ms[s];
+        measured_ms[s] = 0;
+        if (ms > 0 && find_neighbours(menu, measured_ms, s, true).lowest.strategy >= 0) {
+            guess made = guess_strategy(menu, measured_ms, s);
+            squares += khora_squared(khora_change(ms, made.ms) / khora_most(made.error, 0.1f));
+            checked++;
+            // A few samples that disagree with the rest may have been unlucky.
+            prices[s].hope = prices[s].samples < 4 ? khora_least(prices[s].hope, made.ms / ms) : prices[s].hope;
+        }
+        measured_ms[s] = ms;
+    }
+    return khora_least(sqrtf((TRUST_PRIOR + squares) / (TRUST_PRIOR + (float)checked)), 1);
 }
 
 static void take_quotes(khora_cost_model* model, const khora_menu* menu) {
@@ -186,15 +210,16 @@ void khora_costs_guess(khora_cost_model* model, const khora_menu* menu) {
     for (int s = 0; s < menu->count; s++) {
         measured_ms[s] = prices[s].samples > 0 ? khora_weigh(prices[s].weights, &features) : 0;
     }
+    float distrust = check_guesses(prices, menu, measured_ms);
     for (int s = 0; s < menu->count; s++) {
         if (measured_ms[s] > 0) {
             continue;
         }
-        neighbours near = find_neighbours(menu, measured_ms, s);
-        guess made = make_guess(&near, menu->offers[s].hint);
+        guess made = guess_strategy(menu, measured_ms, s);
         const khora_price* basis = &prices[made.basis.strategy];
-        prices[s].variance = basis->variance + made.error * made.error;
-        prices[s].hope = made.least_ms / made.ms;
+        float share = menu->offers[made.basis.strategy].lane == menu->offers[s].lane ? distrust : 1;
+        prices[s].variance = basis->variance + khora_squared(share * made.error);
+        prices[s].hope = 1 / (1 + share * (made.ms / made.least_ms - 1));
         for (int i = 0; i < features.count; i++) {
             prices[s].weights[i] = basis->weights[i] * made.ms / made.basis.ms;
         }

@@ -180,7 +180,7 @@ static void note_floors(khora_arbiter* arbiter, const float* overhead) {
     arbiter->channels[KHORA_GPU].floor = mean[KHORA_GPU];
 }
 
-bool khora_set_capacities(khora_arbiter* arbiter, float headroom, float tolerance) {
+float khora_set_capacities(khora_arbiter* arbiter, float headroom, float tolerance) {
     khora_knapsack* knapsack = &arbiter->knapsack;
     float budget = arbiter->conditions.spiral ? 0 : arbiter->conditions.budget_ms;
     float overhead[KHORA_RESOURCES] = {arbiter->resources[KHORA_CPU].overhead.value};
@@ -214,5 +214,5 @@ bool khora_set_capacities(khora_arbiter* arbiter, float headroom, float toleranc
     for (int d = KHORA_MEMORY; d < KHORA_DIMENSIONS; d++) {
         knapsack->capacity[d] = khora_most(knapsack->capacity[d], floors.cost[d]);
     }
-    return slowest > budget;
+    return slowest;
 }

@@ -3,6 +3,11 @@
 
 #define WAKE_JITTER 4500000 // Nanoseconds between two wake-ups that are each up to 2 ms off.
 
+static int64_t jitter_band(int64_t period) {
+    int64_t band = period / 4 > WAKE_JITTER ? period / 4 : WAKE_JITTER;
+    return band < period / 2 ? band : period / 2;
+}
+
 void khora_controller_pace(khora_controller* controller) {
     khora_pacer* pacer = &controller->pacer;
     const khora_clock* clock = &controller->desc->clock;
@@ -10,7 +15,7 @@ void khora_controller_pace(khora_controller* controller) {
     int64_t period = pacer->display_paces ? pacer->period - pacer->period / 16 : pacer->period;
     // A frame that began a little late keeps the grid. After a longer delay, catching up would bunch frames.
     int64_t late = controller->began - pacer->due;
-    bool on_grid = late >= 0 && late <= period / 4 && !pacer->display_paces;
+    bool on_grid = late >= 0 && late <= jitter_band(period) && !pacer->display_paces;
     pacer->due = (on_grid ? pacer->due : controller->began) + period;
     pacer->slept = khora_now(clock) < pacer->due;
     if (pacer->slept) {
@@ -25,8 +30,7 @@ static int64_t magnitude(int64_t value) {
 KHORA_EVERY_FRAME int64_t khora_controller_smooth_delta(khora_controller* controller, int64_t measured) {
     khora_pacer* pacer = &controller->pacer;
     int64_t period = pacer->period;
-    int64_t band = period / 4 > WAKE_JITTER ? period / 4 : WAKE_JITTER;
-    band = band < period - period / 4 ? band : period - period / 4;
+    int64_t band = jitter_band(period);
     bool near = magnitude(measured - period) <= band;
     pacer->usual += near ? (measured - pacer->usual) / 32 : 0;
     bool paced = pacer->slept || pacer->vsync || magnitude(pacer->usual - period) < period / 50;

@@ -66,10 +66,11 @@ static void blame_resource(const khora_arbiter* arbiter, int resource, float sig
 
 static cause find_cause(const khora_arbiter* arbiter, int channel, float sign) {
     const khora_conditions* conditions = &arbiter->conditions;
-    cause found = {.ms = 0.02f * conditions->budget_ms};
+    cause found = {.ms = 0.01f * conditions->budget_ms};
     snprintf(found.text, sizeof found.text, "%s", sign > 0 ? "costs or their noise grew" : "costs are better known");
     for (int resource = 0; resource < KHORA_RESOURCES; resource++) {
-        if (khora_channel_of(arbiter, resource) == channel) {
+        // What made room may be on the resource that is now the emptier.
+        if (sign < 0 || khora_channel_of(arbiter, resource) == channel) {
             blame_resource(arbiter, resource, sign, &found);
         }
     }

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #define SURPRISE 3.3f // Deviations.
-#define SLOWDOWN_WANDER 0.0012f
-#define LOAD_WANDER 0.0008f
+#define SLOWDOWN_WANDER 0.0007f
+#define LOAD_WANDER 0.0004f
 #define NOISE_GAIN 0.015f
 #define TIMER_GRAIN 0.002f // Of the budget: work that is shorter says little.
 #define RECENT 40          // Samples.
@@ -99,6 +99,7 @@ static void compare(const khora_arbiter* arbiter, khora_member* member, int reso
     const khora_member_frame* frame = &member->pricing->frames[slot];
     account->spread = 0;
     account->surprising = false;
+ account->believed = true;
     if (frame->measured[resource] <= 0 || !account->list.known || number < member->first_trusted) {
         return;
     }
@@ -159,11 +160,15 @@ static void learn_noise(khora_account* account, float error) {
 
 // A lasting surprise of one agent's own: its price is wrong if that was in doubt, and otherwise its load has changed.
 static void judge_agent(khora_account* account, float slowdown_variance) {
-    verdict found = judge(&account->gate, &account->error, account->spread + slowdown_variance);
+    // However doubtful the price, one dear frame may be only the first use of a strategy.
+    float variance = account->spread + slowdown_variance;
+    variance = account->error > 0 ? khora_least(variance, account->noise + khora_squared(0.1f)) : variance;
+    verdict found = judge(&account->gate, &account->error, variance);
     if (found != ORDINARY && recurs(&account->gate)) {
         learn_noise(account, account->error);
     }
     account->surprising = found != ORDINARY;
+ account->believed = found != HELD;
     if (found == HELD) {
         account->spread = 0;
     } else if (found == CONFIRMED) {
@@ -196,6 +201,7 @@ static bool judge_frame(khora_arbiter* arbiter, int resource) {
         if (found == CONFIRMED) {
             account->gate.held = 0;
             account->surprising = true;
+ account->believed = false;
             // A hitch on top of the change is no part of it.
             account->error = khora_within(account->error, error - 0.25f, error + 0.25f);
         } else {
@@ -208,7 +214,7 @@ static bool judge_frame(khora_arbiter* arbiter, int resource) {
 static void keep_sample(khora_pricing* pricing, int resource, const khora_member_frame* frame, float slowdown) {
     khora_account* account = &pricing->accounts[resource];
     // A strategy's first frame pays for the switch.
-    if (!frame->switched && !account->surprising && account->samples.count < KHORA_ROUND_SAMPLES) {
+    if (!frame->switched && account->believed && account->samples.count < KHORA_ROUND_SAMPLES) {
         float ms = khora_within(frame->measured[resource] / (slowdown * account->load.value), 1e-9f, 1e9f);
         account->samples.items[account->samples.count++] =
             (khora_sample){frame->strategy, ms, frame->counters, frame->counter_variance};

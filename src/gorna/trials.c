@@ -5,9 +5,12 @@
 
 #define RISKY_FRAMES 2
 #define SAFE_FRAMES 30
+#define LONG_SHOT_SPACING 300 // Frames.
 #define LEARNING_TIME 0.3  // Seconds from the end of a risky trial until its result is in the prices.
 #define TRIAL_SPACING 20.0 // Seconds, once the first allowance is spent.
-#define LEAST_GAIN 0.002f
+#define SAFE_CHARGE 1.0f // Of the first allowance.
+#define RISKY_CHARGE 4.0f
+#define LEAST_GAIN 0.001f
 #define LEAST_DOUBT 0.06f
 
 // The lowest plausible multiple of a strategy's predicted time.
@@ -24,7 +27,7 @@ static float find_hope(const khora_arbiter* arbiter, const khora_member* member,
     // A few samples may have been unlucky, and a load that has come and gone may not have scaled all strategies alike.
     float doubt = 0.35f * khora_most(khora_change(state->peak_load[resource], load) - 0.15f, 0);
     if (price->samples > 0) {
-        doubt += khora_least((float)(arbiter->now - state->last_run) / 6, 1) / (2 + price->samples);
+        doubt += khora_least((float)(arbiter->now - state->last_run) / 6, 1) * 2 * sqrtf(account->noise / price->samples);
     }
     return price->hope / (1 + doubt);
 }
@@ -35,20 +38,49 @@ typedef struct candidate {
     float merit;
 } candidate;
 
+// Its predicted time alone would make the frame late.
+static bool is_long_shot(const khora_arbiter* arbiter, const khora_member* member, int strategy) {
+    const float* now = member->pricing->strategies[member->strategy].mean;
+    const float* then = member->pricing->strategies[strategy].mean;
+    float frame[KHORA_RESOURCES] = {arbiter->channels[KHORA_CPU].mean, arbiter->channels[KHORA_GPU].mean};
+    for (int resource = 0; resource < KHORA_RESOURCES; resource++) {
+        frame[khora_channel_of(arbiter, resource)] += then[resource] - now[resource];
+    }
+    float running = khora_most(arbiter->channels[KHORA_CPU].mean, arbiter->channels[KHORA_GPU].mean);
+    return khora_most(frame[KHORA_CPU], frame[KHORA_GPU]) > khora_most(arbiter->conditions.budget_ms, 1.02f * running);
+}
+
+// A long shot is taken one step at a time: at the cheapest estimate that would look better than what is running.
+static bool is_next_step(const khora_member* member, int strategy) {
+    const khora_offer* offers = member->menu.offers;
+    for (int s = 0; s < member->menu.count; s++) {
+        if (offers[s].option.quality > offers[member->strategy].option.quality && khora_allows(member->allowed, s) &&
+            offers[s].hint < offers[strategy].hint &&
+            member->pricing->accounts[KHORA_CPU].list.prices[s].samples == 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 // Returns the time that may be saved, or 0 if the strategy is not worth trying.
 static float make_hopeful(const khora_arbiter* arbiter, const khora_member* member, khora_item* item) {
     const khora_strategy_state* state = &member->pricing->strategies[item->strategy];
     float hope[KHORA_RESOURCES];
     float doubt = 0;
     float time = 0;
+    bool long_shot = is_long_shot(arbiter, member, item->strategy);
     for (int resource = 0; resource < KHORA_RESOURCES; resource++) {
         hope[resource] = find_hope(arbiter, member, item->strategy, resource);
+        // With no other agent to make room, a failure is sure to show.
+        hope[resource] += long_shot && arbiter->resources[resource].lone ? 0.25f * (1 - hope[resource]) : 0;
         doubt += (1 - hope[resource]) * state->mean[resource];
         time += state->mean[resource];
     }
     bool unmeasured = member->pricing->accounts[KHORA_CPU].list.prices[item->strategy].samples == 0;
     if (item->strategy == member->strategy || arbiter->now < state->next_trial ||
-        (!unmeasured && doubt < LEAST_DOUBT * time)) {
+        (!unmeasured && doubt < LEAST_DOUBT * time) ||
+        (long_shot && !is_next_step(member, item->strategy))) {
         return 0;
     }
     khora_cost_item(arbiter, member, item, hope, 0);
@@ -110,7 +142,11 @@ static bool make_room(khora_arbiter* arbiter, candidate chosen) {
     group->count = 1;
     arbiter->priced[chosen.group]->pricing->running_item = group->pick = 0;
     khora_channel channels[KHORA_RESOURCES] = {arbiter->channels[KHORA_CPU], arbiter->channels[KHORA_GPU]};
-    bool fits = !khora_set_capacities(arbiter, 0, 0);
+    float allowed = 0;
+    for (int c = 0; c < KHORA_RESOURCES; c++) {
+        allowed = khora_most(allowed, 1.01f * (channels[c].floor + channels[c].floor_margin));
+    }
+    bool fits = khora_set_capacities(arbiter, 0, 0) <= khora_most(allowed, arbiter->conditions.budget_ms);
     arbiter->channels[KHORA_CPU] = channels[KHORA_CPU];
     arbiter->channels[KHORA_GPU] = channels[KHORA_GPU];
     if (fits) {
@@ -145,12 +181,18 @@ bool khora_start_trial(khora_arbiter* arbiter) {
     khora_member* member = arbiter->priced[chosen.group];
     int strategy = arbiter->knapsack.groups[chosen.group].items[chosen.item].strategy;
     khora_strategy_state* state = &member->pricing->strategies[strategy];
+    policy->trial_is_safe = make_room(arbiter, chosen);
+    bool likely_late = !policy->trial_is_safe && is_long_shot(arbiter, member, strategy);
+    if (likely_late && arbiter->opened < policy->next_long_shot) {
+        state->next_trial = arbiter->now + 1;
+        return false;
+    }
     state->trial_wait = khora_within(3 * state->trial_wait, 5, 300);
     state->next_trial = arbiter->now + state->trial_wait;
-    policy->trial_is_safe = make_room(arbiter, chosen);
     if (!fits_memory(arbiter)) {
         return false;
     }
+    policy->next_long_shot = likely_late ? arbiter->opened + LONG_SHOT_SPACING : policy->next_long_shot;
     for (int i = 0; i < arbiter->priced_count; i++) {
         arbiter->priced[i]->pricing->before_trial = arbiter->priced[i]->strategy;
     }
@@ -158,7 +200,7 @@ bool khora_start_trial(khora_arbiter* arbiter) {
     policy->trial_strategy = strategy;
     policy->trial_frames = policy->trial_is_safe ? SAFE_FRAMES : RISKY_FRAMES;
     policy->trial_samples = samples_of(arbiter, member, strategy);
-    policy->trials -= policy->trial_is_safe ? 1.0f : 4.0f;
+    policy->trials -= policy->trial_is_safe ? SAFE_CHARGE : RISKY_CHARGE;
     khora_commit_picks(arbiter, KHORA_MOTIVE_TRIAL);
     return true;
 }
@@ -178,7 +220,7 @@ bool khora_continue_trial(khora_arbiter* arbiter) {
     khora_policy* policy = &arbiter->policy;
     bool learnt = samples_of(arbiter, policy->tried, policy->trial_strategy) > policy->trial_samples + 2;
     bool spoilt = policy->cut || policy->tried->strategy != policy->trial_strategy ||
-                  (policy->trial_is_safe && policy->overloaded);
+                  (policy->trial_is_safe && policy->overloaded && !policy->unreachable);
     if (--policy->trial_frames > 0 && !learnt && !spoilt) {
         return true;
     }

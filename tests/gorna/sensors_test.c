@@ -1,0 +1,117 @@
+#include "stage.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#ifndef _WIN32
+#include <ftw.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+static void put(const char* root, const char* name, const char* text) {
+    char path[512];
+    snprintf(path, sizeof path, "%s/%s", root, name);
+    for (char* slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+    FILE* file = fopen(path, "w");
+    assert_non_null(file);
+    fputs(text, file);
+    fclose(file);
+}
+
+static int remove_entry(const char* path, const struct stat* status, int kind, struct FTW* place) {
+    (void)status;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+static void linux_files_are_read(void** state) {
+    (void)state;
+    char root[] = "sensors-XXXXXX";
+    assert_non_null(mkdtemp(root));
+    khora_sensors read = khora_read_system_sensors(root);
+    assert_true(read.heat + read.battery_used + read.memory_pressure + read.cpu_pressure == 0);
+    assert_false(read.throttled || read.on_battery);
+
+    put(root, "sys/class/thermal/thermal_zone0/temp", "garbage\n");
+    put(root, "sys/class/thermal/thermal_zone1/temp", "255000\n");
+    put(root, "sys/class/thermal/thermal_zone2/temp", "85000\n");
+    put(root, "sys/class/thermal/thermal_zone2/trip_point_0_type", "active\n");
+    put(root, "sys/class/thermal/thermal_zone2/trip_point_0_temp", "55000\n");
+    put(root, "sys/class/thermal/thermal_zone2/trip_point_1_type", "passive\n");
+    put(root, "sys/class/thermal/thermal_zone2/trip_point_1_temp", "90000\n");
+    put(root, "sys/class/thermal/cooling_device0/type", "Fan\n");
+    put(root, "sys/class/thermal/cooling_device0/cur_state", "1\n");
+    put(root, "sys/class/power_supply/BAT1/capacity", "15\n");
+    put(root, "sys/class/power_supply/BAT1/status", "Discharging\n");
+    put(root, "proc/meminfo", "MemTotal:       16000000 kB\nMemFree:  100 kB\nMemAvailable:     800000 kB\n");
+    put(root, "proc/pressure/cpu", "some avg10=42.17 avg60=1.00 avg300=0.10 total=5\n");
+    read = khora_read_system_sensors(root);
+    assert_between(read.heat, 0.799, 0.801);
+    assert_false(read.throttled);
+    assert_true(read.on_battery);
+    assert_between(read.battery_used, 0.849, 0.851);
+    assert_between(read.memory_pressure, 0.749, 0.751);
+    assert_between(read.cpu_pressure, 0.419, 0.422);
+
+    put(root, "sys/class/hwmon/hwmon3/name", "k10temp\n");
+    put(root, "sys/class/hwmon/hwmon3/temp1_input", "100000\n");
+    put(root, "sys/class/thermal/cooling_device4/type", "Processor\n");
+    put(root, "sys/class/thermal/cooling_device4/cur_state", "2\n");
+    read = khora_read_system_sensors(root);
+    assert_true(read.heat == 1 && read.throttled);
+    assert_int_equal(nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
+}
+#endif
+
+static void heat_and_a_low_battery_lighten_the_frame(void** state) {
+    (void)state;
+    static const khora_sensors troubles[] = {
+        {.heat = 1}, {.throttled = true}, {.on_battery = true, .battery_used = 0.95f}};
+    stage set = {0};
+    stage_add(&set, "render", 14, 0);
+    stage_start(&set, (khora_runtime_desc){0});
+    stage_run(&set, 120);
+    for (int i = 0; i < KHORA_COUNT(troubles); i++) {
+        khora_feed_sensors(set.machine.runtime, &troubles[i]);
+        assert_int_equal(stage_run(&set, 10).switches, 0);
+        stage_run(&set, 300);
+        assert_between(set.agents[0].ran, 3, 4);
+        assert_between(set.machine.interval_ms, 16.6, 16.7);
+        khora_feed_sensors(set.machine.runtime, NULL);
+        stage_run(&set, 900);
+        assert_int_equal(set.agents[0].ran, 5);
+    }
+    assert_contains(set.notices, "battery at 5%");
+    stage_end(&set);
+}
+
+static void the_background_lowers_the_rate_and_not_the_quality(void** state) {
+    (void)state;
+    stage set = {0};
+    stage_add(&set, "render", 14, 0);
+    stage_start(&set, (khora_runtime_desc){0});
+    stage_run(&set, 120);
+    khora_feed_sensors(set.machine.runtime, &(khora_sensors){.background = true});
+    assert_int_equal(stage_run(&set, 60).switches, 0);
+    assert_between(set.machine.interval_ms, 66.6, 66.7);
+    khora_feed_sensors(set.machine.runtime, NULL);
+    stage_run(&set, 1);
+    assert_between(set.machine.interval_ms, 16.6, 16.7);
+    stage_end(&set);
+}
+
+int run_sensors_tests(void) {
+    const struct CMUnitTest tests[] = {
+#ifndef _WIN32
+        cmocka_unit_test(linux_files_are_read),
+#endif
+        cmocka_unit_test(heat_and_a_low_battery_lighten_the_frame),
+        cmocka_unit_test(the_background_lowers_the_rate_and_not_the_quality),
+    };
+    return cmocka_run_group_tests_name("sensors", tests, NULL, NULL);
+}
