@@ -92,7 +92,7 @@ typedef struct khora_account {
     float error;
     float spread;
     bool surprising;
- bool believed;
+    bool believed;
 } khora_account;
 
 typedef struct khora_strategy_state {
@@ -221,8 +221,8 @@ typedef struct khora_gpu_watch {
     float peak_work;
     float peak_gauge;
     float gauge;
- float least_gauge;
- double clock_doubted_until;
+    float least_gauge;
+    double clock_doubted_until;
     float full_speed_gauge; // 0 unless the clock is thought to be down.
     int late;
 } khora_gpu_watch;
@@ -230,6 +230,7 @@ typedef struct khora_gpu_watch {
 typedef struct khora_policy {
     bool cut; // In this frame.
     bool cut_announced;
+    bool rules_changed;
     double last_cut;
     double last_rise;
     double fits_since; // A better choice has; negative when none does.
@@ -276,8 +277,8 @@ typedef struct khora_arbiter {
     int observer_count;
     int priced_count;
     int member_count;
-    bool budgets_changed;
-    bool begun;
+    bool budgets_changed; // For the controller, which clears it. No decision may depend on it.
+
     uint64_t frame; // For records.
     double now;     // Seconds since the first frame.
     khora_conditions conditions;

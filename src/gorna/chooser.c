@@ -162,9 +162,10 @@ void khora_choose(khora_arbiter* arbiter) {
         policy->overloaded |= load_of(arbiter, channel) > arbiter->conditions.budget_ms;
     }
     bool due = arbiter->opened % SEARCH_EVERY == 0 || policy->fits_since >= 0 || arbiter->now < 3;
-    if (!due && !policy->overloaded && !policy->cut && policy->tried == NULL && !arbiter->budgets_changed) {
+    if (!due && !policy->overloaded && !policy->cut && policy->tried == NULL && !policy->rules_changed) {
         return;
     }
+    policy->rules_changed = false;
     if (policy->tried != NULL && khora_continue_trial(arbiter)) {
         return;
     }

@@ -227,9 +227,13 @@ static void level_if_flat(khora_cost_model* model, int strategy_count) {
     }
     for (int s = 0; s < strategy_count; s++) {
         float allowed = 0.02f + 2 * sqrtf(prices[s].variance + prices[surest].variance);
-        float apart = fabsf(khora_change(model->evidence[s].scale, model->evidence[surest].scale));
-        if (prices[s].samples > 0 && apart > khora_least(allowed, 0.12f)) {
-            return;
+        for (int i = 0; i < model->evidence[s].count; i++) {
+            const khora_anchor* anchor = &model->evidence[s].anchors[i];
+            float apart =
+                khora_change(predict(model, prices[s].weights, anchor), predict(model, prices[surest].weights, anchor));
+            if (fabsf(apart) > khora_least(allowed, 0.12f)) {
+                return;
+            }
         }
     }
     for (int s = 0; s < strategy_count; s++) {

@@ -62,7 +62,8 @@ void khora_gpu_watch_clock(khora_arbiter* arbiter, int slot, float ms) {
     gpu->late = ms > budget ? gpu->late + 1 : 0;
     gpu->peak_work *= khora_most(1 - 0.0002f * arbiter->frames[slot].interval, 0);
     // The fastest that it has lately been.
-    gpu->least_gauge *= gpu->full_speed_gauge > 0 ? 1 : 1 + 0.00002f * khora_least(arbiter->frames[slot].interval, 1000);
+    gpu->least_gauge *=
+        gpu->full_speed_gauge > 0 ? 1 : 1 + 0.00002f * khora_least(arbiter->frames[slot].interval, 1000);
     gpu->least_gauge = gpu->least_gauge > 0 && gpu->late < 2 ? khora_least(gpu->least_gauge, gpu->gauge) : gpu->gauge;
     if (work >= 0.96f * gpu->peak_work || gpu->late > 1) {
         gpu->peak_work = khora_most(gpu->peak_work, work);

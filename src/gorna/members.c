@@ -240,6 +240,7 @@ void khora_member_constrain(khora_arbiter* arbiter, khora_member* member) {
     for (int s = 0; s < member->menu.count; s++) {
         available |= (uint64_t)!khora_option_of(member, s)->unavailable << s;
     }
+    arbiter->policy.rules_changed = true;
     const char* reason = NULL;
     member->allowed = UINT64_MAX >> (64 - member->menu.count);
     narrow(member, available, &reason, "the agent withdrew it");

@@ -99,7 +99,7 @@ static void compare(const khora_arbiter* arbiter, khora_member* member, int reso
     const khora_member_frame* frame = &member->pricing->frames[slot];
     account->spread = 0;
     account->surprising = false;
- account->believed = true;
+    account->believed = true;
     if (frame->measured[resource] <= 0 || !account->list.known || number < member->first_trusted) {
         return;
     }
@@ -168,7 +168,7 @@ static void judge_agent(khora_account* account, float slowdown_variance) {
         learn_noise(account, account->error);
     }
     account->surprising = found != ORDINARY;
- account->believed = found != HELD;
+    account->believed = found != HELD;
     if (found == HELD) {
         account->spread = 0;
     } else if (found == CONFIRMED) {
@@ -201,7 +201,7 @@ static bool judge_frame(khora_arbiter* arbiter, int resource) {
         if (found == CONFIRMED) {
             account->gate.held = 0;
             account->surprising = true;
- account->believed = false;
+            account->believed = false;
             // A hitch on top of the change is no part of it.
             account->error = khora_within(account->error, error - 0.25f, error + 0.25f);
         } else {

@@ -27,7 +27,8 @@ static float find_hope(const khora_arbiter* arbiter, const khora_member* member,
     // A few samples may have been unlucky, and a load that has come and gone may not have scaled all strategies alike.
     float doubt = 0.35f * khora_most(khora_change(state->peak_load[resource], load) - 0.15f, 0);
     if (price->samples > 0) {
-        doubt += khora_least((float)(arbiter->now - state->last_run) / 6, 1) * 2 * sqrtf(account->noise / price->samples);
+        doubt +=
+            khora_least((float)(arbiter->now - state->last_run) / 6, 1) * 2 * sqrtf(account->noise / price->samples);
     }
     return price->hope / (1 + doubt);
 }
@@ -38,7 +39,7 @@ typedef struct candidate {
     float merit;
 } candidate;
 
-// Its predicted time alone would make the frame late.
+// At its predicted time it would not be kept.
 static bool is_long_shot(const khora_arbiter* arbiter, const khora_member* member, int strategy) {
     const float* now = member->pricing->strategies[member->strategy].mean;
     const float* then = member->pricing->strategies[strategy].mean;
@@ -46,8 +47,15 @@ static bool is_long_shot(const khora_arbiter* arbiter, const khora_member* membe
     for (int resource = 0; resource < KHORA_RESOURCES; resource++) {
         frame[khora_channel_of(arbiter, resource)] += then[resource] - now[resource];
     }
-    float running = khora_most(arbiter->channels[KHORA_CPU].mean, arbiter->channels[KHORA_GPU].mean);
-    return khora_most(frame[KHORA_CPU], frame[KHORA_GPU]) > khora_most(arbiter->conditions.budget_ms, 1.02f * running);
+    float allowed = arbiter->conditions.budget_ms;
+    float needed = 0;
+    for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
+        float mean = arbiter->channels[channel].mean;
+        float padding = khora_within(khora_margin(arbiter, channel) / khora_most(mean, 1e-9f), 0, 0.25f);
+        allowed = khora_most(allowed, 1.02f * mean * (1 + padding));
+        needed = khora_most(needed, frame[channel] * (1 + padding));
+    }
+    return needed > allowed;
 }
 
 // A long shot is taken one step at a time: at the cheapest estimate that would look better than what is running.
@@ -79,8 +87,7 @@ static float make_hopeful(const khora_arbiter* arbiter, const khora_member* memb
     }
     bool unmeasured = member->pricing->accounts[KHORA_CPU].list.prices[item->strategy].samples == 0;
     if (item->strategy == member->strategy || arbiter->now < state->next_trial ||
-        (!unmeasured && doubt < LEAST_DOUBT * time) ||
-        (long_shot && !is_next_step(member, item->strategy))) {
+        (!unmeasured && doubt < LEAST_DOUBT * time) || (long_shot && !is_next_step(member, item->strategy))) {
         return 0;
     }
     khora_cost_item(arbiter, member, item, hope, 0);

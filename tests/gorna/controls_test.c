@@ -41,7 +41,8 @@ static void a_pinned_lane_keeps_its_level_free(void** state) {
 static void bounds_weights_and_targets_change_while_running(void** state) {
     (void)state;
     stage set = {0};
-    stage_add(&set, "render", 11.6f, 0); stage_add(&set, "crowd", 11.6f, 0);
+    stage_add(&set, "render", 11.6f, 0);
+    stage_add(&set, "crowd", 11.6f, 0);
     stage_start(&set, (khora_runtime_desc){0});
     khora_runtime* runtime = set.machine.runtime;
     stage_run(&set, 300);
