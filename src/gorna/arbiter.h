@@ -233,6 +233,7 @@ typedef struct khora_policy {
     bool rules_changed;
     double last_cut;
     double last_rise;
+    double last_drop;
     double fits_since; // A better choice has; negative when none does.
     double hold_until; // After a failed rise.
 
@@ -343,7 +344,7 @@ bool khora_filter_counters(khora_arbiter* arbiter, const float* values, bool ann
 
 // tracker.c. Learns from the `measured` times of a frame's agents, where they are positive.
 void khora_track(khora_arbiter* arbiter, int resource, uint64_t number);
-void khora_track_overhead(khora_level_filter* filter, float ms, float budget_ms);
+void khora_track_overhead(khora_arbiter* arbiter, int resource, float ms);
 void khora_adopt_prices(khora_member* member, int resource);
 
 // forecast.c
@@ -353,7 +354,7 @@ float khora_novelty(const khora_member* member, int resource, const khora_counte
 float khora_margin(const khora_arbiter* arbiter, int channel);
 float khora_margin_scale(const khora_arbiter* arbiter, int channel); // Deviations in a margin.
 float khora_normal_quantile(float beyond);
-void khora_learn_margin(khora_channel* channel, float error, bool doubtful, float tolerated);
+void khora_learn_margin(const khora_arbiter* arbiter, khora_channel* channel, float error, bool doubtful);
 
 // chooser.c
 void khora_choose(khora_arbiter* arbiter);
@@ -384,6 +385,11 @@ void khora_emit_frame(khora_arbiter* arbiter, uint64_t number, float ms);
 static inline bool khora_is_adaptive(const khora_arbiter* arbiter) {
     return arbiter->settings[KHORA_SETTING_QUALITY] == KHORA_QUALITY_AUTO &&
            arbiter->settings[KHORA_SETTING_ADAPTATION] != KHORA_ADAPT_MANUAL;
+}
+
+// Noise comes and goes in seconds, so at a low rate each frame must count for more.
+static inline float khora_haste(const khora_arbiter* arbiter) {
+    return khora_within(arbiter->conditions.period_ms / 17, 1, 5);
 }
 
 static inline bool khora_shares_cores(const khora_arbiter* arbiter) {

@@ -51,6 +51,7 @@ static void drop(khora_arbiter* arbiter, bool at_cut) {
     if (change < 0 && !at_cut && arbiter->now - policy->last_rise < FAILURE_WINDOW) {
         note_failure(arbiter);
     }
+    policy->last_drop = change < 0 && !at_cut ? arbiter->now : policy->last_drop;
     policy->fits_since = -1;
     policy->relieved_since = -1;
     policy->load_at_drop = khora_most(load_of(arbiter, KHORA_CPU), load_of(arbiter, KHORA_GPU));

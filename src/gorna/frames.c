@@ -121,9 +121,8 @@ void khora_measure_frame(khora_arbiter* arbiter, const float* values) {
     khora_pending_frame* frame = &arbiter->frames[slot];
     arbiter->cpu_ms = frame->measured[KHORA_CPU] = busy;
     frame->planned_cpu = overhead + khora_path_length(&planned, threads);
-    khora_level_filter* filter = &arbiter->resources[KHORA_CPU].overhead;
-    khora_track_overhead(filter, overhead, arbiter->conditions.budget_ms);
-    frame->doubtful |= filter->gate.held != 0;
+    khora_track_overhead(arbiter, KHORA_CPU, overhead);
+    frame->doubtful |= arbiter->resources[KHORA_CPU].overhead.gate.held != 0;
     khora_track(arbiter, KHORA_CPU, number);
     khora_gpu_watch_waits(arbiter, busy, values[1]);
     if (arbiter->settings[KHORA_SETTING_GPU] == KHORA_GPU_NONE && !arbiter->gpu.seen) {
@@ -158,8 +157,8 @@ static void attribute_gpu_time(khora_arbiter* arbiter, uint64_t number, float to
             attributed += ms;
         }
     }
-    khora_track_overhead(&arbiter->resources[KHORA_GPU].overhead, khora_most(total - attributed, 0),
-                         arbiter->conditions.budget_ms);
+    khora_track_overhead(arbiter, KHORA_GPU, khora_most(total - attributed, 0));
+    arbiter->frames[slot].doubtful |= arbiter->resources[KHORA_GPU].overhead.gate.held != 0;
 }
 
 void khora_take_gpu_times(khora_arbiter* arbiter, const float* values, int count) {
@@ -187,9 +186,8 @@ static void learn_margins(khora_arbiter* arbiter, const khora_pending_frame* fra
     for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
         // A channel with room to spare has nothing to say about margins.
         if (actual[channel] > 0 && frame->deviation[channel] > 0.002f * frame->period) {
-            khora_learn_margin(&arbiter->channels[channel],
-                               (actual[channel] - frame->mean[channel]) / frame->deviation[channel], frame->doubtful,
-                               arbiter->settings[KHORA_SETTING_TOLERATED_MISSES]);
+            float error = (actual[channel] - frame->mean[channel]) / frame->deviation[channel];
+            khora_learn_margin(arbiter, &arbiter->channels[channel], error, frame->doubtful);
         }
     }
 }

@@ -359,6 +359,7 @@ void khora_arbiter_init(khora_arbiter* arbiter, const khora_allocator* allocator
         .conditions = {.share = 1, .multiple = 1, .rate_doubted_since = -1},
         .policy = {.last_cut = -1e9,
                    .last_rise = -1e9,
+                   .last_drop = -1e9,
                    .fits_since = -1,
                    .relieved_since = -1,
                    .trials = 40,

@@ -41,9 +41,11 @@ static verdict judge(khora_gate* gate, float* error, float variance) {
     return pass_gate(gate, error, squared > SURPRISE * SURPRISE * variance, squared > 4 * variance);
 }
 
-void khora_track_overhead(khora_level_filter* filter, float ms, float budget_ms) {
+void khora_track_overhead(khora_arbiter* arbiter, int resource, float ms) {
+    khora_level_filter* filter = &arbiter->resources[resource].overhead;
+    float budget_ms = arbiter->conditions.budget_ms;
     float grain = khora_squared(TIMER_GRAIN * budget_ms);
-    filter->samples = khora_least(filter->samples + 1, 1 / NOISE_GAIN);
+    filter->samples = khora_least(filter->samples + 1, 1 / (NOISE_GAIN * khora_haste(arbiter)));
     // The first frames of a program are not like the rest.
     if (filter->samples <= 3) {
         filter->value = filter->samples == 1 ? ms : khora_least(filter->value, ms);
@@ -58,7 +60,8 @@ void khora_track_overhead(khora_level_filter* filter, float ms, float budget_ms)
         filter->variance += (khora_least(error * error, 12 * variance) - filter->variance) / filter->samples;
     }
     if (found != HELD) {
-        filter->value = khora_most(filter->value + (found == CONFIRMED ? 1 : 0.08f) * error, 0);
+        filter->value =
+            khora_most(filter->value + (found == CONFIRMED ? 1 : 0.08f * sqrtf(khora_haste(arbiter))) * error, 0);
     }
 }
 
@@ -111,7 +114,8 @@ static void compare(const khora_arbiter* arbiter, khora_member* member, int reso
     account->strategy = frame->strategy;
     account->counters = frame->counters;
     account->price = price;
-    account->load.variance += LOAD_WANDER * LOAD_WANDER + 0.0002f * account->noise;
+    account->load.variance +=
+        LOAD_WANDER * LOAD_WANDER + 0.0002f * khora_squared(khora_haste(arbiter)) * account->noise;
 
     float predicted = price * account->misfit.value * account->load.value * arbiter->resources[resource].slowdown.value;
     float grain = TIMER_GRAIN * arbiter->conditions.budget_ms;
@@ -152,20 +156,20 @@ static consensus find_consensus(const khora_arbiter* arbiter, int resource) {
     return all;
 }
 
-static void learn_noise(khora_account* account, float error) {
-    float excess = khora_least(error * error / account->spread, 12) - 1;
-    account->noise *= 1 + NOISE_GAIN * excess * (excess > 0 ? 1 : account->noise / account->spread);
+static void learn_noise(khora_account* account, float haste) {
+    float excess = khora_least(khora_squared(account->error) / account->spread, 12 / sqrtf(haste)) - 1;
+    account->noise *= 1 + NOISE_GAIN * haste * excess * (excess > 0 ? 1 : account->noise / account->spread);
     account->noise = khora_within(account->noise, khora_squared(0.005f), 0.5f);
 }
 
 // A lasting surprise of one agent's own: its price is wrong if that was in doubt, and otherwise its load has changed.
-static void judge_agent(khora_account* account, float slowdown_variance) {
+static void judge_agent(khora_account* account, float slowdown_variance, float haste) {
     // However doubtful the price, one dear frame may be only the first use of a strategy.
     float variance = account->spread + slowdown_variance;
     variance = account->error > 0 ? khora_least(variance, account->noise + khora_squared(0.1f)) : variance;
     verdict found = judge(&account->gate, &account->error, variance);
     if (found != ORDINARY && recurs(&account->gate)) {
-        learn_noise(account, account->error);
+        learn_noise(account, haste);
     }
     account->surprising = found != ORDINARY;
     account->believed = found != HELD;
@@ -205,7 +209,7 @@ static bool judge_frame(khora_arbiter* arbiter, int resource) {
             // A hitch on top of the change is no part of it.
             account->error = khora_within(account->error, error - 0.25f, error + 0.25f);
         } else {
-            judge_agent(account, state->slowdown.variance);
+            judge_agent(account, state->slowdown.variance, khora_haste(arbiter));
         }
     }
     return found != HELD;
@@ -246,7 +250,7 @@ void khora_track(khora_arbiter* arbiter, int resource, uint64_t number) {
             nudge(&account->load, account->load.variance / account->spread, own);
             nudge(&account->misfit, account->misfit.variance / account->spread, own);
             if (!account->surprising) {
-                learn_noise(account, account->error);
+                learn_noise(account, khora_haste(arbiter));
             }
         }
         arbiter->frames[slot].doubtful |= account->surprising;

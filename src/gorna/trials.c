@@ -6,6 +6,7 @@
 #define RISKY_FRAMES 2
 #define SAFE_FRAMES 30
 #define LONG_SHOT_SPACING 300 // Frames.
+#define CALM_TIME 10.0 // Seconds after a drop in which none is taken.
 #define LEARNING_TIME 0.3  // Seconds from the end of a risky trial until its result is in the prices.
 #define TRIAL_SPACING 20.0 // Seconds, once the first allowance is spent.
 #define SAFE_CHARGE 1.0f // Of the first allowance.
@@ -189,8 +190,11 @@ bool khora_start_trial(khora_arbiter* arbiter) {
     int strategy = arbiter->knapsack.groups[chosen.group].items[chosen.item].strategy;
     khora_strategy_state* state = &member->pricing->strategies[strategy];
     policy->trial_is_safe = make_room(arbiter, chosen);
-    bool likely_late = !policy->trial_is_safe && is_long_shot(arbiter, member, strategy);
-    if (likely_late && arbiter->opened < policy->next_long_shot) {
+    bool is_twin = khora_option_of(member, strategy)->quality == khora_option_of(member, member->strategy)->quality;
+    bool likely_late = !policy->trial_is_safe && (is_twin || is_long_shot(arbiter, member, strategy));
+    bool too_soon = arbiter->opened < policy->next_long_shot || arbiter->now - policy->last_drop < CALM_TIME ||
+                    (is_twin && arbiter->opened < LONG_SHOT_SPACING);
+    if (likely_late && too_soon) {
         state->next_trial = arbiter->now + 1;
         return false;
     }
