@@ -131,6 +131,7 @@ typedef struct khora_pricing {
     khora_counters explained; // The counters at the latest decision.
     char counter_names[KHORA_MAX_COUNTERS][KHORA_NAME_SIZE];
     int running_item;
+    int floor_item;
     uint64_t hopeful; // The items that are worth a trial.
     int before_trial;
     khora_cost_model models[KHORA_RESOURCES]; // The DCC's during a round.
@@ -258,6 +259,13 @@ typedef struct khora_policy {
     uint64_t next_long_shot; // A frame.
 } khora_policy;
 
+// The cheapest strategies.
+typedef struct khora_floors {
+    khora_usage usage;
+    float fixed[KHORA_RESOURCES]; // Overhead and margin, which the knapsack leaves out.
+    float ms;                     // Their frame, with its margin.
+} khora_floors;
+
 typedef struct khora_conditions {
     float target_ms;
     float base_ms; // The target in whole refreshes.
@@ -300,6 +308,7 @@ typedef struct khora_arbiter {
     khora_channel channels[KHORA_RESOURCES];
     khora_gpu_watch gpu;
     khora_policy policy;
+    khora_floors floors;
     int steps_due;
     int planned_steps;
     float quality;

@@ -15,9 +15,12 @@ typedef enum khora_motive {
 // Makes the items, and picks the running strategies.
 void khora_make_items(khora_arbiter* arbiter);
 
-// Sets the capacities to what the budget leaves, less `headroom` margins, and picks something that fits. Where even the
-// cheapest strategies do not, the capacities grow to `tolerance` more than those take. Returns what they take.
-float khora_set_capacities(khora_arbiter* arbiter, float headroom, float tolerance);
+// Finds the cheapest items, and returns the frame that they make, with its margin.
+float khora_find_floors(khora_arbiter* arbiter);
+
+// Sets the capacities to what the budget leaves, less `headroom` margins, and picks the floors. Where even those do not
+// fit, the capacities grow to `tolerance` more than they take.
+void khora_set_capacities(khora_arbiter* arbiter, float headroom, float tolerance);
 
 void khora_pick_running(khora_arbiter* arbiter);
 bool khora_picks_fit(const khora_arbiter* arbiter);

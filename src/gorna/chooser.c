@@ -171,7 +171,8 @@ void khora_choose(khora_arbiter* arbiter) {
         return;
     }
     khora_make_items(arbiter);
-    policy->unreachable = khora_set_capacities(arbiter, 0, STAY_TOLERANCE) > arbiter->conditions.budget_ms;
+    policy->unreachable = khora_find_floors(arbiter) > arbiter->conditions.budget_ms;
+    khora_set_capacities(arbiter, 0, STAY_TOLERANCE);
     note_reach(arbiter);
     khora_pick_running(arbiter);
     if (khora_picks_fit(arbiter)) {

@@ -303,8 +303,6 @@ KHORA_EVERY_FRAME int64_t khora_controller_choose(khora_controller* controller, 
             }
         }
         khora_arbiter_apply(arbiter, KHORA_INPUT_CHOOSE, "", controller->values, (int)(value - controller->values));
-    }
-    if (controller->frame_is_priced || controller->limits_are_due) {
         khora_apply_budgets(controller);
     }
     return controller->skip_after;

@@ -94,8 +94,25 @@ static void answer_inline(khora_dcc* dcc) {
     atomic_store_explicit(&dcc->mailbox, KHORA_MAILBOX_ANSWERED, memory_order_relaxed);
 }
 
+// The rest of the answer, which is not needed for the choice and so waits for the frame's end.
+static void collect_links(khora_controller* controller) {
+    khora_dcc* dcc = &controller->dcc;
+    if (atomic_load_explicit(&dcc->mailbox, memory_order_relaxed) != KHORA_MAILBOX_PRICES_TAKEN) {
+        return;
+    }
+    for (khora_link* link = dcc->links; link != NULL; link = link->next_in_round) {
+        khora_link_collect(controller, link);
+    }
+    controller->system_sensors = dcc->sensors;
+    khora_send_sensors(controller);
+    controller->limits_are_due = true;
+    khora_apply_budgets(controller);
+    atomic_store_explicit(&dcc->mailbox, KHORA_MAILBOX_EMPTY, memory_order_relaxed);
+}
+
 void khora_dcc_post(khora_controller* controller, int64_t now) {
     khora_dcc* dcc = &controller->dcc;
+    collect_links(controller);
     int state = atomic_load_explicit(&dcc->mailbox, memory_order_relaxed);
     if (state == KHORA_MAILBOX_EMPTY) {
         fill_round(controller);
@@ -114,13 +131,7 @@ void khora_dcc_collect(khora_controller* controller) {
     }
     controller->arbiter.round_is_learnt = true;
     khora_arbiter_apply(&controller->arbiter, KHORA_INPUT_PRICES, "", NULL, 0);
-    for (khora_link* link = dcc->links; link != NULL; link = link->next_in_round) {
-        khora_link_collect(controller, link);
-    }
-    controller->system_sensors = dcc->sensors;
-    khora_send_sensors(controller);
-    controller->limits_are_due = true;
-    atomic_store_explicit(&dcc->mailbox, KHORA_MAILBOX_EMPTY, memory_order_relaxed);
+    atomic_store_explicit(&dcc->mailbox, KHORA_MAILBOX_PRICES_TAKEN, memory_order_relaxed);
 }
 
 void khora_dcc_settle(khora_controller* controller) {
@@ -136,4 +147,5 @@ void khora_dcc_settle(khora_controller* controller) {
         answer_inline(dcc);
     }
     khora_dcc_collect(controller);
+    collect_links(controller);
 }

@@ -148,13 +148,12 @@ void khora_learn_margin(const khora_arbiter* arbiter, khora_channel* channel, fl
     float normal = khora_normal_quantile(tolerated);
     bool beyond = error > channel->tail * sqrtf(channel->spread);
     // Errors in a row are a change of load, and one alone is a hitch: no margin is meant for either. Stutter is.
-    bool stutter = beyond && channel->since_beyond > 2 && channel->since_beyond < 120;
-    channel->since_beyond = beyond ? 0 : channel->since_beyond + (channel->since_beyond < 1000);
+    bool stutter = beyond && channel->since_beyond > 3 && channel->since_beyond < 120;
+    channel->since_beyond = beyond ? 0 : channel->since_beyond;
     channel->tail += stutter ? 0.08f : -0.08f * khora_most(tolerated, 0.004f * haste * haste);
     channel->tail = khora_within(channel->tail, normal, 1.5f * normal + 0.5f);
     if (!doubtful) {
-        // An early frame needs no margin.
-        float squared = khora_least(error * error, (error > 0 ? 12.0f : 6.0f) * channel->spread);
+        float squared = khora_least(error * error, 12 * channel->spread);
         channel->spread += 0.004f * haste * (squared - channel->spread);
         channel->spread = khora_within(channel->spread, LEAST_SPREAD, 9);
     }

@@ -184,10 +184,12 @@ static void learn_margins(khora_arbiter* arbiter, const khora_pending_frame* fra
         actual[KHORA_GPU] = 0;
     }
     for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
-        // A channel with room to spare has nothing to say about margins.
+        khora_channel* state = &arbiter->channels[channel];
+        state->since_beyond += state->since_beyond < 1000;
+        // A channel with little to do has nothing to say about margins.
         if (actual[channel] > 0 && frame->deviation[channel] > 0.002f * frame->period) {
             float error = (actual[channel] - frame->mean[channel]) / frame->deviation[channel];
-            khora_learn_margin(arbiter, &arbiter->channels[channel], error, frame->doubtful);
+            khora_learn_margin(arbiter, state, error, frame->doubtful);
         }
     }
 }

@@ -368,7 +368,7 @@ void khora_arbiter_init(khora_arbiter* arbiter, const khora_allocator* allocator
     };
     for (int resource = 0; resource < KHORA_RESOURCES; resource++) {
         arbiter->resources[resource] = (khora_resource){.slowdown = {.value = 1}, .explained_slowdown = 1};
-        arbiter->channels[resource].spread = 1;
+        arbiter->channels[resource] = (khora_channel){.spread = 1, .since_beyond = 1000};
     }
 }
 

@@ -123,17 +123,7 @@ bool khora_picks_fit(const khora_arbiter* arbiter) {
 
 static khora_usage pick_cheapest(khora_knapsack* knapsack, const float* rate) {
     for (int g = 0; g < knapsack->count; g++) {
-        khora_group* group = &knapsack->groups[g];
-        float least = INFINITY;
-        for (int i = 0; i < group->count; i++) {
-            const khora_item* item = &group->items[i];
-            float cost = rate[KHORA_CPU] * item->wave_cost;
-            for (int d = 0; d < KHORA_DIMENSIONS; d++) {
-                cost += rate[d] * item->cost[d];
-            }
-            group->pick = cost < least ? i : group->pick;
-            least = khora_least(cost, least);
-        }
+        knapsack->groups[g].pick = khora_most_profitable(&knapsack->groups[g], 0, rate, rate[KHORA_CPU]);
     }
     return khora_knapsack_usage(knapsack);
 }
@@ -173,6 +163,7 @@ static void note_floors(khora_arbiter* arbiter, const float* overhead) {
         const khora_group* group = &arbiter->knapsack.groups[i];
         const khora_strategy_state* state =
             &arbiter->priced[i]->pricing->strategies[group->items[group->pick].strategy];
+        arbiter->priced[i]->pricing->floor_item = group->pick;
         khora_path_add(&path, arbiter->knapsack.threads, group->wave, state->mean[KHORA_CPU]);
         mean[khora_channel_of(arbiter, KHORA_GPU)] += state->mean[KHORA_GPU];
     }
@@ -180,7 +171,7 @@ static void note_floors(khora_arbiter* arbiter, const float* overhead) {
     arbiter->channels[KHORA_GPU].floor = mean[KHORA_GPU];
 }
 
-float khora_set_capacities(khora_arbiter* arbiter, float headroom, float tolerance) {
+float khora_find_floors(khora_arbiter* arbiter) {
     khora_knapsack* knapsack = &arbiter->knapsack;
     float budget = arbiter->conditions.spiral ? 0 : arbiter->conditions.budget_ms;
     float overhead[KHORA_RESOURCES] = {arbiter->resources[KHORA_CPU].overhead.value};
@@ -196,23 +187,33 @@ float khora_set_capacities(khora_arbiter* arbiter, float headroom, float toleran
         fixed[channel] = overhead[channel] + khora_margin(arbiter, channel);
         knapsack->capacity[channel] = budget - fixed[channel];
     }
-    khora_usage floors = pick_floors(knapsack);
+    khora_floors* floors = &arbiter->floors;
+    floors->usage = pick_floors(knapsack);
     note_floors(arbiter, overhead);
-    float slowest = 0;
+    floors->ms = 0;
     for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
         khora_channel* state = &arbiter->channels[channel];
-        state->floor_margin = khora_most(floors.cost[channel] + fixed[channel] - state->floor, 0);
-        slowest = khora_most(slowest, floors.cost[channel] + fixed[channel]);
-    }
-    // The frame will be as long as the slowest resource makes it, so the other may take as long.
-    float frame = khora_most(budget, slowest * (1 + tolerance));
-    for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
-        float room = headroom * khora_most(khora_margin(arbiter, channel), 0.05f * budget);
-        float least = floors.cost[channel] + khora_most(tolerance * slowest, 1e-6f);
-        knapsack->capacity[channel] = khora_most(frame - fixed[channel] - room, least);
+        floors->fixed[channel] = fixed[channel];
+        state->floor_margin = khora_most(floors->usage.cost[channel] + fixed[channel] - state->floor, 0);
+        floors->ms = khora_most(floors->ms, floors->usage.cost[channel] + fixed[channel]);
     }
     for (int d = KHORA_MEMORY; d < KHORA_DIMENSIONS; d++) {
-        knapsack->capacity[d] = khora_most(knapsack->capacity[d], floors.cost[d]);
+        knapsack->capacity[d] = khora_most(knapsack->capacity[d], floors->usage.cost[d]);
     }
-    return slowest;
+    return floors->ms;
+}
+
+void khora_set_capacities(khora_arbiter* arbiter, float headroom, float tolerance) {
+    const khora_floors* floors = &arbiter->floors;
+    float budget = arbiter->conditions.spiral ? 0 : arbiter->conditions.budget_ms;
+    // The frame will be as long as the slowest resource makes it, so the other may take as long.
+    float frame = khora_most(budget, floors->ms * (1 + tolerance));
+    for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
+        float room = headroom * khora_most(khora_margin(arbiter, channel), 0.05f * budget);
+        float least = floors->usage.cost[channel] + khora_most(tolerance * floors->ms, 1e-6f);
+        arbiter->knapsack.capacity[channel] = khora_most(frame - floors->fixed[channel] - room, least);
+    }
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        arbiter->knapsack.groups[i].pick = arbiter->priced[i]->pricing->floor_item;
+    }
 }

@@ -31,7 +31,8 @@ typedef struct khora_link {
 typedef enum khora_mailbox_state {
     KHORA_MAILBOX_EMPTY,
     KHORA_MAILBOX_POSTED,
-    KHORA_MAILBOX_ANSWERED
+    KHORA_MAILBOX_ANSWERED,
+    KHORA_MAILBOX_PRICES_TAKEN,
 } khora_mailbox_state;
 
 typedef struct khora_dcc {

@@ -75,9 +75,30 @@ static void set_overlaps(khora_knapsack* knapsack) {
     }
 }
 
+static float charge(const khora_item* item, const float* rate, float wave_rate) {
+    float sum =
+        wave_rate * item->wave_cost + rate[KHORA_CPU] * item->cost[KHORA_CPU] + rate[KHORA_GPU] * item->cost[KHORA_GPU];
+    // Memory seldom binds.
+    if (rate[KHORA_MEMORY] + rate[KHORA_GPU_MEMORY] > 0) {
+        sum += rate[KHORA_MEMORY] * item->cost[KHORA_MEMORY] + rate[KHORA_GPU_MEMORY] * item->cost[KHORA_GPU_MEMORY];
+    }
+    return sum;
+}
+
 static float profit(const khora_item* item, const float* rate, float wave_rate) {
-    return item->value - wave_rate * item->wave_cost - (rate[0] * item->cost[0] + rate[1] * item->cost[1]) -
-           (rate[2] * item->cost[2] + rate[3] * item->cost[3]);
+    return item->value - charge(item, rate, wave_rate);
+}
+
+int khora_most_profitable(const khora_group* group, float worth, const float* rate, float wave_rate) {
+    float best = -FLT_MAX;
+    int found = 0;
+    for (int i = 0; i < group->count; i++) {
+        float gain = worth * group->items[i].value - charge(&group->items[i], rate, wave_rate);
+        // Without a branch, since which item wins cannot be predicted.
+        found += (i - found) & -(int)(gain > best);
+        best = khora_most(gain, best);
+    }
+    return found;
 }
 
 // Each group tries its most profitable item. Returns the bound that these rates prove.
@@ -91,15 +112,8 @@ static float try_rates(khora_knapsack* knapsack, const float* rates) {
     for (int g = 0; g < knapsack->count; g++) {
         khora_group* group = &knapsack->groups[g];
         float wave_rate = rate[KHORA_CPU] * group->overlap;
-        float best = -FLT_MAX;
-        int trial = 0;
-        for (int i = 0; i < group->count; i++) {
-            float gain = profit(&group->items[i], rate, wave_rate);
-            trial = gain > best ? i : trial;
-            best = khora_most(gain, best);
-        }
-        group->trial = trial;
-        bound += best;
+        group->trial = khora_most_profitable(group, 1, rate, wave_rate);
+        bound += profit(&group->items[group->trial], rate, wave_rate);
     }
     return bound;
 }
@@ -262,7 +276,7 @@ void khora_knapsack_solve(khora_knapsack* knapsack) {
     state.best = total(knapsack, false).value;
     set_overlaps(knapsack);
     bool searched = knapsack->count > 0 && knapsack->count <= SEARCHED_GROUPS;
-    find_rates(&state, searched ? 5 : 10, searched ? 0 : 8);
+    find_rates(&state, searched ? 4 : 10, searched ? 0 : 8);
     if (state.best >= state.bound) {
         return;
     }

@@ -43,7 +43,7 @@ typedef struct khora_path {
 } khora_path;
 
 static inline float khora_path_length(const khora_path* path, int threads) {
-    float shared = path->sum / (float)threads;
+    float shared = path->sum > path->longest ? path->sum / (float)threads : 0;
     return path->closed + (shared > path->longest ? shared : path->longest);
 }
 
@@ -64,6 +64,9 @@ typedef struct khora_usage {
 khora_usage khora_knapsack_usage(const khora_knapsack* knapsack);
 
 bool khora_knapsack_fits(const khora_knapsack* knapsack, const khora_usage* usage);
+
+// The item whose value, times `worth`, most exceeds its costs at these rates.
+int khora_most_profitable(const khora_group* group, float worth, const float* rate, float wave_rate);
 
 // Improves the picks, which must fit. Small menus are solved exactly, and large ones within a fixed effort.
 void khora_knapsack_solve(khora_knapsack* knapsack);

@@ -5,6 +5,7 @@
 
 #define RISKY_FRAMES 2
 #define SAFE_FRAMES 30
+#define SETTLING_FRAMES 8 // After one that was far dearer than predicted.
 #define LONG_SHOT_SPACING 300 // Frames.
 #define CALM_TIME 10.0 // Seconds after a drop in which none is taken.
 #define LEARNING_TIME 0.3  // Seconds from the end of a risky trial until its result is in the prices.
@@ -154,10 +155,11 @@ static bool make_room(khora_arbiter* arbiter, candidate chosen) {
     for (int c = 0; c < KHORA_RESOURCES; c++) {
         allowed = khora_most(allowed, 1.01f * (channels[c].floor + channels[c].floor_margin));
     }
-    bool fits = khora_set_capacities(arbiter, 0, 0) <= khora_most(allowed, arbiter->conditions.budget_ms);
+    bool fits = khora_find_floors(arbiter) <= khora_most(allowed, arbiter->conditions.budget_ms);
     arbiter->channels[KHORA_CPU] = channels[KHORA_CPU];
     arbiter->channels[KHORA_GPU] = channels[KHORA_GPU];
     if (fits) {
+        khora_set_capacities(arbiter, 0, 0);
         khora_knapsack_solve(&arbiter->knapsack);
     } else {
         khora_pick_running(arbiter);
@@ -178,7 +180,9 @@ static float samples_of(const khora_arbiter* arbiter, const khora_member* member
 
 bool khora_start_trial(khora_arbiter* arbiter) {
     khora_policy* policy = &arbiter->policy;
-    if (arbiter->now < policy->next_trial || arbiter->conditions.spiral) {
+    bool unsettled = arbiter->opened > KHORA_HISTORY && (arbiter->channels[KHORA_CPU].since_beyond < SETTLING_FRAMES ||
+                                                         arbiter->channels[KHORA_GPU].since_beyond < SETTLING_FRAMES);
+    if (arbiter->now < policy->next_trial || arbiter->conditions.spiral || unsettled) {
         return false;
     }
     policy->next_trial = arbiter->now + 0.1;
