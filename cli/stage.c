@@ -142,7 +142,7 @@ khora_result khora_cli_load_scene(khora_engine* engine, const khora_cli_options*
     // At full strength the default sky would drown a file's own lights and their shadows.
     if (options->environment == NULL && khora_model_get(assets, spawn.model)->light_count > 0) {
         khora_render_settings* settings = khora_edit_render_settings(khora_engine_runtime(engine));
-        settings->environment_intensity = 0.25f;
+        settings->environment_intensity = 0.15f;
         settings->backdrop_intensity = 1;
     }
     // A fault in the file's physics is logged, and costs only that body.

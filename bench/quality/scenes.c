@@ -73,7 +73,7 @@ static bool build_model(khora_engine* engine) {
 
 static bool build_room(khora_engine* engine) {
     khora_render_settings* settings = khora_edit_render_settings(khora_engine_runtime(engine));
-    settings->environment_intensity = 0.25f; // As `khora view` shows it.
+    settings->environment_intensity = 0.15f; // As `khora view` shows it.
     settings->backdrop_intensity = 1;
     return add_file(engine, "interiors/HotelRoom/Lit.gltf");
 }
