@@ -31,7 +31,7 @@ static void lay_bricks(khora_demo* demo) {
     for (int i = 0; i < BRICKS_AROUND * COURSES; i++) {
         int course = i / BRICKS_AROUND;
         int place = i % BRICKS_AROUND;
-        float angle = ((float)place + 0.5f * (float)(course % 2)) * 2 * KHORA_PI / BRICKS_AROUND;
+        float angle = ((float)place + 0.5f * (float)(course % 2)) * 2 * KHORA_PI / (float)BRICKS_AROUND;
         khora_transform transform = {khora_demo_around(angle, TOWER_RADIUS, ((float)course + 0.5f) * brick_size.y),
                                      .rotation = khora_quat_from_axis_angle((khora_vec3){0, 1, 0}, angle)};
         transform.position.x += SQUARE_X;

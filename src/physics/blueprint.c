@@ -138,7 +138,7 @@ static khora_result read_pose(const khora_world* world, khora_blueprint* bluepri
     blueprint->scale = local.scale;
     if (blueprint->parent.index != 0) {
         khora_mat4 above = khora_compute_world_matrix(world, blueprint->parent);
-        blueprint->parent_hash = khora_hash(0, &above, sizeof above);
+        blueprint->parent_hash = khora_digest(0, &above, sizeof above);
         khora_mat4_decompose(khora_mat4_multiply(above, matrix_of(&local)), &blueprint->pose.position,
                              &blueprint->pose.rotation, &blueprint->scale);
     }
@@ -232,8 +232,8 @@ khora_result khora_draft(khora_physics* physics, khora_entity entity, khora_blue
         return result;
     }
     // Each hash stops short of its struct's padding.
-    uint64_t hash = khora_hash(0, &blueprint->settings, offsetof(khora_body, reports_contacts) + sizeof(bool));
-    hash = khora_hash(hash, &blueprint->character, offsetof(khora_character, layers));
+    uint64_t hash = khora_digest(0, &blueprint->settings, offsetof(khora_body, reports_contacts) + sizeof(bool));
+    hash = khora_digest(hash, &blueprint->character, offsetof(khora_character, layers));
     for (size_t i = 0; i < blueprint->part_count; i++) {
         hash = khora_hash_part(hash, &blueprint->parts[i]);
     }

@@ -7,7 +7,7 @@ khora_space* khora_space_for(khora_physics* physics, khora_body_kind kind) {
 
 static uint64_t hash_velocities(const khora_body* settings) {
     khora_vec3 velocities[] = {settings->velocity, settings->angular_velocity};
-    return khora_hash(0, velocities, sizeof velocities);
+    return khora_digest(0, velocities, sizeof velocities);
 }
 
 static khora_jolt_body_desc describe(const khora_blueprint* blueprint, const khora_jolt_shape* shape, khora_pose pose) {
@@ -50,8 +50,9 @@ static khora_rigid* build(khora_physics* physics, const khora_blueprint* bluepri
                           khora_error* error) {
     const khora_body* settings = &blueprint->settings;
     khora_vec3 center = khora_vec3_multiply(settings->center_of_mass, blueprint->scale);
-    khora_jolt_shape* shape = khora_build_shape(physics, &physics->shapes, blueprint->parts, blueprint->part_count,
-                                                blueprint->scale, settings->has_center_of_mass ? &center : NULL, error);
+    const khora_jolt_shape* shape =
+        khora_build_shape(physics, &physics->shapes, blueprint->parts, blueprint->part_count, blueprint->scale,
+                          settings->has_center_of_mass ? &center : NULL, error);
     if (shape == NULL) {
         return NULL;
     }

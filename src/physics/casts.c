@@ -4,7 +4,7 @@
 typedef struct search {
     const khora_physics* physics;
     khora_cast_filter filter;
-    khora_jolt_shape* shape;
+    const khora_jolt_shape* shape;
     khora_entity* entities;
     int capacity;
     int count;

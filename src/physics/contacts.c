@@ -36,7 +36,7 @@ static size_t rank_touches(khora_physics* physics) {
             uint64_t softness = UINT32_MAX - (uint32_t)(1e3f * khora_clamp(touch->speed, 0, 1e6f));
             physics->ranked[count++] =
                 (khora_ranked){khora_pair_key(touch->slots[0], touch->slots[1]),
-                               softness << 32 | khora_hash(0, touch, sizeof *touch) >> 32, (uint32_t)i};
+                               softness << 32 | khora_digest(0, touch, sizeof *touch) >> 32, (uint32_t)i};
         }
     }
     khora_sort_ranked(physics->ranked, count);

@@ -51,7 +51,7 @@ static void draw_box(const pen* with, khora_vec3 size) {
 static void draw_arc(const pen* with, khora_vec3 center, khora_vec3 first, khora_vec3 second, int sides) {
     khora_vec3 from = khora_vec3_add(center, first);
     for (int i = 1; i <= sides; i++) {
-        float angle = (float)i * 2 * KHORA_PI / CIRCLE_SIDES;
+        float angle = (float)i * 2 * KHORA_PI / (float)CIRCLE_SIDES;
         khora_vec3 to = khora_vec3_add_scaled(khora_vec3_add_scaled(center, first, cosf(angle)), second, sinf(angle));
         stroke(with, from, to);
         from = to;

@@ -110,8 +110,8 @@ typedef struct khora_jolt_part {
 khora_jolt_shape* khora_jolt_shape_create(const khora_jolt_shape_desc* desc, khora_error* error);
 
 // Of any number of parts. `center_of_mass` may be NULL.
-khora_jolt_shape* khora_jolt_compound(const khora_jolt_part* parts, size_t count, const khora_vec3* center_of_mass,
-                                      khora_error* error);
+const khora_jolt_shape* khora_jolt_compound(const khora_jolt_part* parts, size_t count,
+                                            const khora_vec3* center_of_mass, khora_error* error);
 
 void khora_jolt_shape_release(const khora_jolt_shape* shape);
 bool khora_jolt_shape_is_shared(const khora_jolt_shape* shape);

@@ -150,9 +150,14 @@ khora_jolt_shape* khora_jolt_shape_create(const khora_jolt_shape_desc* desc, kho
     return hand_over(result, error);
 }
 
-khora_jolt_shape* khora_jolt_compound(const khora_jolt_part* parts, size_t count, const khora_vec3* center_of_mass,
-                                      khora_error* error) {
-    // Jolt makes no compound of one part.
+const khora_jolt_shape* khora_jolt_compound(const khora_jolt_part* parts, size_t count,
+                                            const khora_vec3* center_of_mass, khora_error* error) {
+    if (count == 1 && center_of_mass == nullptr && convert(parts->scale) == Vec3::sOne() &&
+        convert(parts->pose.position) == Vec3::sZero() && convert(parts->pose.rotation) == Quat::sIdentity()) {
+        convert(parts->shape)->AddRef();
+        return parts->shape;
+    }
+    // Of one part, Jolt makes a shape that is merely displaced.
     StaticCompoundShapeSettings compound;
     for (size_t i = 0; i < count; i++) {
         const Vec3 scale = convert(parts[i].scale);

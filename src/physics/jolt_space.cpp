@@ -27,7 +27,12 @@ block_header* header_of(void* block) {
     return static_cast<block_header*>(block) - 1;
 }
 
-void* allocate_from(khora_jolt_account* account, size_t size, size_t alignment) {
+// On a cache line, a body's hot fields share it.
+constexpr size_t line_size = 64;
+
+void* allocate_aligned(size_t size, size_t alignment) {
+    khora_jolt_account* account = charged_account;
+    alignment = std::max(alignment, account != nullptr ? line_size : alignof(std::max_align_t));
     const size_t total = size + sizeof(block_header) + alignment;
     void* start = account != nullptr ? khora_allocate_uninitialized(&account->allocator, total, 1) : nullptr;
     if (start != nullptr) {
@@ -46,10 +51,6 @@ void* allocate_from(khora_jolt_account* account, size_t size, size_t alignment) 
     std::align(alignment, size, block, room);
     *header_of(block) = {account, start, total};
     return block;
-}
-
-void* allocate_aligned(size_t size, size_t alignment) {
-    return allocate_from(charged_account, size, std::max(alignment, alignof(std::max_align_t)));
 }
 
 void release(void* block) {

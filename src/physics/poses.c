@@ -1,7 +1,7 @@
 // Poses on their way out: exact ones after each step, and interpolated ones for each picture.
 #include "physics/simulation.h"
 
-enum { BODIES_PER_TASK = 512 };
+enum { BODIES_PER_TASK = 512, LOOK_AHEAD = 8 };
 
 typedef struct pose_pass {
     khora_physics* physics;
@@ -26,7 +26,7 @@ static bool leads(const khora_rigid* rigid) {
 static khora_pose pose_under_parent(const khora_world* world, khora_rigid* rigid) {
     khora_mat4 above = khora_compute_world_matrix(world, rigid->parent);
     if (rigid->nested) {
-        rigid->parent_hash = khora_hash(0, &above, sizeof above);
+        rigid->parent_hash = khora_digest(0, &above, sizeof above);
     }
     // Dividing by its own scale leaves a rotation, even where that scale or the parent's is a mirror.
     khora_vec3 own = rigid->written.scale;
@@ -63,6 +63,10 @@ static void write_pose(const pose_pass* pass, khora_rigid* rigid) {
 static void write_poses(void* state, size_t begin, size_t end) {
     for (size_t i = begin; i < end; i++) {
         khora_rigid* rigid = moving_at(state, i);
+#ifdef __GNUC__
+        // The step left it in another core's cache.
+        __builtin_prefetch(moving_at(state, i + LOOK_AHEAD < end ? i + LOOK_AHEAD : i)->body);
+#endif
         if (rigid->body != NULL && !rigid->nested) {
             write_pose(state, rigid);
         }

@@ -80,11 +80,11 @@ khora_result khora_check_collider(const khora_physics* physics, khora_entity ent
 }
 
 static uint64_t hash_collider(uint64_t seed, const khora_part* part) {
-    return khora_hash(seed ^ part->mesh_version, &part->collider, offsetof(khora_collider, frictionless));
+    return khora_digest(seed ^ part->mesh_version, &part->collider, offsetof(khora_collider, frictionless));
 }
 
 uint64_t khora_hash_part(uint64_t seed, const khora_part* part) {
-    return khora_hash(hash_collider(seed, part), &part->matrix, sizeof part->matrix);
+    return khora_digest(hash_collider(seed, part), &part->matrix, sizeof part->matrix);
 }
 
 static bool is_two_sided(const khora_assets* assets, const khora_primitive* primitive) {
@@ -150,8 +150,8 @@ static khora_jolt_shape* make_round_hull(const khora_collider* collider, khora_j
         float radius = collider->radius + (side > 0 ? collider->taper : 0);
         for (int i = 0; i < rings * RING_POINTS; i++) {
             int ring = i / RING_POINTS;
-            float latitude = (float)ring * KHORA_PI / 2 / (CAP_RINGS - 1);
-            float longitude = (float)i * 2 * KHORA_PI / RING_POINTS;
+            float latitude = (float)ring * KHORA_PI / 2 / (float)(CAP_RINGS - 1);
+            float longitude = (float)i * 2 * KHORA_PI / (float)RING_POINTS;
             float reach = radius * cosf(latitude);
             float y = (float)side * (collider->height / 2 + radius * sinf(latitude));
             points[desc.point_count++] = (khora_vec3){reach * cosf(longitude), y, reach * sinf(longitude)};
@@ -231,7 +231,7 @@ static bool place_part(const khora_physics* physics, khora_shape_cache* cache, c
     bool is_simple = absorb_scale(collider, placed->scale, &desc.half_size);
     placed->scale = is_simple ? (khora_vec3){1, 1, 1} : placed->scale;
     uint64_t key = hash_collider(0, part);
-    key = is_simple ? khora_hash(key, &desc.half_size, sizeof desc.half_size) : key;
+    key = is_simple ? khora_digest(key, &desc.half_size, sizeof desc.half_size) : key;
     uint32_t known = cache != NULL ? khora_map_get(&cache->indices, key) : 0;
     if (known != 0) {
         placed->shape = cache->shapes[known - 1].shape;
@@ -255,9 +255,9 @@ static bool place_part(const khora_physics* physics, khora_shape_cache* cache, c
     return shape != NULL;
 }
 
-khora_jolt_shape* khora_build_shape(const khora_physics* physics, khora_shape_cache* cache, const khora_part* parts,
-                                    size_t count, khora_vec3 scale, const khora_vec3* center_of_mass,
-                                    khora_error* error) {
+const khora_jolt_shape* khora_build_shape(const khora_physics* physics, khora_shape_cache* cache,
+                                          const khora_part* parts, size_t count, khora_vec3 scale,
+                                          const khora_vec3* center_of_mass, khora_error* error) {
     if (khora_check_processor(error) != KHORA_OK || khora_jolt_start(error) != KHORA_OK) {
         return NULL;
     }
@@ -271,7 +271,7 @@ khora_jolt_shape* khora_build_shape(const khora_physics* physics, khora_shape_ca
     while (done < count && place_part(physics, cache, &parts[done], scale, &placed[done], error)) {
         done++;
     }
-    khora_jolt_shape* shape = done == count ? khora_jolt_compound(placed, count, center_of_mass, error) : NULL;
+    const khora_jolt_shape* shape = done == count ? khora_jolt_compound(placed, count, center_of_mass, error) : NULL;
     for (size_t i = 0; cache == NULL && i < done; i++) {
         khora_jolt_shape_release(placed[i].shape);
     }

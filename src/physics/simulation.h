@@ -4,6 +4,8 @@
 #include "physics/jolt.h"
 #include "world/map.h"
 
+#include <string.h>
+
 // Bounds on input, far above what is useful, under which no product overflows a float.
 #define KHORA_LARGEST_LENGTH 1e7f
 #define KHORA_LARGEST_AMOUNT 1e12f
@@ -283,6 +285,16 @@ static inline uint64_t khora_pair_key(uint32_t a, uint32_t b) {
     return a < b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a;
 }
 
+// For comparing within a run. It takes eight bytes at a time, where `khora_hash` takes one.
+static inline uint64_t khora_digest(uint64_t seed, const void* bytes, size_t size) {
+    for (size_t done = 0; done < size; done += sizeof seed) {
+        uint64_t word = 0;
+        memcpy(&word, (const char*)bytes + done, size - done < sizeof word ? size - done : sizeof word);
+        seed = khora_scramble(seed + word + 1);
+    }
+    return seed;
+}
+
 // physics_agent.c
 
 // Logs a problem and keeps it for `khora_physics_sync`, both with the name of the entity, unless that is zero.
@@ -302,6 +314,10 @@ khora_result khora_check_processor(khora_error* error);
 // the space's rigids are then stale. NULL on failure.
 khora_rigid* khora_space_add(khora_physics* physics, khora_space* space, khora_jolt_body_desc desc,
                              khora_rigid* replaced, khora_error* error);
+
+// Makes room for that many more bodies at once, if it can.
+void khora_space_expect(const khora_physics* physics, khora_space* space, size_t count);
+
 void khora_space_remove(khora_space* space, khora_rigid* rigid);
 void khora_space_insert_fresh(khora_space* space);
 void khora_space_wake(khora_space* space, khora_rigid* rigid);
@@ -354,9 +370,9 @@ khora_result khora_check_collider(const khora_physics* physics, khora_entity ent
 uint64_t khora_hash_part(uint64_t seed, const khora_part* part);
 
 // The caller holds the result; NULL on failure. `cache` and `center_of_mass` may be NULL.
-khora_jolt_shape* khora_build_shape(const khora_physics* physics, khora_shape_cache* cache, const khora_part* parts,
-                                    size_t count, khora_vec3 scale, const khora_vec3* center_of_mass,
-                                    khora_error* error);
+const khora_jolt_shape* khora_build_shape(const khora_physics* physics, khora_shape_cache* cache,
+                                          const khora_part* parts, size_t count, khora_vec3 scale,
+                                          const khora_vec3* center_of_mass, khora_error* error);
 
 // The unscaled shape of a part that has a mesh, or NULL if no body uses it.
 const khora_jolt_shape* khora_mesh_shape(const khora_shape_cache* cache, const khora_part* part);

@@ -20,14 +20,19 @@ static void open_space(const khora_physics* physics, khora_space* space) {
 }
 
 // Every list has room for every slot, so that listing cannot fail.
-static bool reserve_slot(const khora_allocator* allocator, khora_space* space) {
-    size_t count = space->slot_limit + 1;
+static bool reserve_slots(const khora_allocator* allocator, khora_space* space, size_t count) {
     bool reserved = KHORA_RESERVE(allocator, space->rigids, space->capacity, count) &&
                     KHORA_RESERVE(allocator, space->ids.slots, space->ids.capacity, count);
     for (int i = 0; i < KHORA_LIST_COUNT && reserved; i++) {
         reserved = KHORA_RESERVE(allocator, space->lists[i].slots, space->lists[i].capacity, count);
     }
     return reserved;
+}
+
+void khora_space_expect(const khora_physics* physics, khora_space* space, size_t count) {
+    if (count > 1) {
+        reserve_slots(physics->allocator, space, (size_t)space->count + count + 1);
+    }
 }
 
 static void wake_neighbors(khora_space* space, const khora_rigid* rigid) {
@@ -45,7 +50,7 @@ khora_rigid* khora_space_add(khora_physics* physics, khora_space* space, khora_j
         wake_neighbors(space, replaced);
         khora_jolt_body_destroy(space->jolt, replaced->body);
         desc.id = &replaced->id;
-    } else if (!reserve_slot(physics->allocator, space)) {
+    } else if (!reserve_slots(physics->allocator, space, space->slot_limit + 1)) {
         khora_physics_no_memory(error);
         return NULL;
     }

@@ -7,8 +7,6 @@
 
 #include <khora/assets.h>
 
-#include <string.h>
-
 static bool any_exist(khora_chunk chunk) {
     return khora_chunk_next(&chunk);
 }
@@ -186,17 +184,17 @@ static bool still_suits(const khora_world* world, khora_entity entity, const kho
     return is_character == (rigid->walker != NULL) && is_debris == (rigid->kind == KHORA_BODY_COSMETIC);
 }
 
-// Neighbours get nearby slots, and the hash settles ties.
+// The bodies of a stack get nearby slots, and the hash settles ties.
 static khora_ranked rank_by_pose(const khora_world* world, khora_entity entity, size_t value) {
     khora_mat4 matrix = khora_compute_world_matrix(world, entity);
     uint32_t bits[3];
     memcpy(bits, &matrix.columns[3], sizeof bits);
-    uint64_t hash = khora_hash(0, &matrix, sizeof matrix);
+    uint64_t hash = khora_digest(0, &matrix, sizeof matrix);
     const khora_body* body = khora_body_get(world, entity);
     const khora_collider* collider = khora_collider_get(world, entity);
-    hash = body != NULL ? khora_hash(hash, body, offsetof(khora_body, has_center_of_mass)) : hash;
-    hash = collider != NULL ? khora_hash(hash, collider, offsetof(khora_collider, mesh)) : hash;
-    uint64_t place = (uint64_t)(bits[1] >> 11) << 42 | (uint64_t)(bits[2] >> 11) << 21 | bits[0] >> 11;
+    hash = body != NULL ? khora_digest(hash, body, offsetof(khora_body, has_center_of_mass)) : hash;
+    hash = collider != NULL ? khora_digest(hash, collider, offsetof(khora_collider, mesh)) : hash;
+    uint64_t place = (uint64_t)(bits[2] >> 11) << 42 | (uint64_t)(bits[0] >> 11) << 21 | bits[1] >> 11;
     return (khora_ranked){place, hash, (uint32_t)value};
 }
 
@@ -256,10 +254,15 @@ static void remove_doomed(khora_physics* physics, khora_space* space) {
 }
 
 static void add_bodies(khora_physics* physics) {
+    size_t debris = 0;
     for (size_t i = 0; i < physics->dirty_count; i++) {
+        const khora_body* body = khora_body_get(physics->world, physics->dirty[i]);
+        debris += body != NULL && body->kind == KHORA_BODY_COSMETIC;
         physics->ranked[i] = rank_by_pose(physics->world, physics->dirty[i], i);
     }
     khora_sort_ranked(physics->ranked, physics->dirty_count);
+    khora_space_expect(physics, &physics->debris, debris);
+    khora_space_expect(physics, &physics->gameplay, physics->dirty_count - debris);
     for (size_t i = 0; i < physics->dirty_count; i++) {
         khora_entity entity = physics->dirty[physics->ranked[i].value];
         khora_error cause;

@@ -49,6 +49,7 @@ int tear_down_scene(void** state);
 int run_adaptation_tests(void);
 int run_character_tests(void);
 int run_contact_tests(void);
+int run_edit_tests(void);
 int run_fault_tests(void);
 int run_joint_tests(void);
 int run_model_tests(void);

@@ -1,0 +1,119 @@
+// Whatever is done to a world, the simulation has the bodies that its components describe.
+#include "scene.h"
+
+enum { ACTORS = 24, EDITS = 1500 };
+
+static khora_vec3 random_vector(khora_random* random, float reach) {
+    khora_vec3 v = {0};
+    v.x = khora_random_between(random, -reach, reach);
+    v.y = khora_random_between(random, 0, reach);
+    v.z = khora_random_between(random, -reach, reach);
+    return v;
+}
+
+static void edit_component(scene* s, khora_random* random, khora_entity entity, khora_entity other) {
+    khora_vec3 vector = random_vector(random, 2);
+    switch (khora_random_below(random, 8)) {
+    case 0:
+    case 1:
+        khora_body_set(s->world, entity,
+                       &(khora_body){(khora_body_kind)khora_random_below(random, 5), .velocity = vector,
+                                     .reports_contacts = true});
+        break;
+    case 2:
+        khora_collider_set(
+            s->world, entity,
+            &(khora_collider){(khora_collider_kind)khora_random_below(random, 4), {1, 0.5f, 1}, 0.4f, .height = 1});
+        break;
+    case 3:
+        khora_joint_set(
+            s->world, entity,
+            &(khora_joint){(khora_joint_kind)khora_random_below(random, 6), .other = other, .anchor = vector});
+        break;
+    case 4:
+        khora_character_set(s->world, entity, &(khora_character){.height = 1 + vector.y, .reports_contacts = true});
+        break;
+    case 5:
+        khora_character_remove(s->world, entity);
+        khora_joint_remove(s->world, other);
+        break;
+    case 6:
+        khora_body_remove(s->world, entity);
+        break;
+    default:
+        khora_collider_remove(s->world, entity);
+    }
+}
+
+static void edit_at_random(scene* s, khora_random* random, khora_entity* actors) {
+    khora_entity* entity = &actors[khora_random_below(random, ACTORS)];
+    khora_entity other = actors[khora_random_below(random, ACTORS)];
+    khora_vec3 vector = random_vector(random, 4);
+    switch (khora_entity_is_alive(s->world, *entity) ? khora_random_below(random, 10) : -1) {
+    case -1:
+        *entity = add(s, vector, ball(0.5f), (khora_body){.kind = (khora_body_kind)khora_random_below(random, 5)});
+        break;
+    case 0:
+        khora_entity_destroy(s->world, *entity);
+        break;
+    case 1:
+        khora_set_parent(s->world, *entity, vector.x > 0 ? other : (khora_entity){0}, NULL);
+        break;
+    case 2:
+        khora_transform_edit(s->world, *entity)->position = vector;
+        break;
+    case 3:
+        khora_set_velocity(s->physics, *entity, vector, vector, NULL);
+        khora_character_walk(s->physics, other, vector, NULL);
+        break;
+    case 4:
+        advance(s, vector.y / 100);
+        break;
+    default:
+        edit_component(s, random, *entity, other);
+    }
+}
+
+// Leaves each actor with components that are valid, and returns how many bodies they ask for.
+static int mend(scene* s, const khora_entity* actors) {
+    int count = 0;
+    for (int i = 0; i < ACTORS; i++) {
+        khora_set_parent(s->world, actors[i], (khora_entity){0}, NULL);
+        if (khora_body_has(s->world, actors[i]) && !khora_collider_has(s->world, actors[i])) {
+            khora_body_remove(s->world, actors[i]);
+        }
+        count += khora_collider_has(s->world, actors[i]) || khora_character_has(s->world, actors[i]);
+    }
+    return count;
+}
+
+static void random_edits_leave_the_right_bodies(void** state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        scene s;
+        open_scene(&s, 1, &(khora_physics_desc){64, 64, 1024});
+        add_floor(&s);
+        khora_random random = {seed};
+        khora_entity actors[ACTORS] = {0};
+        for (int i = 0; i < EDITS; i++) {
+            edit_at_random(&s, &random, actors);
+        }
+        int expected = 1 + mend(&s, actors);
+        run(&s, 1);
+        khora_physics_counts counts = khora_count_physics(s.physics);
+        assert_int_equal(counts.bodies + counts.debris, expected);
+        for (int i = 0; i < ACTORS; i++) {
+            assert_true(isfinite(khora_vec3_length(position_of(&s, actors[i]))));
+            khora_entity_destroy(s.world, actors[i]);
+        }
+        khora_physics_sync(s.physics, NULL);
+        counts = khora_count_physics(s.physics);
+        assert_int_equal(counts.bodies + counts.debris + counts.joints, 1);
+        close_scene(&s);
+    }
+}
+
+int run_edit_tests(void) {
+    const struct CMUnitTest edits[] = {cmocka_unit_test(random_edits_leave_the_right_bodies)};
+    return cmocka_run_group_tests(edits, NULL, NULL);
+}
