@@ -33,7 +33,11 @@ typedef struct khora_gorna_desc {
     khora_adaptation adaptation;
     khora_gpu_kind gpu;
     float tolerated_misses; ///< The share of frames that noise may make late, below 0.5. Default 0.001.
-    uint64_t memory_limit;  ///< Bytes for all agents' strategies together; 0 is no limit.
+    /// Where an agent starts while nothing is known of its costs. From 0, the default, it climbs within about half a
+    /// second and misses no frame; a higher start looks better at once, and may miss the first few.
+    float first_quality;
+
+    uint64_t memory_limit; ///< Bytes for all agents' strategies together; 0 is no limit.
     uint64_t gpu_memory_limit;
 
     /// The display's refresh rate when presenting waits for it; 0 without vsync. Frames are then paced to whole

@@ -47,6 +47,7 @@ khora_result khora_send_settings(khora_controller* controller, const khora_gorna
         [KHORA_SETTING_MEMORY] = khora_as_input((float)settings->memory_limit),
         [KHORA_SETTING_GPU_MEMORY] = khora_as_input((float)settings->gpu_memory_limit),
         [KHORA_SETTING_VSYNC_HZ] = settings->vsync_hz,
+        [KHORA_SETTING_FIRST_QUALITY] = khora_within(settings->first_quality, 0, 1),
         [KHORA_SETTING_FIXED_RATE] = (float)fmin(desc->fixed_rate, 1e9),
         [KHORA_SETTING_MAX_STEPS] = desc->max_steps > 0 ? khora_least((float)desc->max_steps, 1e6f) : 1e6f,
         [KHORA_SETTING_THREADS] = khora_within((float)desc->threads, 1, 1e6f),

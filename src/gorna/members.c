@@ -57,6 +57,7 @@ static khora_pricing* create_pricing(khora_arbiter* arbiter, const khora_member*
         account->load.value = account->explained_load = 1;
         account->strategy = -1;
         account->noise = khora_squared(0.05f);
+        pricing->switched = true;
         pricing->models[resource].counter_count = member->counter_count;
         pricing->models[resource].takes_quotes = resource == KHORA_CPU;
         pricing->models[resource].noise = account->noise;
@@ -262,8 +263,13 @@ void khora_member_constrain(khora_arbiter* arbiter, khora_member* member) {
                member->stalled ? "the agent is stalled" : "the agent is failing");
     }
     if (unstarted) {
-        // Costs are learnt from the bottom up, where a wrong guess is cheap.
-        khora_member_switch(arbiter, member, manual ? nearest_allowed(member, 1) : khora_member_lowest(member), "");
+        // By default costs are learnt from the bottom up, where a wrong guess is cheap. So is memory, which may not
+        // be overdrawn even for a frame.
+        bool limited = arbiter->settings[KHORA_SETTING_MEMORY] + arbiter->settings[KHORA_SETTING_GPU_MEMORY] > 0;
+        float first = limited ? 0 : arbiter->settings[KHORA_SETTING_FIRST_QUALITY];
+        first = manual ? 1 : first;
+        khora_member_switch(arbiter, member, first > 0 ? nearest_allowed(member, first) : khora_member_lowest(member),
+                            "");
     } else if (reason != NULL) {
         float quality = khora_option_of(member, member->strategy)->quality;
         khora_member_switch(arbiter, member, nearest_allowed(member, quality), reason);

@@ -46,9 +46,9 @@ void khora_track_overhead(khora_arbiter* arbiter, int resource, float ms) {
     float budget_ms = arbiter->conditions.budget_ms;
     float grain = khora_squared(TIMER_GRAIN * budget_ms);
     filter->samples = khora_least(filter->samples + 1, 1 / (NOISE_GAIN * khora_haste(arbiter)));
-    // The first frames of a program are not like the rest.
-    if (filter->samples <= 3) {
-        filter->value = filter->samples == 1 ? ms : khora_least(filter->value, ms);
+    // The first frames of a program are not like the rest, and the very first says nothing.
+    if (filter->samples <= 4) {
+        filter->value = filter->samples == 2 ? ms : khora_least(filter->value, ms);
         filter->variance = khora_squared(0.05f * filter->value);
         return;
     }

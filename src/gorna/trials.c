@@ -12,6 +12,9 @@
 #define TRIAL_SPACING 20.0 // Seconds, once the first allowance is spent.
 #define SAFE_CHARGE 1.0f // Of the first allowance.
 #define RISKY_CHARGE 4.0f
+#define LIKELY_FULLNESS 0.8f
+#define FAR_FULLNESS 1.3f
+#define FAR_SHOTS_AFTER 60.0 // Seconds. Only estimates that are badly wrong leave anything to find there.
 #define LEAST_GAIN 0.001f
 #define LEAST_DOUBT 0.06f
 
@@ -41,8 +44,8 @@ typedef struct candidate {
     float merit;
 } candidate;
 
-// At its predicted time it would not be kept.
-static bool is_long_shot(const khora_arbiter* arbiter, const khora_member* member, int strategy) {
+// The frame with that strategy at its predicted time, over what would be kept. Beyond 1 it is a long shot.
+static float predicted_fullness(const khora_arbiter* arbiter, const khora_member* member, int strategy) {
     const float* now = member->pricing->strategies[member->strategy].mean;
     const float* then = member->pricing->strategies[strategy].mean;
     float frame[KHORA_RESOURCES] = {arbiter->channels[KHORA_CPU].mean, arbiter->channels[KHORA_GPU].mean};
@@ -57,7 +60,7 @@ static bool is_long_shot(const khora_arbiter* arbiter, const khora_member* membe
         allowed = khora_most(allowed, 1.02f * mean * (1 + padding));
         needed = khora_most(needed, frame[channel] * (1 + padding));
     }
-    return needed > allowed;
+    return needed / allowed;
 }
 
 // A long shot is taken one step at a time: at the cheapest estimate that would look better than what is running.
@@ -79,7 +82,7 @@ static float make_hopeful(const khora_arbiter* arbiter, const khora_member* memb
     float hope[KHORA_RESOURCES];
     float doubt = 0;
     float time = 0;
-    bool long_shot = is_long_shot(arbiter, member, item->strategy);
+    bool long_shot = predicted_fullness(arbiter, member, item->strategy) > 1;
     for (int resource = 0; resource < KHORA_RESOURCES; resource++) {
         hope[resource] = find_hope(arbiter, member, item->strategy, resource);
         // With no other agent to make room, a failure is sure to show.
@@ -178,6 +181,31 @@ static float samples_of(const khora_arbiter* arbiter, const khora_member* member
     return accounts[khora_gpu_is_timed(arbiter) ? KHORA_GPU : KHORA_CPU].list.prices[strategy].samples;
 }
 
+// Returns whether the picks may be tried now, and sets when they may be again.
+static bool book_trial(khora_arbiter* arbiter, const khora_member* member, int strategy) {
+    khora_policy* policy = &arbiter->policy;
+    khora_strategy_state* state = &member->pricing->strategies[strategy];
+    bool is_twin = khora_option_of(member, strategy)->quality == khora_option_of(member, member->strategy)->quality;
+    float fullness = predicted_fullness(arbiter, member, strategy);
+    bool likely_late = !policy->trial_is_safe && (is_twin || fullness > 1);
+    // One that is likely to stay runs on, since going back meanwhile would flicker.
+    policy->trial_is_safe |= !is_twin && fullness < LIKELY_FULLNESS;
+    bool too_soon = arbiter->opened < policy->next_long_shot || arbiter->now - policy->last_drop < CALM_TIME ||
+                    (is_twin && arbiter->opened < LONG_SHOT_SPACING) ||
+                    (!is_twin && fullness > FAR_FULLNESS && arbiter->now < FAR_SHOTS_AFTER);
+    if (likely_late && too_soon) {
+        state->next_trial = arbiter->now + 1;
+        return false;
+    }
+    state->trial_wait = khora_within(3 * state->trial_wait, 5, 300);
+    state->next_trial = arbiter->now + state->trial_wait;
+    if (!fits_memory(arbiter)) {
+        return false;
+    }
+    policy->next_long_shot = likely_late ? arbiter->opened + LONG_SHOT_SPACING : policy->next_long_shot;
+    return true;
+}
+
 bool khora_start_trial(khora_arbiter* arbiter) {
     khora_policy* policy = &arbiter->policy;
     bool unsettled = arbiter->opened > KHORA_HISTORY && (arbiter->channels[KHORA_CPU].since_beyond < SETTLING_FRAMES ||
@@ -192,22 +220,10 @@ bool khora_start_trial(khora_arbiter* arbiter) {
     }
     khora_member* member = arbiter->priced[chosen.group];
     int strategy = arbiter->knapsack.groups[chosen.group].items[chosen.item].strategy;
-    khora_strategy_state* state = &member->pricing->strategies[strategy];
     policy->trial_is_safe = make_room(arbiter, chosen);
-    bool is_twin = khora_option_of(member, strategy)->quality == khora_option_of(member, member->strategy)->quality;
-    bool likely_late = !policy->trial_is_safe && (is_twin || is_long_shot(arbiter, member, strategy));
-    bool too_soon = arbiter->opened < policy->next_long_shot || arbiter->now - policy->last_drop < CALM_TIME ||
-                    (is_twin && arbiter->opened < LONG_SHOT_SPACING);
-    if (likely_late && too_soon) {
-        state->next_trial = arbiter->now + 1;
+    if (!book_trial(arbiter, member, strategy)) {
         return false;
     }
-    state->trial_wait = khora_within(3 * state->trial_wait, 5, 300);
-    state->next_trial = arbiter->now + state->trial_wait;
-    if (!fits_memory(arbiter)) {
-        return false;
-    }
-    policy->next_long_shot = likely_late ? arbiter->opened + LONG_SHOT_SPACING : policy->next_long_shot;
     for (int i = 0; i < arbiter->priced_count; i++) {
         arbiter->priced[i]->pricing->before_trial = arbiter->priced[i]->strategy;
     }
@@ -234,8 +250,10 @@ static void go_back(khora_arbiter* arbiter) {
 bool khora_continue_trial(khora_arbiter* arbiter) {
     khora_policy* policy = &arbiter->policy;
     bool learnt = samples_of(arbiter, policy->tried, policy->trial_strategy) > policy->trial_samples + 2;
-    bool spoilt = policy->cut || policy->tried->strategy != policy->trial_strategy ||
-                  (policy->trial_is_safe && policy->overloaded && !policy->unreachable);
+    float predicted = khora_most(arbiter->channels[KHORA_CPU].mean, arbiter->channels[KHORA_GPU].mean);
+    bool too_dear = predicted > khora_most(0.95f * arbiter->conditions.budget_ms, arbiter->floors.ms);
+    bool spoilt =
+        policy->cut || policy->tried->strategy != policy->trial_strategy || (policy->trial_is_safe && too_dear);
     if (--policy->trial_frames > 0 && !learnt && !spoilt) {
         return true;
     }

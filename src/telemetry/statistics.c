@@ -56,7 +56,7 @@ static void receive(void* state, const khora_record* record) {
         return;
     }
     const khora_frame_record* frame = &record->as.frame;
-    double seconds = (summary->frames > 0 ? frame->interval_ms : frame->ms) / 1000.0;
+    double seconds = (summary->frames > 0 ? frame->interval_ms : frame->period_ms) / 1000.0;
     summary->frames++;
     summary->missed += frame->ms > frame->target_ms;
     summary->seconds += seconds;

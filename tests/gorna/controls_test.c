@@ -18,6 +18,18 @@ static void fixed_quality_holds_from_the_first_frame(void** state) {
     }
 }
 
+static void a_high_start_drops_within_frames(void** state) {
+    (void)state;
+    stage set = {0};
+    stage_add(&set, "render", 1, 40);
+    stage_start(&set, (khora_runtime_desc){.gorna = {.gpu = KHORA_GPU_HARDWARE, .first_quality = 0.9f}});
+    stage_run(&set, 1);
+    assert_int_equal(set.agents[0].ran, 4);
+    assert_between(stage_run(&set, 300).missed, 1, 10);
+    assert_int_equal(set.agents[0].ran, 1);
+    stage_end(&set);
+}
+
 static void a_pinned_lane_keeps_its_level_free(void** state) {
     (void)state;
     stage set = {0};
@@ -191,6 +203,7 @@ static void learnt_costs_spare_the_climb(void** state) {
 int run_controls_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fixed_quality_holds_from_the_first_frame),
+        cmocka_unit_test(a_high_start_drops_within_frames),
         cmocka_unit_test(a_pinned_lane_keeps_its_level_free),
         cmocka_unit_test(bounds_weights_and_targets_change_while_running),
         cmocka_unit_test(manual_mode_measures_and_stable_mode_rises_late),

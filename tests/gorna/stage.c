@@ -33,6 +33,7 @@ static void receive(void* state, const khora_record* record) {
     } else if (record->type == KHORA_RECORD_FRAME) {
         assert_int_equal(record->frame, set->frame_records++);
     }
+    // For finding out why a test fails.
     if (getenv("KHORA_TEST_DECISIONS") != NULL && record->type == KHORA_RECORD_DECISION) {
         print_message("%d %s: %s\n", (int)record->frame, set->decision.agent, set->decision.reason);
     }
