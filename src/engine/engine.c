@@ -69,6 +69,10 @@ static bool make_runtime(khora_engine* engine, const khora_engine_desc* desc, kh
     khora_runtime_desc runtime = desc->runtime;
     runtime.world = engine->world;
     runtime.gorna.gpu = khora_gpu_get_info(engine->gpu)->kind;
+    // A real GPU nearly always affords this, and the climb from the lowest would be seen.
+    if (runtime.gorna.first_quality == 0 && runtime.gorna.gpu == KHORA_GPU_HARDWARE) {
+        runtime.gorna.first_quality = 0.9f;
+    }
     if (runtime.target_fps == 0 && runtime.gorna.gpu == KHORA_GPU_SOFTWARE) {
         runtime.target_fps = 20; // At 60, a few cores afford only the lowest strategies.
     }
