@@ -1,8 +1,7 @@
-// Choosing detail levels, and sorting a view's objects into batches.
+// Choosing detail levels, and sorting a view's objects into batches. Ranges of objects are first sorted into runs
+// in parallel, so that what is left for one thread grows with the number of draws, and not with that of objects.
 #include "draw/list.h"
 #include "draw/sort.h"
-
-enum { BATCH_GRAIN = 4096 };
 
 #define LEFT_OUT UINT32_MAX
 #define SORTED_ALONE 0x80000000U // In a key: the object is seen through, and has to be drawn in its own turn.
@@ -12,7 +11,13 @@ typedef struct batching {
     list_view* view;
     const uint32_t* visible;
     khora_detail detail;
+    size_t run_count;
 } batching;
+
+typedef struct keyed_object {
+    uint32_t key;
+    float depth;
+} keyed_object;
 
 static uint32_t choose_level(const gpu_primitive* primitive, float radius_in_pixels, float allowed) {
     int level = 0;
@@ -47,10 +52,47 @@ static keyed_object key_object(const batching* work, uint32_t slot) {
     return keyed;
 }
 
-static void key_range(void* state, size_t begin, size_t end) {
-    const batching* work = state;
+// Leaves the range's part of `order` sorted by key.
+static void sort_range(const batching* work, size_t begin, size_t end) {
+    khora_draw_list* list = work->list;
+    uint32_t previous = 0;
+    bool sorted = true;
     for (size_t i = begin; i < end; i++) {
-        work->list->keyed[i] = key_object(work, work->visible[i]);
+        keyed_object keyed = key_object(work, work->visible[i]);
+        list->order[i] = sort_item(keyed.key, (uint32_t)i);
+        list->depths[i] = keyed.depth;
+        sorted &= keyed.key >= previous;
+        previous = keyed.key;
+    }
+    if (!sorted) {
+        khora_sort_items(list->order + begin, list->spare + begin, end - begin);
+    }
+}
+
+static void find_runs(void* state, size_t begin, size_t end) {
+    const batching* work = state;
+    khora_draw_list* list = work->list;
+    sort_range(work, begin, end);
+    uint32_t run_count = 0;
+    for (size_t i = begin; i < end && list->order[i] >> 32 != LEFT_OUT;) {
+        object_run run = {(uint32_t)(list->order[i] >> 32), (uint32_t)i, 0, INFINITY};
+        do {
+            uint32_t index = (uint32_t)list->order[i];
+            list->grouped[i++] = work->visible[index];
+            run.nearest = khora_min(list->depths[index], run.nearest);
+        } while (i < end && list->order[i] >> 32 == run.key && !(run.key & SORTED_ALONE));
+        run.count = (uint32_t)i - run.first;
+        list->runs[begin + run_count++] = run;
+    }
+    list->ranges[begin / LIST_GRAIN].count = run_count;
+}
+
+static void join_runs(batching* work) {
+    khora_draw_list* list = work->list;
+    for (size_t begin = 0; begin < work->view->visible_count; begin += LIST_GRAIN) {
+        size_t count = list->ranges[begin / LIST_GRAIN].count;
+        memmove(list->runs + work->run_count, list->runs + begin, count * sizeof *list->runs);
+        work->run_count += count;
     }
 }
 
@@ -62,18 +104,18 @@ static const object_kind* kind_of(const khora_draw_list* list, uint32_t key) {
 static size_t order_opaque_keys(const batching* work) {
     khora_draw_list* list = work->list;
     size_t key_count = 0;
-    for (size_t i = 0; i < work->view->visible_count; i++) {
-        keyed_object keyed = list->keyed[i];
-        if (keyed.key & SORTED_ALONE) {
+    for (size_t i = 0; i < work->run_count; i++) {
+        object_run run = list->runs[i];
+        if (run.key & SORTED_ALONE) {
             continue;
         }
-        key_tally* tally = &list->tallies[keyed.key];
-        if (tally->count++ == 0) {
-            tally->nearest = keyed.depth;
-            list->order[key_count++] = keyed.key;
-        } else if (keyed.depth < tally->nearest) {
-            tally->nearest = keyed.depth;
+        key_tally* tally = &list->tallies[run.key];
+        if (tally->count == 0) {
+            tally->nearest = run.nearest;
+            list->order[key_count++] = run.key;
         }
+        tally->nearest = khora_min(run.nearest, tally->nearest);
+        tally->count += run.count;
     }
     for (size_t i = 0; i < key_count; i++) {
         uint32_t key = (uint32_t)list->order[i];
@@ -84,11 +126,10 @@ static size_t order_opaque_keys(const batching* work) {
     return key_count;
 }
 
-// A counting sort, in which each tally's count becomes the place of its next object. Says whether any object is left.
-static bool batch_opaque(const batching* work) {
+// A counting sort, in which each tally's count becomes the place of its next object.
+static void batch_opaque(const batching* work) {
     khora_draw_list* list = work->list;
     size_t key_count = order_opaque_keys(work);
-    size_t first = list->batched_count;
     for (size_t i = 0; i < key_count; i++) {
         uint32_t key = (uint32_t)list->order[i];
         uint32_t count = list->tallies[key].count;
@@ -96,37 +137,38 @@ static bool batch_opaque(const batching* work) {
         list->tallies[key].count = (uint32_t)list->batched_count;
         list->batched_count += count;
     }
-    for (size_t i = 0; i < work->view->visible_count; i++) {
-        uint32_t key = list->keyed[i].key;
-        if (!(key & SORTED_ALONE)) {
-            list->batched[list->tallies[key].count++] = work->visible[i];
+    for (size_t i = 0; i < work->run_count; i++) {
+        object_run run = list->runs[i];
+        if (!(run.key & SORTED_ALONE)) {
+            memcpy(list->batched + list->tallies[run.key].count, list->grouped + run.first,
+                   run.count * sizeof(uint32_t));
+            list->tallies[run.key].count += run.count;
         }
     }
     for (size_t i = 0; i < key_count; i++) {
         list->tallies[(uint32_t)list->order[i]].count = 0;
     }
-    return list->batched_count - first < work->view->visible_count;
 }
 
 // Neighbours in depth that share a key still make one draw.
 static void batch_from_the_back(const batching* work, khora_layer layer) {
     khora_draw_list* list = work->list;
     size_t count = 0;
-    for (size_t i = 0; i < work->view->visible_count; i++) {
-        keyed_object keyed = list->keyed[i];
-        if ((keyed.key & SORTED_ALONE) && keyed.key != LEFT_OUT && kind_of(list, keyed.key)->layer == layer) {
-            list->order[count++] = sort_item(~float_key(keyed.depth), (uint32_t)i);
+    for (size_t i = 0; i < work->run_count; i++) {
+        object_run run = list->runs[i];
+        if ((run.key & SORTED_ALONE) && kind_of(list, run.key)->layer == layer) {
+            list->order[count++] = sort_item(~float_key(run.nearest), (uint32_t)i);
         }
     }
     khora_sort_items(list->order, list->spare, count);
     for (size_t i = 0; i < count; i++) {
-        uint32_t index = (uint32_t)list->order[i];
-        uint32_t key = list->keyed[index].key & ~SORTED_ALONE;
+        object_run run = list->runs[(uint32_t)list->order[i]];
+        uint32_t key = run.key & ~SORTED_ALONE;
         if (i == 0 || list->batches[list->batch_count - 1].key != key) {
             list->batches[list->batch_count++] = (draw_batch){key, (uint32_t)list->batched_count, 0};
         }
         list->batches[list->batch_count - 1].count++;
-        list->batched[list->batched_count++] = work->visible[index];
+        list->batched[list->batched_count++] = list->grouped[run.first];
     }
 }
 
@@ -134,12 +176,12 @@ khora_result khora_batch(khora_draw_list* list, int view, khora_detail detail, k
     if (view < 0 || (size_t)view >= list->view_count) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "the draw list has no view %d", view);
     }
-    batching work = {list, &list->views[view], list->visible + list->views[view].first_visible, detail};
-    size_t count = work.view->visible_count;
+    batching work = {list, &list->views[view], list->visible + list->views[view].first_visible, detail, 0};
 
     // Room for the whole scene, so that turning the camera allocates nothing.
     size_t most = list->drawing->objects.slot_count + 1;
-    if (!RESERVE_IN(list, keyed, most) || !RESERVE_IN(list, order, most) || !RESERVE_IN(list, spare, most) ||
+    if (!RESERVE_IN(list, depths, most) || !RESERVE_IN(list, grouped, most) || !RESERVE_IN(list, runs, most) ||
+        !RESERVE_IN(list, order, most) || !RESERVE_IN(list, spare, most) ||
         !RESERVE_IN(list, tallies, list->drawing->kinds.count * DETAIL_LEVELS) ||
         !RESERVE_IN(list, batches, list->batch_count + most) ||
         !RESERVE_IN(list, batched, list->batched_count + most)) {
@@ -148,15 +190,14 @@ khora_result khora_batch(khora_draw_list* list, int view, khora_detail detail, k
     if (detail.error > 0) {
         atomic_store(&list->drawing->mirror.detail->wanted, true);
     }
-    khora_parallel_for(pool, count, BATCH_GRAIN, key_range, &work);
+    khora_parallel_for(pool, work.view->visible_count, LIST_GRAIN, find_runs, &work);
+    join_runs(&work);
     size_t* starts = work.view->layer_starts;
     starts[KHORA_LAYER_OPAQUE] = list->batch_count;
-    bool more = batch_opaque(&work);
+    batch_opaque(&work);
     for (int layer = KHORA_LAYER_TRANSMISSIVE; layer < KHORA_LAYER_COUNT; layer++) {
         starts[layer] = list->batch_count;
-        if (more) {
-            batch_from_the_back(&work, (khora_layer)layer);
-        }
+        batch_from_the_back(&work, (khora_layer)layer);
     }
     starts[KHORA_LAYER_COUNT] = list->batch_count;
     return KHORA_OK;

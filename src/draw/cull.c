@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-enum { CULL_GRAIN = 4096 };
-
 typedef struct culling {
     khora_draw_list* list;
     khora_frustum frustum; // Relative to the eye.
@@ -96,13 +94,13 @@ static void cull_range(void* state, size_t begin, size_t end) {
         test_block(&blocks[first / BLOCK_SIZE], work, reach);
         keep_block(work, first, reach, work->found + begin, &range);
     }
-    work->list->ranges[begin / CULL_GRAIN] = range;
+    work->list->ranges[begin / LIST_GRAIN] = range;
 }
 
 static khora_view_counts join_ranges(const culling* work, size_t slot_count) {
     khora_view_counts total = {0};
-    for (size_t begin = 0; begin < slot_count; begin += CULL_GRAIN) {
-        const culled_range* range = &work->list->ranges[begin / CULL_GRAIN];
+    for (size_t begin = 0; begin < slot_count; begin += LIST_GRAIN) {
+        const culled_range* range = &work->list->ranges[begin / LIST_GRAIN];
         memmove(work->found + total.objects, work->found + begin, range->count * sizeof *work->found);
         total.objects += range->count;
         total.triangles += range->counts.triangles;
@@ -132,7 +130,7 @@ int khora_cull(khora_draw_list* list, const khora_view* view, khora_pool* pool, 
     size_t kind_count = list->drawing->kinds.count;
     if (!RESERVE_IN(list, views, list->view_count + 1) || !RESERVE_IN(list, uniforms, list->view_count + 1) ||
         !RESERVE_IN(list, visible, list->visible_count + slot_count + 1) ||
-        !RESERVE_IN(list, ranges, slot_count / CULL_GRAIN + 1) || !RESERVE_IN(list, kinds_seen, kind_count + 1)) {
+        !RESERVE_IN(list, ranges, slot_count / LIST_GRAIN + 1) || !RESERVE_IN(list, kinds_seen, kind_count + 1)) {
         return -1;
     }
     for (size_t i = 0; i < kind_count; i++) {
@@ -149,7 +147,7 @@ int khora_cull(khora_draw_list* list, const khora_view* view, khora_pool* pool, 
         .casters_only = view->casters_only,
         .found = list->visible + list->visible_count,
     };
-    khora_parallel_for(pool, slot_count, CULL_GRAIN, cull_range, &work);
+    khora_parallel_for(pool, slot_count, LIST_GRAIN, cull_range, &work);
     khora_view_counts total = join_ranges(&work, slot_count);
     if (counts) {
         *counts = total;

@@ -20,8 +20,9 @@ void khora_draw_list_destroy(khora_draw_list* list) {
     khora_gpu_release_buffer(list->uniform_buffer);
     khora_gpu_release_buffer(list->batched_buffer);
     khora_allocator allocator = list->allocator;
-    void* memory[] = {list->views, list->uniforms, list->visible, list->batches, list->batched,    list->ranges,
-                      list->keyed, list->tallies,  list->order,   list->spare,   list->kinds_seen, list};
+    void* memory[] = {list->views,  list->uniforms, list->visible,    list->batches, list->batched,
+                      list->ranges, list->depths,   list->grouped,    list->runs,    list->tallies,
+                      list->order,  list->spare,    list->kinds_seen, list};
     for (int i = 0; i < KHORA_COUNT(memory); i++) {
         khora_release(&allocator, memory[i]);
     }

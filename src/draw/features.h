@@ -25,6 +25,7 @@ enum {
     FEATURE_VOLUME,
     FEATURE_LINES,
     FEATURE_POINTS,
+    FEATURE_FACELESS, // Lines or points that are unlit only for want of normals.
     FEATURE_NAMED_COUNT,
 
     FEATURE_MIRRORED = FEATURE_NAMED_COUNT,

@@ -88,8 +88,8 @@ static feature_set combine_features(feature_set mesh, feature_set material, uint
     if (triangles && (flags & KIND_MIRRORED)) {
         features |= FEATURE(MIRRORED);
     }
-    if (!triangles && !(features & FEATURE(NORMALS))) {
-        features |= FEATURE(UNLIT);
+    if (!triangles && !(features & (FEATURE(NORMALS) | FEATURE(UNLIT)))) {
+        features |= FEATURE(UNLIT) | FEATURE(FACELESS);
     }
     if (features & FEATURE(UNLIT)) {
         features &= ~(FEATURE(NORMALS) | FEATURE(CLEARCOAT) | FEATURE(SHEEN) | FEATURE(TRANSMISSION) | FEATURE(VOLUME));

@@ -3,6 +3,8 @@
 
 #include "draw/drawing.h"
 
+enum { LIST_GRAIN = 2048 };
+
 // As in view.wgsl. Its size is the alignment that a dynamic offset needs.
 typedef struct view_uniforms {
     khora_mat4 view_projection;
@@ -36,10 +38,13 @@ typedef struct draw_batch {
     uint32_t count;
 } draw_batch;
 
-typedef struct keyed_object {
+// Objects of one range that share a key. One that is seen through is a run by itself.
+typedef struct object_run {
     uint32_t key;
-    float depth;
-} keyed_object;
+    uint32_t first; // In `grouped`.
+    uint32_t count;
+    float nearest;
+} object_run;
 
 // What is known of one key while a view is batched. It is zero in between.
 typedef struct key_tally {
@@ -51,6 +56,7 @@ typedef struct kind_mark {
     atomic_bool seen;
 } kind_mark;
 
+// What one range of a parallel loop found: objects when culling, and runs when batching.
 typedef struct culled_range {
     uint32_t count;
     khora_view_counts counts;
@@ -78,7 +84,9 @@ struct khora_draw_list {
     // Room to work in.
     LIST_ARRAY(culled_range, ranges);
     LIST_ARRAY(kind_mark, kinds_seen);
-    LIST_ARRAY(keyed_object, keyed);
+    LIST_ARRAY(float, depths);
+    LIST_ARRAY(uint32_t, grouped);
+    LIST_ARRAY(object_run, runs);
     LIST_ARRAY(key_tally, tallies);
     LIST_ARRAY(uint64_t, order);
     LIST_ARRAY(uint64_t, spare);

@@ -2,8 +2,8 @@
 #include "draw/drawing.h"
 
 enum {
-    PLACE_GRAIN = 512,
-    MEASURED_IN_A_FRAME = 4096,
+    PLACE_GRAIN = 256,
+    MEASURED_IN_A_FRAME = 2048,
     SCATTER_GROUP = 64, // As in scatter.wgsl.
 };
 

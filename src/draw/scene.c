@@ -1,6 +1,8 @@
 // Extraction: bringing the GPU's copy up to date, and describing the camera and the lights.
 #include "draw/drawing.h"
 
+enum { LIGHTS_WORTH_A_THREAD = 1000 };
+
 static void extract_camera(khora_drawing* drawing) {
     const khora_gpu_info* gpu = khora_gpu_get_info(drawing->gpu);
     khora_entity entity = khora_active_camera(drawing->world);
@@ -65,6 +67,23 @@ static khora_result update_objects(khora_drawing* drawing, const khora_engine_co
     return result;
 }
 
+typedef struct extraction {
+    khora_drawing* drawing;
+    const khora_engine_context* context;
+    khora_result objects;
+    bool lights;
+} extraction;
+
+static void extract_part(void* state, size_t begin, size_t end) {
+    extraction* work = state;
+    if (begin == 0) {
+        work->objects = update_objects(work->drawing, work->context);
+    }
+    if (end == 2) {
+        work->lights = extract_lights(work->drawing);
+    }
+}
+
 const khora_scene* khora_extract_scene(khora_engine_context* context) {
     const khora_scene* extracted = khora_scene_get(context->bus);
     if (extracted) {
@@ -76,7 +95,10 @@ const khora_scene* khora_extract_scene(khora_engine_context* context) {
         return NULL;
     }
     khora_drawing* drawing = service->drawing;
-    if (update_objects(drawing, context) != KHORA_OK) {
+    extraction work = {.drawing = drawing, .context = context};
+    khora_parallel_for(context->pool, 2, drawing->scene.light_count < LIGHTS_WORTH_A_THREAD ? 2 : 1, extract_part,
+                       &work);
+    if (work.objects != KHORA_OK) {
         return NULL;
     }
     khora_scene* scene = &drawing->scene;
@@ -85,7 +107,7 @@ const khora_scene* khora_extract_scene(khora_engine_context* context) {
     scene->changes = drawing->changes;
     scene->change_count = drawing->change_count;
     scene->serial++;
-    extracted = extract_lights(drawing) ? khora_scene_put(context->bus, scene) : NULL;
+    extracted = work.lights ? khora_scene_put(context->bus, scene) : NULL;
     if (!extracted) {
         drawing_out_of_memory(context->error);
         return NULL;

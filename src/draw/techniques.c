@@ -37,6 +37,7 @@ static const char* const feature_names[FEATURE_NAMED_COUNT] = {
     [FEATURE_VOLUME] = "VOLUME",
     [FEATURE_LINES] = "LINES",
     [FEATURE_POINTS] = "POINTS",
+    [FEATURE_FACELESS] = "FACELESS",
 };
 
 // The fewer features a technique looks at, the more variants share a pipeline.

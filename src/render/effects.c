@@ -178,8 +178,10 @@ void khora_finish_picture(const khora_renderer* renderer, const frame_plan* plan
                    plan->width, plan->height);
     }
     if (scaled) {
-        run_effect(renderer, commands, plan->levers.sharp_upscaling ? EFFECT_SHARP_UPSCALE : EFFECT_UPSCALE,
-                   SOURCE_TONED + antialiasing, plan->output.view, 0, 0);
+        // In hardware the sharp filter costs too little to be worth giving up.
+        bool sharp = plan->levers.sharp_upscaling || khora_gpu_get_info(renderer->gpu)->kind == KHORA_GPU_HARDWARE;
+        run_effect(renderer, commands, sharp ? EFFECT_SHARP_UPSCALE : EFFECT_UPSCALE, SOURCE_TONED + antialiasing,
+                   plan->output.view, 0, 0);
     }
 }
 

@@ -18,7 +18,10 @@ typedef struct frame_uniforms {
 // A frame while it is being recorded.
 typedef struct recording {
     khora_renderer* renderer;
+    const khora_lane_context* context;
+    light_method method;
     frame_plan plan;
+    khora_result objects_sent;
     khora_gpu_commands* commands;
     WGPUBindGroup lighting;
     uint32_t line_count;
@@ -175,27 +178,43 @@ static void draw_scene(const recording* frame) {
     khora_record_lines(renderer, frame->line_count, pass);
 }
 
-static khora_result send_data(recording* frame, const khora_lane_context* context, light_method method) {
-    khora_renderer* renderer = frame->renderer;
-    const frame_plan* plan = &frame->plan;
-    const khora_engine_context* engine = context->engine;
-    if (method == LIGHTS_CLUSTERED) {
-        khora_send_clusters(&renderer->lights, renderer->gpu, plan->width, plan->height);
-    } else if (method == LIGHTS_LOOPED) {
-        khora_send_lights(&renderer->lights, renderer->gpu);
-    }
-    send_frame(renderer, plan);
-    const khora_shadow_maps* shadows = khora_shadow_maps_get(khora_blackboard(engine->frame));
-    frame->lighting = khora_lighting_bind(renderer->lighting, shadows, plan->levers.soft_shadows);
+static khora_result send_objects(const recording* frame) {
+    const khora_renderer* renderer = frame->renderer;
+    const khora_lane_context* context = frame->context;
 
     // Simpler meshes are made once they are first asked for, and other strategies will want them.
-    khora_detail detail = plan->levers.detail;
+    khora_detail detail = frame->plan.levers.detail;
     detail.error = renderer->needs_rehearsal ? khora_max(detail.error, 1e-6f) : detail.error;
-    khora_result result = khora_batch(renderer->list, 0, detail, engine->pool, context->error);
-    if (result == KHORA_OK) {
-        result = khora_draw_list_upload(renderer->list, context->error);
+    khora_result result = khora_batch(renderer->list, 0, detail, context->engine->pool, context->error);
+    return result == KHORA_OK ? khora_draw_list_upload(renderer->list, context->error) : result;
+}
+
+// The first part is the lights, and the second the objects.
+static void send_part(void* state, size_t begin, size_t end) {
+    recording* frame = state;
+    khora_renderer* renderer = frame->renderer;
+    if (begin == 0 && frame->method == LIGHTS_CLUSTERED) {
+        khora_send_clusters(&renderer->lights, renderer->gpu, frame->plan.width, frame->plan.height);
+    } else if (begin == 0 && frame->method == LIGHTS_LOOPED) {
+        khora_send_lights(&renderer->lights, renderer->gpu);
     }
-    return result == KHORA_OK ? khora_send_lines(renderer, engine, &frame->line_count, context->error) : result;
+    if (end == 2) {
+        frame->objects_sent = send_objects(frame);
+    }
+}
+
+static khora_result send_data(recording* frame) {
+    const uint32_t lights_worth_a_thread = 500;
+    khora_renderer* renderer = frame->renderer;
+    const khora_engine_context* engine = frame->context->engine;
+    khora_parallel_for(engine->pool, 2, renderer->lights.count < lights_worth_a_thread ? 2 : 1, send_part, frame);
+    if (frame->objects_sent != KHORA_OK) {
+        return frame->objects_sent;
+    }
+    send_frame(renderer, &frame->plan);
+    const khora_shadow_maps* shadows = khora_shadow_maps_get(khora_blackboard(engine->frame));
+    frame->lighting = khora_lighting_bind(renderer->lighting, shadows, frame->plan.levers.soft_shadows);
+    return khora_send_lines(renderer, engine, &frame->line_count, frame->context->error);
 }
 
 static void finish_picture(const recording* frame) {
@@ -220,11 +239,11 @@ khora_result khora_draw_frame(khora_renderer* renderer, khora_lane_context* cont
     if (!output) {
         return KHORA_OK;
     }
-    recording frame = {.renderer = renderer, .plan = {khora_scene_get(engine->bus), technique, *output}};
+    recording frame = {renderer, context, method, .plan = {khora_scene_get(engine->bus), technique, *output}};
     plan_frame(&frame.plan, &renderer->settings, context->level, method != LIGHTS_NONE);
     khora_result result = khora_technique_status(technique, context->error);
     if (result == KHORA_OK) {
-        result = send_data(&frame, context, method);
+        result = send_data(&frame);
     }
     if (result == KHORA_OK && renderer->needs_rehearsal) {
         renderer->needs_rehearsal = false;

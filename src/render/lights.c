@@ -96,34 +96,60 @@ static bool is_unlimited(const khora_light* light) {
     return light->kind == KHORA_LIGHT_DIRECTIONAL || !(light->range > 0 && light->range < 1e18f);
 }
 
-static void add_unlimited(light_list* list, const khora_scene* scene, bool directional) {
-    for (int i = 0; i < scene->light_count; i++) {
-        const khora_light* light = &scene->lights[i].light;
-        if (is_unlimited(light) && (light->kind == KHORA_LIGHT_DIRECTIONAL) == directional) {
-            list->lights[list->count++] = pack_light(&scene->lights[i], scene->view.eye);
+typedef struct gathering {
+    light_list* list;
+    const khora_scene* scene;
+} gathering;
+
+// Each light goes to its own place in `sorted`, and its place in `order` says what it is.
+enum { OUT_OF_VIEW, DIRECTIONAL, UNLIMITED, LIMITED };
+
+static void gather_range(void* state, size_t begin, size_t end) {
+    const gathering* work = state;
+    const khora_scene* scene = work->scene;
+    light_list* list = work->list;
+    for (size_t i = begin; i < end; i++) {
+        const khora_scene_light* light = &scene->lights[i];
+        if (is_unlimited(&light->light)) {
+            list->order[i] = light->light.kind == KHORA_LIGHT_DIRECTIONAL ? DIRECTIONAL : UNLIMITED;
+        } else {
+            bool seen = find_extent(scene, light_sphere(light, scene->view.eye), &list->extents[i]);
+            list->order[i] = seen ? LIMITED : OUT_OF_VIEW;
         }
+        list->sorted[i] = pack_light(light, scene->view.eye);
     }
 }
 
-khora_result khora_gather_lights(light_list* list, const khora_gpu* gpu, const khora_scene* scene, khora_error* error) {
-    khora_result result = make_room(list, gpu, (size_t)scene->light_count + 1, error);
+static void keep_lights(light_list* list, size_t scene_count, uint64_t kind) {
+    for (size_t i = 0; i < scene_count; i++) {
+        if (list->order[i] != kind) {
+            continue;
+        }
+        if (kind == LIMITED) {
+            light_extent extent = list->extents[i];
+            list->extents[list->count - list->unlimited_count] = extent;
+            list->coverage += (extent.high[0] - extent.low[0]) * (extent.high[1] - extent.low[1]);
+        }
+        list->lights[list->count++] = list->sorted[i];
+    }
+}
+
+khora_result khora_gather_lights(light_list* list, const khora_gpu* gpu, const khora_scene* scene, khora_pool* pool,
+                                 khora_error* error) {
+    size_t count = (size_t)scene->light_count;
+    khora_result result = make_room(list, gpu, count + 1, error);
     if (result != KHORA_OK) {
         return result;
     }
+    khora_parallel_for(pool, count, 512, gather_range, &(gathering){list, scene});
     list->count = 0;
-    add_unlimited(list, scene, true);
+    list->layout.scene_light_count = (uint32_t)count;
+    keep_lights(list, count, DIRECTIONAL);
     list->layout.directional_count = list->count;
-    add_unlimited(list, scene, false);
+    keep_lights(list, count, UNLIMITED);
     list->unlimited_count = list->count;
     list->coverage = (float)list->count;
-    for (int i = 0; i < scene->light_count; i++) {
-        const khora_scene_light* light = &scene->lights[i];
-        light_extent* extent = &list->extents[list->count - list->unlimited_count];
-        if (!is_unlimited(&light->light) && find_extent(scene, light_sphere(light, scene->view.eye), extent)) {
-            list->lights[list->count++] = pack_light(light, scene->view.eye);
-            list->coverage += (extent->high[0] - extent->low[0]) * (extent->high[1] - extent->low[1]);
-        }
-    }
+    keep_lights(list, count, LIMITED);
     return KHORA_OK;
 }
 

@@ -39,7 +39,8 @@ typedef struct light_layout {
     cluster_grid grids[2];
     uint32_t directional_count;
     uint32_t looped_count; // Every pixel loops over these.
-    float padding[2];
+    uint32_t scene_light_count;
+    float padding;
 } light_layout;
 
 typedef struct light_list {
@@ -65,7 +66,8 @@ typedef struct light_list {
 } light_list;
 
 // From `extract`. It also makes all the room that either way of sending them needs, at any render scale.
-khora_result khora_gather_lights(light_list* list, const khora_gpu* gpu, const khora_scene* scene, khora_error* error);
+khora_result khora_gather_lights(light_list* list, const khora_gpu* gpu, const khora_scene* scene, khora_pool* pool,
+                                 khora_error* error);
 
 // Sends the lights for every pixel to loop over.
 void khora_send_lights(light_list* list, const khora_gpu* gpu);

@@ -117,7 +117,7 @@ static khora_result extract(void* state, khora_engine_context* context, float* c
         result = khora_lighting_update(renderer->lighting, &renderer->settings, context->error);
     }
     if (result == KHORA_OK) {
-        result = khora_gather_lights(&renderer->lights, renderer->gpu, scene, context->error);
+        result = khora_gather_lights(&renderer->lights, renderer->gpu, scene, context->pool, context->error);
     }
     if (result != KHORA_OK) {
         return result;

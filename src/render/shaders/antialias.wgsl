@@ -33,16 +33,22 @@ fn blend_edge(pixel: vec2f, luma: f32, sides: vec4f, contrast: f32) -> vec3f {
     return sample_at(pixel + across * max(covered, 0.5 * lone * lone)).rgb;
 }
 
+fn load_at(pixel: vec2i) -> vec4f {
+    return textureLoad(source, clamp(pixel, vec2i(0), vec2i(effect.size) - 1), 0);
+}
+
 @fragment
 fn fragment(screen: Screen) -> @location(0) vec4f {
     let pixel = screen.pixel.xy;
     let at = whole_pixel(pixel);
-    let last = vec2i(effect.size) - 1;
-    let center = textureLoad(source, at, 0);
-    let sides = vec4f(textureLoad(source, vec2i(max(at.x - 1, 0), at.y), 0).a,
-                      textureLoad(source, vec2i(min(at.x + 1, last.x), at.y), 0).a,
-                      textureLoad(source, vec2i(at.x, max(at.y - 1, 0)), 0).a,
-                      textureLoad(source, vec2i(at.x, min(at.y + 1, last.y)), 0).a);
+    let center = load_at(at);
+
+    // Two of the four neighbours are in this pixel's 2 by 2 quad, and derivatives give those for nothing.
+    let odd = (at & vec2i(1)) == vec2i(1);
+    let outwards = select(vec2i(-1), vec2i(1), odd);
+    let inner = center.a - vec2f(dpdxFine(center.a), dpdyFine(center.a)) * vec2f(outwards);
+    let outer = vec2f(load_at(at + vec2i(outwards.x, 0)).a, load_at(at + vec2i(0, outwards.y)).a);
+    let sides = vec4f(select(outer, inner, odd), select(inner, outer, odd)).xzyw;
     let brightest = max(max(max(sides.x, sides.y), max(sides.z, sides.w)), center.a);
     let contrast = brightest - min(min(min(sides.x, sides.y), min(sides.z, sides.w)), center.a);
     if (contrast < max(0.05, 0.14 * brightest)) {

@@ -26,6 +26,7 @@ struct Frame {
     other_grid: Grid,
     directional_count: u32,
     looped_count: u32,
+    scene_light_count: u32,
 }
 
 @group(3) @binding(0) var<uniform> frame: Frame;
