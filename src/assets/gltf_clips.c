@@ -3,6 +3,20 @@
 
 #include <string.h>
 
+typedef struct clip_sampler {
+    khora_gltf_accessor* input;
+    khora_gltf_accessor* output;
+    khora_interpolation interpolation;
+} clip_sampler;
+
+static clip_sampler read_sampler(khora_gltf* gltf, khora_json json) {
+    static const char* const interpolations[] = {"LINEAR", "STEP", "CUBICSPLINE", NULL};
+    clip_sampler sampler = {.input = khora_gltf_accessor_of(gltf, json, "input")};
+    sampler.output = khora_gltf_accessor_of(gltf, json, "output");
+    sampler.interpolation = (khora_interpolation)khora_gltf_choice(gltf, json, "interpolation", interpolations, 0);
+    return sampler;
+}
+
 static int find_path(const char* name) {
     static const char* const paths[] = {"translation", "rotation", "scale", "weights"};
     for (int i = 0; name != NULL && i < KHORA_COUNT(paths); i++) {
@@ -33,11 +47,10 @@ static const float* read_times(khora_gltf* gltf, khora_gltf_accessor* input) {
     return times;
 }
 
-static void read_keys(khora_gltf* gltf, khora_json sampler, khora_channel* channel) {
-    static const char* const interpolations[] = {"LINEAR", "STEP", "CUBICSPLINE", NULL};
-    channel->interpolation = (khora_interpolation)khora_gltf_choice(gltf, sampler, "interpolation", interpolations, 0);
-    khora_gltf_accessor* input = khora_gltf_accessor_of(gltf, sampler, "input");
-    khora_gltf_accessor* output = khora_gltf_accessor_of(gltf, sampler, "output");
+static void read_keys(khora_gltf* gltf, clip_sampler sampler, khora_channel* channel) {
+    khora_gltf_accessor* input = sampler.input;
+    khora_gltf_accessor* output = sampler.output;
+    channel->interpolation = sampler.interpolation;
     if (input == NULL || output == NULL) {
         KHORA_GLTF_INVALID(gltf, "a sampler lacks its \"input\" or \"output\"");
         return;
@@ -55,9 +68,10 @@ static void read_keys(khora_gltf* gltf, khora_json sampler, khora_channel* chann
 }
 
 // False for a channel that moves nothing known here, such as one that an extension defines.
-static bool read_channel(khora_gltf* gltf, khora_json json, khora_gltf_list samplers, khora_channel* channel) {
+static bool read_channel(khora_gltf* gltf, khora_json json, const clip_sampler* samplers, int sampler_count,
+                         khora_channel* channel) {
     khora_json target = khora_gltf_object(gltf, json, "target");
-    int sampler = khora_gltf_required_index(gltf, json, "sampler", samplers.count);
+    int sampler = khora_gltf_required_index(gltf, json, "sampler", sampler_count);
     int node = khora_gltf_index(gltf, target, "node", gltf->model->node_count);
     int path = find_path(khora_gltf_text(gltf, target, "path"));
     if (sampler < 0 || node < 0 || path < 0) {
@@ -66,20 +80,28 @@ static bool read_channel(khora_gltf* gltf, khora_json json, khora_gltf_list samp
     *channel = (khora_channel){.node = node, .path = (khora_channel_path)path};
     channel->width = value_width(gltf, node, channel->path);
     if (channel->width > 0) {
-        read_keys(gltf, samplers.items[sampler], channel);
+        read_keys(gltf, samplers[sampler], channel);
     }
     return channel->times != NULL;
 }
 
 static void read_clip(khora_gltf* gltf, khora_json json, khora_clip* clip) {
-    khora_gltf_list samplers = khora_gltf_objects(gltf, json, "samplers");
-    khora_gltf_list list = khora_gltf_objects(gltf, json, "channels");
+    khora_gltf_list list = khora_gltf_objects(gltf, json, "samplers");
+    int sampler_count = list.count;
+    clip_sampler* samplers = khora_gltf_scratch(gltf, sampler_count, sizeof *samplers);
+    if (samplers == NULL) {
+        return;
+    }
+    for (int i = 0; i < sampler_count; i++) {
+        samplers[i] = read_sampler(gltf, list.items[i]);
+    }
+    list = khora_gltf_objects(gltf, json, "channels");
     khora_channel* channels = khora_gltf_kept(gltf, list.count, sizeof *channels);
     clip->name = khora_gltf_name(gltf, json);
     clip->channels = channels;
     for (int i = 0; i < list.count && khora_gltf_going(gltf); i++) {
         khora_channel* channel = &channels[clip->channel_count];
-        if (read_channel(gltf, list.items[i], samplers, channel)) {
+        if (read_channel(gltf, list.items[i], samplers, sampler_count, channel)) {
             clip->duration = khora_max(clip->duration, channel->times[channel->key_count - 1]);
             clip->channel_count++;
         }

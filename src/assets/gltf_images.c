@@ -150,7 +150,7 @@ void khora_gltf_open_images(khora_gltf* gltf) {
         const khora_gltf_image* image = &gltf->images[i];
         stop_if_fatal(gltf, image);
         bytes += pixel_bytes(image);
-        khora_gltf_charge(gltf, image->uri != NULL ? image->file.size : 0);
+        khora_gltf_charge(gltf, image->file.size);
         khora_gltf_has_room(gltf, bytes);
     }
     plan_decoding(gltf, bytes);

@@ -21,15 +21,37 @@ typedef struct hierarchy {
     int count;
 } hierarchy;
 
+static bool have_same_axes(khora_mat4 a, khora_mat4 b, float tolerance) {
+    bool same = true;
+    for (int i = 0; i < 3; i++) {
+        khora_vec3 axis = khora_vec4_xyz(a.columns[i]);
+        same &= khora_vec3_distance(axis, khora_vec4_xyz(b.columns[i])) <= tolerance * khora_vec3_length(axis);
+    }
+    return same;
+}
+
+// False if there is none but the identity, which some exporters write beside the other three fields.
+static bool read_matrix(khora_gltf* gltf, khora_json json, khora_transform* transform) {
+    khora_mat4 matrix;
+    if (!khora_gltf_numbers(gltf, json, "matrix", &matrix, 16) ||
+        (have_same_axes(matrix, khora_mat4_identity(), 0) && khora_vec3_length(khora_mat4_position(matrix)) == 0)) {
+        return false;
+    }
+    khora_mat4_decompose(matrix, &transform->position, &transform->rotation, &transform->scale);
+    if (!have_same_axes(matrix, khora_mat4_compose(transform->position, transform->rotation, transform->scale),
+                        0.01f)) {
+        khora_gltf_warn(gltf, "its matrix has shear, which glTF does not allow; the shear is left out");
+    }
+    return true;
+}
+
 static khora_transform read_transform(khora_gltf* gltf, khora_json json) {
     khora_transform transform = {.rotation = khora_quat_identity(), .scale = {1, 1, 1}};
-    khora_mat4 matrix;
-    if (khora_gltf_numbers(gltf, json, "matrix", &matrix, 16)) {
-        khora_mat4_decompose(matrix, &transform.position, &transform.rotation, &transform.scale);
+    if (!read_matrix(gltf, json, &transform)) {
+        khora_gltf_numbers(gltf, json, "translation", &transform.position, 3);
+        khora_gltf_numbers(gltf, json, "rotation", &transform.rotation, 4);
+        khora_gltf_numbers(gltf, json, "scale", &transform.scale, 3);
     }
-    khora_gltf_numbers(gltf, json, "translation", &transform.position, 3);
-    khora_gltf_numbers(gltf, json, "rotation", &transform.rotation, 4);
-    khora_gltf_numbers(gltf, json, "scale", &transform.scale, 3);
     transform.rotation = khora_quat_normalize(transform.rotation);
     if (!isfinite(khora_vec3_length(transform.scale) + khora_quat_dot(transform.rotation, transform.rotation))) {
         KHORA_GLTF_INVALID(gltf, "its transform is too large to compute with");

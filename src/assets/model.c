@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+// A crowd can share one large mesh, so past this many vertices the rest are measured without their skins.
+enum { MOST_SKINNED_VERTICES = 50000000 };
+
 static khora_mat4 matrix_of(khora_transform transform) {
     return khora_mat4_compose(transform.position, transform.rotation, transform.scale);
 }
@@ -23,28 +26,41 @@ static khora_box skinned_bounds(const khora_primitive* primitive, const khora_ma
     return bounds;
 }
 
-// `palette` has room for the skin's joints.
-static khora_box node_bounds(const khora_model* model, int index, const khora_mesh* mesh, const khora_mat4* matrices,
-                             khora_mat4* palette) {
-    const khora_node* node = &model->nodes[index];
+typedef struct measurer {
+    const khora_model* model;
+    khora_mat4* matrices; // For each node.
+    khora_mat4* palette;  // With room for any skin's joints.
+    int64_t skinning_left;
+} measurer;
+
+static khora_box posed_bounds(measurer* work, int index, const khora_mesh* mesh) {
+    const khora_skin* skin = &work->model->skins[work->model->nodes[index].skin];
+    for (int i = 0; i < skin->joint_count; i++) {
+        work->palette[i] = khora_mat4_multiply(work->matrices[skin->joints[i]], skin->inverse_bind[i]);
+    }
+    work->skinning_left -= skin->joint_count;
     khora_box bounds = khora_box_empty();
-    for (int i = 0; i < node->details->instance_count; i++) {
-        khora_mat4 matrix = khora_mat4_multiply(matrices[index], matrix_of(node->details->instances[i]));
-        bounds = khora_box_union(bounds, khora_box_transform(mesh->bounds, matrix));
-    }
-    if (node->details->instance_count > 0) {
-        return bounds;
-    }
-    int joint_count = node->skin >= 0 ? model->skins[node->skin].joint_count : 0;
-    for (int i = 0; i < joint_count; i++) {
-        const khora_skin* skin = &model->skins[node->skin];
-        palette[i] = khora_mat4_multiply(matrices[skin->joints[i]], skin->inverse_bind[i]);
-    }
     for (int i = 0; i < mesh->primitive_count; i++) {
         const khora_primitive* primitive = &mesh->primitives[i];
-        bool skinned = primitive->joints != NULL && primitive->joint_limit <= (uint32_t)joint_count;
-        bounds = khora_box_union(bounds, skinned ? skinned_bounds(primitive, palette)
-                                                 : khora_box_transform(primitive->bounds, matrices[index]));
+        work->skinning_left -= primitive->vertex_count;
+        bool skinned = primitive->joints != NULL && primitive->joint_limit <= (uint32_t)skin->joint_count &&
+                       work->skinning_left > 0;
+        bounds = khora_box_union(bounds, skinned ? skinned_bounds(primitive, work->palette)
+                                                 : khora_box_transform(primitive->bounds, work->matrices[index]));
+    }
+    return bounds;
+}
+
+static khora_box node_bounds(measurer* work, int index, const khora_mesh* mesh) {
+    const khora_node* node = &work->model->nodes[index];
+    if (node->details->instance_count == 0) {
+        return node->skin >= 0 && work->skinning_left > 0 ? posed_bounds(work, index, mesh)
+                                                          : khora_box_transform(mesh->bounds, work->matrices[index]);
+    }
+    khora_box bounds = khora_box_empty();
+    for (int i = 0; i < node->details->instance_count; i++) {
+        khora_mat4 matrix = khora_mat4_multiply(work->matrices[index], matrix_of(node->details->instances[i]));
+        bounds = khora_box_union(bounds, khora_box_transform(mesh->bounds, matrix));
     }
     return bounds;
 }
@@ -56,13 +72,13 @@ static khora_box scene_bounds(const khora_assets* assets, const khora_model* mod
         khora_mat4 local = matrix_of(node->transform);
         matrices[model->node_order[i]] = node->parent >= 0 ? khora_mat4_multiply(matrices[node->parent], local) : local;
     }
+    measurer work = {model, matrices, matrices + model->node_count, MOST_SKINNED_VERTICES};
     khora_box bounds = khora_box_empty();
     for (int i = 0; i < scene->node_count; i++) {
         int index = model->nodes[scene->nodes[i]].mesh;
         const khora_mesh* mesh = index >= 0 ? khora_mesh_get(assets, model->meshes[index]) : NULL;
         if (mesh != NULL) {
-            khora_mat4* palette = matrices + model->node_count;
-            bounds = khora_box_union(bounds, node_bounds(model, scene->nodes[i], mesh, matrices, palette));
+            bounds = khora_box_union(bounds, node_bounds(&work, scene->nodes[i], mesh));
         }
     }
     return bounds;

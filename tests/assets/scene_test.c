@@ -141,6 +141,19 @@ static void odd_cameras_and_black_lights_stay_harmless(void** state) {
     ASSERT_FLOATS(&model->lights[0].intensity, 0);
 }
 
+static void odd_matrices_are_read_as_meant_or_noted(void** state) {
+    fixture* test = *state;
+    write_gltf(test, "model.gltf",
+               "'nodes':[{'matrix':[1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1],'translation':[1,2,3]},"
+               "{'matrix':[1,0,0,0, 0,1,0,0, 0,0,1,0, 4,5,6,1],'translation':[0,0,0]},"
+               "{'matrix':[0,0,0,0, 0,0,-2,0, 0,-3,0,0, 0,0,0,1]},{'matrix':[1,0,0,0, 1,1,0,0, 0,0,1,0, 0,0,0,1]}]");
+    const khora_model* model = load_file(test, "model.gltf");
+    ASSERT_FLOATS(&model->nodes[0].transform.position, 1, 2, 3);
+    ASSERT_FLOATS(&model->nodes[1].transform.position, 4, 5, 6);
+    assert_int_equal(test->log.count, 1);
+    assert_int_equal(test_log_count(&test->log, "nodes[3]: its matrix has shear"), 1);
+}
+
 static void a_hierarchy_may_have_any_depth(void** state) {
     enum { DEPTH = 100000 };
     fixture* test = *state;
@@ -172,6 +185,7 @@ int run_scene_tests(void) {
         ASSET_TEST(clips_keep_their_keys),
         ASSET_TEST(extras_and_other_extensions_are_kept_as_text),
         ASSET_TEST(odd_cameras_and_black_lights_stay_harmless),
+        ASSET_TEST(odd_matrices_are_read_as_meant_or_noted),
         ASSET_TEST(a_hierarchy_may_have_any_depth),
     };
     return cmocka_run_group_tests_name("scenes", tests, NULL, NULL);
