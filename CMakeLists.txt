@@ -46,6 +46,12 @@ if(NOT KHORA_CORE_ONLY)
 
     khora_add_library(engine)
     target_link_libraries(khora-engine PUBLIC khora-core)
+    if(NOT BUILD_SHARED_LIBS AND CMAKE_CXX_IMPLICIT_LINK_LIBRARIES)
+        # The bindings need the C++ runtime, which a project in C alone would not link.
+        list(GET CMAKE_CXX_IMPLICIT_LINK_LIBRARIES 0 runtime)
+        target_link_libraries(khora-engine INTERFACE ${runtime})
+        set_property(TARGET khora-engine APPEND PROPERTY KHORA_LINK_FLAGS -l${runtime})
+    endif()
     khora_add_folders(src/math src/world src/assets src/environment src/gpu src/draw src/platform)
     khora_add_folders(src/render src/shadow src/physics src/audio src/animation src/ui src/engine cli)
 endif()

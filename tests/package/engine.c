@@ -2,7 +2,8 @@
 #include <khora/khora.h>
 
 int main(void) {
-    khora_engine* engine = khora_engine_create(&(khora_engine_desc){.headless = true, .width = 9, .height = 9}, NULL);
+    khora_engine_desc desc = {.headless = true, .width = 9, .height = 9, .runtime.gorna.quality = KHORA_QUALITY_MAX};
+    khora_engine* engine = khora_engine_create(&desc, NULL);
     if (engine == NULL) {
         return 1;
     }
