@@ -32,7 +32,7 @@ peer start_peer(const char* program, const char* scene, const char* sky) {
     snprintf(words[4], PATH_SIZE, "%s", sky);
     char* arguments[] = {words[0], words[1], words[2], words[3], words[4], NULL};
     peer filament = {.commands = fdopen(commands[1], "w"), .answers = fdopen(answers[0], "r")};
-    bench_require(posix_spawn(&filament.process, program, &actions, NULL, arguments, environ) == 0,
+    bench_require(posix_spawnp(&filament.process, program, &actions, NULL, arguments, environ) == 0,
                   "bench-render-filament could not be started");
     posix_spawn_file_actions_destroy(&actions);
     close(commands[0]);

@@ -33,6 +33,14 @@ static khora_result make_pipelines(khora_shadows* shadows, khora_error* error) {
     return shadows->technique != NULL ? khora_gpu_build_pipelines(shadows->gpu, error) : error->code;
 }
 
+// GORNA starts low, and the first frame with shadows is slow anyway, since it compiles their pipelines. Drawing it at
+// full size saves a still scene the late frames that sharpening its maps would take.
+static bool may_start_sharp(const khora_engine_context* context) {
+    khora_strategy_report best = {0};
+    khora_read_strategies(context->runtime, context->agent, &best, 1);
+    return best.allowed && khora_gorna_settings(context->runtime).quality == KHORA_QUALITY_AUTO;
+}
+
 static void count_work(const khora_shadows* shadows, float* counters) {
     for (const khora_map* map = shadows->maps; map < shadows->maps + shadows->map_count; map++) {
         if (map->culled_view >= 0) {
@@ -63,6 +71,7 @@ static khora_result extract(void* state, khora_engine_context* context, float* c
         khora_log(context->logger, KHORA_LOG_WARNING, "%d lights ask for shadows, but only the first %d get them",
                   scene->shadow_count, KHORA_MAX_SHADOW_LIGHTS);
     }
+    shadows->starts_sharp = shadows->technique == NULL && may_start_sharp(context);
     khora_result result = shadows->technique == NULL ? make_pipelines(shadows, context->error) : KHORA_OK;
     if (result == KHORA_OK) {
         result = khora_plan_shadows(shadows, scene, context);

@@ -8,6 +8,7 @@ typedef struct chosen_maps {
     khora_map** maps;
     int count;
     int visible;
+    float scale; // The share of their full size at which they are drawn.
 } chosen_maps;
 
 // A level's value is the share of a map's full size that it uses. A map that can wait is drawn once in this many
@@ -42,6 +43,7 @@ static int add_maps_in_state(khora_shadows* shadows, khora_map_state state, chos
 // Takes the maps that cannot wait, and an even share of those that can, so that no frame gets them all at once.
 static void choose_maps(khora_shadows* shadows, const khora_level* level, chosen_maps* chosen) {
     int period = period_of(level);
+    chosen->scale = shadows->starts_sharp ? 1 : level->value;
     int urgent = add_maps_in_state(shadows, KHORA_MAP_UNUSABLE, chosen);
     int stale = add_maps_in_state(shadows, KHORA_MAP_STALE, chosen);
     int share = (stale + period - 1) / period;
@@ -53,7 +55,7 @@ static void choose_maps(khora_shadows* shadows, const khora_level* level, chosen
     for (khora_map* map = shadows->maps; map < shadows->maps + shadows->map_count; map++) {
         chosen->visible += map->visible;
         if (!sharpening && map->visible && map->state == KHORA_MAP_FRESH &&
-            map->resolution < khora_shadow_resolution(map->tile.size, level->value)) {
+            map->resolution < khora_shadow_resolution(map->tile.size, chosen->scale)) {
             chosen->maps[chosen->count++] = map;
             sharpening = true;
         }
@@ -62,7 +64,7 @@ static void choose_maps(khora_shadows* shadows, const khora_level* level, chosen
 
 static khora_result batch_casters(khora_shadows* shadows, const khora_lane_context* context,
                                   const chosen_maps* chosen) {
-    float scale = context->level->value;
+    float scale = chosen->scale;
     for (int i = 0; i < chosen->count; i++) {
         khora_map* map = chosen->maps[i];
         // A still picture at full size need not wait for simpler meshes to be made. A view's pixels are full-size ones.
@@ -103,7 +105,7 @@ static khora_result draw_maps(khora_shadows* shadows, const khora_lane_context* 
         commands, &(khora_pass_desc){.name = "shadows", .depth = shadows->atlas.view, .keep_depth = true});
     for (int i = 0; i < chosen->count; i++) {
         const khora_map* map = chosen->maps[i];
-        draw_map(shadows, map, khora_shadow_resolution(map->tile.size, context->level->value), pass);
+        draw_map(shadows, map, khora_shadow_resolution(map->tile.size, chosen->scale), pass);
     }
     result = khora_gpu_end(commands, context->error);
     for (int i = 0; i < chosen->count && result == KHORA_OK; i++) {
@@ -112,7 +114,7 @@ static khora_result draw_maps(khora_shadows* shadows, const khora_lane_context* 
         map->drawn_view = map->view;
         map->drawn_cascade = map->cascade;
         map->drawn_serial = shadows->serial;
-        map->resolution = khora_shadow_resolution(map->tile.size, context->level->value);
+        map->resolution = khora_shadow_resolution(map->tile.size, chosen->scale);
     }
     return result;
 }

@@ -48,7 +48,8 @@ typedef struct khora_shadows {
     bool added;
 
     // The plan.
-    bool planned; // For this frame. It is not when there is nothing to shadow.
+    bool starts_sharp; // This frame draws at full size, whatever the level.
+    bool planned;      // For this frame. It is not when there is nothing to shadow.
     uint64_t serial;
     khora_vec3 eye;
     int cascade_room; // Tiles for each sun: the most that the camera has needed.

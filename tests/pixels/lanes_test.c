@@ -34,7 +34,7 @@ static test_light* scatter_lights(int count, uint64_t seed) {
         test_light* source = &lights[i];
         source->light.kind = i % 3 == 2 ? KHORA_LIGHT_SPOT : KHORA_LIGHT_POINT;
         source->light.color = random_vector(&random, khora_vec3_make(0.3f, 0.3f, 0.3f), khora_vec3_make(1, 1, 1));
-        source->light.range = i == 0 ? 30 : exp2f(khora_random_between(&random, -1, 4));
+        source->light.range = i == 0 ? 30 : exp2f(khora_random_between(&random, -1, i < 300 ? 4 : 1.5f));
         source->light.intensity = 40 / sqrtf((float)count);
         source->light.outer_cone = khora_random_between(&random, 0.3f, 1.57f);
         source->position = random_vector(&random, khora_vec3_make(-12, 0.5f, -16), khora_vec3_make(12, 4, 12));

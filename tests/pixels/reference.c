@@ -9,6 +9,10 @@ typedef struct hit {
     int face;
 } hit;
 
+static double square(double x) {
+    return x * x;
+}
+
 double reference_srgb(double linear) {
     linear = fmin(fmax(linear, 0), 1);
     return 255 * (linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055);
@@ -16,13 +20,13 @@ double reference_srgb(double linear) {
 
 double reference_brdf(double color, double metallic, double roughness, double n_dot_l, double n_dot_v, double n_dot_h,
                       double v_dot_h) {
-    double alpha2 = pow(roughness, 4);
-    double distribution = alpha2 / (PI * pow(n_dot_h * n_dot_h * (alpha2 - 1) + 1, 2));
+    double alpha2 = square(square(roughness));
+    double distribution = alpha2 / (PI * square(n_dot_h * n_dot_h * (alpha2 - 1) + 1));
     double masking = 2 * n_dot_l * n_dot_v /
                      (n_dot_v * sqrt(alpha2 + (1 - alpha2) * n_dot_l * n_dot_l) +
                       n_dot_l * sqrt(alpha2 + (1 - alpha2) * n_dot_v * n_dot_v));
     double specular = distribution * masking / (4 * n_dot_l * n_dot_v);
-    double grazing = pow(1 - fabs(v_dot_h), 5);
+    double grazing = square(square(1 - fabs(v_dot_h))) * (1 - fabs(v_dot_h));
     double fresnel = 0.04 + (1 - 0.04) * grazing;
     double dielectric = (1 - fresnel) * color / PI + fresnel * specular;
     double metal = specular * (color + (1 - color) * grazing);
@@ -53,10 +57,10 @@ static hit hit_box(const test_object* object, khora_vec3 from, khora_vec3 along)
 }
 
 static hit hit_sphere(const test_object* object, khora_vec3 from, khora_vec3 along) {
-    float square = khora_vec3_dot(along, along);
-    float middle = -khora_vec3_dot(from, along) / square;
+    float stride = khora_vec3_dot(along, along);
+    float middle = -khora_vec3_dot(from, along) / stride;
     khora_vec3 closest = khora_vec3_add_scaled(from, along, middle);
-    float distance = middle - sqrtf((0.25f - khora_vec3_dot(closest, closest)) / square);
+    float distance = middle - sqrtf((0.25f - khora_vec3_dot(closest, closest)) / stride);
     return (hit){distance > 0 ? distance : INFINITY, khora_vec3_add_scaled(from, along, distance), object, 0};
 }
 
@@ -67,10 +71,9 @@ static hit hit_object(const test_object* object, khora_vec3 from, khora_vec3 alo
     from = khora_vec3_subtract(from, object->transform.position);
     from = khora_vec3_multiply(khora_quat_rotate(khora_quat_inverse(rotation), from), shrink);
     along = khora_vec3_multiply(khora_quat_rotate(khora_quat_inverse(rotation), along), shrink);
-    hit found = hit_box(object, from, along);
-    if (object->shape != KHORA_SHAPE_BOX) {
-        found = object->shape == KHORA_SHAPE_PLANE ? hit_plane(object, from, along) : hit_sphere(object, from, along);
-    }
+    static hit (*const shapes[])(const test_object*, khora_vec3, khora_vec3) = {
+        [KHORA_SHAPE_BOX] = hit_box, [KHORA_SHAPE_PLANE] = hit_plane, [KHORA_SHAPE_SPHERE] = hit_sphere};
+    hit found = shapes[object->shape](object, from, along);
     found.normal = khora_vec3_normalize(khora_quat_rotate(rotation, khora_vec3_multiply(found.normal, shrink)));
     return found;
 }
@@ -103,7 +106,8 @@ static double attenuation(const test_light* source, khora_vec3 to_light, double 
     if (light->kind == KHORA_LIGHT_DIRECTIONAL) {
         return 1;
     }
-    double factor = (light->range > 0 ? fmax(1 - pow(distance / light->range, 4), 0) : 1) / (distance * distance);
+    double factor =
+        (light->range > 0 ? fmax(1 - square(square(distance / light->range)), 0) : 1) / (distance * distance);
     if (light->kind == KHORA_LIGHT_SPOT) {
         double cosine = -khora_vec3_dot(khora_vec3_normalize(source->direction), to_light);
         double across =
@@ -154,12 +158,12 @@ reference_pixel reference_trace(const test_scene* scene, int x, int y) {
         const test_light* source = &scene->lights[i];
         bool sun = source->light.kind == KHORA_LIGHT_DIRECTIONAL;
         khora_vec3 apart = sun ? khora_vec3_scale(source->direction, -1) : khora_vec3_subtract(source->position, point);
-        khora_vec3 to_light = khora_vec3_normalize(apart);
-        double distance = sun ? INFINITY : khora_vec3_length(apart);
-        if (khora_vec3_dot(surface.normal, to_light) <= 0 ||
-            (source->light.range > 0 && distance > source->light.range)) {
+        float range = source->light.range;
+        if ((range > 0 && khora_vec3_dot(apart, apart) > range * range) || khora_vec3_dot(surface.normal, apart) <= 0) {
             continue;
         }
+        khora_vec3 to_light = khora_vec3_normalize(apart);
+        double distance = sun ? INFINITY : khora_vec3_length(apart);
         bool casts = source->light.shadows == KHORA_SHADOWS_DEFAULT ? sun : source->light.shadows == KHORA_SHADOWS_ON;
         if (casts && is_blocked(scene, &surface, point, to_light, distance)) {
             pixel.region = khora_hash(pixel.region, &i, sizeof i);
