@@ -12,7 +12,8 @@ typedef struct curve {
     score points[MOST_POINTS];
 } curve;
 
-enum { OURS, FIRST_RIVAL, FIXED = FIRST_RIVAL + 4, ORACLE, CURVES };
+enum { OURS, PI, LADDER, HISTORY, GOVERNOR, FIXED, ORACLE, CURVES };
+enum { FIRST_RIVAL = PI };
 
 typedef struct panel {
     const char* name;

@@ -165,7 +165,7 @@ static void trace(void* state, const khora_record* record) {
 int main(int argument_count, char** arguments) {
     bench_run run = {"adapt", argument_count, arguments};
     uint64_t first_seed = strtoull(bench_option(&run, "--seed", "101"), NULL, 10);
-    int seeds = (int)strtol(bench_option(&run, "--seeds", "8"), NULL, 10);
+    int seeds = (int)strtol(bench_option(&run, "--seeds", "16"), NULL, 10);
     const char* traced = bench_option(&run, "--trace", NULL);
     const char* chart = bench_option(&run, "--chart", bench_flag(&run, "--json") ? NULL : DEFAULT_CHART);
     arena* field = khora_allocate(NULL, 1, sizeof *field);

@@ -131,6 +131,8 @@ typedef struct khora_pricing {
     khora_member_frame frames[KHORA_HISTORY];
     khora_counters explained; // The counters at the latest decision.
     char counter_names[KHORA_MAX_COUNTERS][KHORA_NAME_SIZE];
+    int previous; // The strategy before the latest switch.
+    double switched_at;
     int running_item;
     int floor_item;
     uint64_t hopeful; // The items that are worth a trial.
@@ -243,6 +245,8 @@ typedef struct khora_policy {
     float risen_from; // The quality before the latest run of rises.
     float failed_at;
     float load_at_drop;
+    float level;          // Follows the load, but not our own switches.
+    float lightest_level; // Since the rise began.
     double relieved_since;
     float switch_ms;
     float switch_samples;

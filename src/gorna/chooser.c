@@ -2,7 +2,7 @@
 #include "gorna/choice.h"
 
 // In margins. Leaving more room to rise than to stay is what keeps noise from undoing a switch.
-#define RISE_HEADROOM 0.2f
+#define RISE_HEADROOM 0.16f
 #define DROP_HEADROOM 0.04f
 
 // Of the floors' time, when they do not fit: quality that costs less than this is free.
@@ -17,6 +17,7 @@
 #define FAILURE_MEMORY 10.0
 #define FIRST_HOLD 0.5
 
+#define NEW_LOW 0.97f
 #define SAME_QUALITY 0.004f
 #define SEARCH_EVERY 4 // Frames, while nothing better is in sight.
 
@@ -57,14 +58,17 @@ static void drop(khora_arbiter* arbiter, bool at_cut) {
     policy->load_at_drop = khora_most(load_of(arbiter, KHORA_CPU), load_of(arbiter, KHORA_GPU));
 }
 
-// A hold is for a load on the boundary. It ends early once the load has clearly fallen.
+// A hold is for a load on the boundary. It ends early once the load is lighter than it was at any time during the
+// failed rise, or has stayed far lighter than what ended it.
 static bool is_held(khora_arbiter* arbiter) {
     khora_policy* policy = &arbiter->policy;
     if (arbiter->now >= policy->hold_until) {
         return false;
     }
     float load = khora_most(load_of(arbiter, KHORA_CPU), load_of(arbiter, KHORA_GPU));
-    if (load > 0.8f * policy->load_at_drop) {
+    if (policy->level < NEW_LOW * policy->lightest_level) {
+        policy->hold_until = arbiter->now;
+    } else if (load > 0.8f * policy->load_at_drop) {
         policy->relieved_since = -1;
     } else if (policy->relieved_since < 0) {
         policy->relieved_since = arbiter->now;
@@ -117,6 +121,7 @@ static void consider_rising(khora_arbiter* arbiter, bool at_cut) {
         if (khora_commit_picks(arbiter, KHORA_MOTIVE_RISE) > 0 && !at_cut) {
             bool climbing = arbiter->now - policy->last_rise < FAILURE_WINDOW;
             policy->risen_from = climbing ? policy->risen_from : arbiter->quality;
+            policy->lightest_level = policy->level;
             policy->last_rise = arbiter->now;
         }
         policy->fits_since = -1;
@@ -153,9 +158,21 @@ static bool take_cut(khora_arbiter* arbiter) {
     return spaced;
 }
 
+static void follow_load(khora_arbiter* arbiter) {
+    khora_policy* policy = &arbiter->policy;
+    const khora_pending_frame* before = &arbiter->frames[(arbiter->opened + KHORA_HISTORY - 1) % KHORA_HISTORY];
+    int fuller = before->mean[KHORA_GPU] > before->mean[KHORA_CPU];
+    policy->level *= before->mean[fuller] > 0 ? arbiter->channels[fuller].mean / before->mean[fuller] : 1;
+    policy->level = khora_within(policy->level, 1e-12f, 1e12f);
+    if (arbiter->now - policy->last_rise < FAILURE_WINDOW) {
+        policy->lightest_level = khora_least(policy->lightest_level, policy->level);
+    }
+}
+
 void khora_choose(khora_arbiter* arbiter) {
     khora_policy* policy = &arbiter->policy;
     bool at_cut = take_cut(arbiter);
+    follow_load(arbiter);
     policy->overloaded = arbiter->conditions.spiral;
     for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
         khora_channel* state = &arbiter->channels[channel];

@@ -10,7 +10,7 @@
 
 // The error of a price for each unit of `khora_change` between the workload and the nearest that was measured by the
 // strategy itself, by its lane, and by any of the agent's strategies.
-#define STRATEGY_REACH 0.02f
+#define STRATEGY_REACH 0.01f
 #define LANE_REACH 0.4f
 #define AGENT_REACH 0.12f
 

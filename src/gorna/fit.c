@@ -5,6 +5,7 @@
 #include <float.h>
 #include <string.h>
 
+#define PRICE_ERROR 0.005f
 #define ANCHOR_ERROR 0.015f // However many samples it has.
 
 // How far each share of the time is expected to be from its prior.
@@ -215,7 +216,7 @@ static void fit_strategy(khora_cost_model* model, int strategy, const khora_feat
         misfit += anchor_weight(model, anchor) * error * error - 1;
         price->samples += anchor->samples;
     }
-    price->variance = model->noise / price->samples + khora_squared(0.01f) + khora_most(misfit, 0) / weights;
+    price->variance = model->noise / price->samples + khora_squared(PRICE_ERROR) + khora_most(misfit, 0) / weights;
 }
 
 // If the strategies differ by no more than noise, they get one price: none may seem to save what it does not.

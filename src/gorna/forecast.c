@@ -71,7 +71,7 @@ void khora_forecast(khora_arbiter* arbiter) {
     for (int i = 0; i < arbiter->priced_count; i++) {
         const khora_member* member = arbiter->priced[i];
         khora_pricing* pricing = member->pricing;
-        pricing->runs = (float)khora_most((float)(member->other_phases + member->steps * arbiter->planned_steps), 1);
+        pricing->runs = khora_most((float)(member->other_phases + member->steps * arbiter->planned_steps), 1);
         khora_features features;
         khora_make_features(&features, &pricing->counters, member->counter_count);
         if (pricing->accounts[KHORA_CPU].list.known && !pricing->resting) {

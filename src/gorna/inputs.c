@@ -360,6 +360,7 @@ void khora_arbiter_init(khora_arbiter* arbiter, const khora_allocator* allocator
         .policy = {.last_cut = -1e9,
                    .last_rise = -1e9,
                    .last_drop = -1e9,
+                   .level = 1,
                    .fits_since = -1,
                    .relieved_since = -1,
                    .trials = 40,

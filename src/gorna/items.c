@@ -4,6 +4,12 @@
 // Of an agent's weight. A rise is not charged: what keeps it from being undone is the room that it must leave.
 #define SWITCH_CHARGE 0.004f
 
+#define FLICKER_CHARGES 4.0f
+#define FLICKER_TIME 0.5 // Seconds.
+
+// A switch takes its time in one frame only, and the margin will nearly always cover the rest.
+#define SWITCH_SHARE 0.5f
+
 // What `khora_cost_item` needs to know of a channel.
 typedef struct basis {
     float scale;
@@ -38,7 +44,7 @@ static inline void cost_item(const khora_arbiter* arbiter, const khora_member* m
         item->cost[KHORA_CPU] = added_margin(&bases[KHORA_CPU], cpu_variance);
         item->cost[KHORA_GPU] = gpu + added_margin(&bases[KHORA_GPU], gpu_variance);
     }
-    item->cost[KHORA_CPU] += state != running ? arbiter->policy.switch_ms : 0;
+    item->cost[KHORA_CPU] += state != running ? SWITCH_SHARE * arbiter->policy.switch_ms : 0;
 }
 
 void khora_cost_item(const khora_arbiter* arbiter, const khora_member* member, khora_item* item, const float* share,
@@ -91,6 +97,8 @@ void khora_make_items(khora_arbiter* arbiter) {
         uint64_t allowed = is_free_to_move(arbiter, member->pricing) ? member->allowed : 0;
         float running_quality = khora_option_of(member, member->strategy)->quality;
         float weight = member->weight / weights;
+        bool just_switched =
+            arbiter->now - member->pricing->switched_at < FLICKER_TIME && arbiter->policy.trial_ended != arbiter->now;
         for (int s = 0; s < member->menu.count; s++) {
             if (s == member->strategy) {
                 group->pick = member->pricing->running_item = group->count;
@@ -100,6 +108,8 @@ void khora_make_items(khora_arbiter* arbiter) {
             const khora_offer* offer = &member->menu.offers[s];
             khora_item* item = &group->items[group->count++];
             float charges = (float)(s != member->strategy && offer->option.quality <= running_quality);
+            // Undoing a switch at once would flicker.
+            charges += just_switched && s == member->pricing->previous ? FLICKER_CHARGES : 0;
             charges += offer->twin != s && has_cheaper_twin(arbiter, member, s) ? 2.0f : 0.0f;
             item->strategy = s;
             item->value = weight * (offer->option.quality - SWITCH_CHARGE * charges);

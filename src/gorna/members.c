@@ -58,6 +58,7 @@ static khora_pricing* create_pricing(khora_arbiter* arbiter, const khora_member*
         account->strategy = -1;
         account->noise = khora_squared(0.05f);
         pricing->switched = true;
+        pricing->previous = -1;
         pricing->models[resource].counter_count = member->counter_count;
         pricing->models[resource].takes_quotes = resource == KHORA_CPU;
         pricing->models[resource].noise = account->noise;
@@ -214,10 +215,12 @@ void khora_member_switch(khora_arbiter* arbiter, khora_member* member, int strat
         snprintf(decision->reason, sizeof decision->reason, "%s", reason);
         khora_emit(arbiter, &record);
     }
-    member->strategy = strategy;
     if (member->pricing != NULL) {
         member->pricing->switched = true;
+        member->pricing->previous = member->strategy;
+        member->pricing->switched_at = arbiter->now;
     }
+    member->strategy = strategy;
     arbiter->budgets_changed = true;
     arbiter->gpu.window_frames = 0;
 }

@@ -66,7 +66,7 @@ static void blame_resource(const khora_arbiter* arbiter, int resource, float sig
 
 static cause find_cause(const khora_arbiter* arbiter, int channel, float sign) {
     const khora_conditions* conditions = &arbiter->conditions;
-    cause found = {.ms = 0.01f * conditions->budget_ms};
+    cause found = {.ms = 0.003f * conditions->budget_ms};
     snprintf(found.text, sizeof found.text, "%s", sign > 0 ? "costs or their noise grew" : "costs are better known");
     for (int resource = 0; resource < KHORA_RESOURCES; resource++) {
         // What made room may be on the resource that is now the emptier.

@@ -15,7 +15,7 @@
 #define LIKELY_FULLNESS 0.8f
 #define FAR_FULLNESS 1.3f
 #define FAR_SHOTS_AFTER 60.0 // Seconds. Only estimates that are badly wrong leave anything to find there.
-#define LEAST_GAIN 0.001f
+#define LEAST_GAIN 0.0005f
 #define LEAST_DOUBT 0.06f
 
 // The lowest plausible multiple of a strategy's predicted time.

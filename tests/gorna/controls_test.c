@@ -176,6 +176,15 @@ static void stalls_and_changed_menus_are_noticed(void** state) {
     stage_end(&set);
 }
 
+static void expect_damage_refused(khora_runtime* runtime, char* bytes, size_t size) {
+    for (size_t damaged = 0; damaged < size; damaged += 7) {
+        bytes[damaged] ^= 1;
+        assert_int_equal(khora_import_costs(runtime, bytes, size, NULL), KHORA_ERROR_FORMAT);
+        bytes[damaged] ^= 1;
+        assert_int_equal(khora_import_costs(runtime, bytes, damaged, NULL), KHORA_ERROR_FORMAT);
+    }
+}
+
 static void learnt_costs_spare_the_climb(void** state) {
     (void)state;
     char bytes[1 << 14];
@@ -184,12 +193,7 @@ static void learnt_costs_spare_the_climb(void** state) {
         stage set = {0};
         stage_add(&set, "render", 2, 21)->has_counter = true;
         stage_start(&set, (khora_runtime_desc){.gorna.gpu = KHORA_GPU_HARDWARE});
-        for (size_t damaged = 0; damaged < size; damaged += 7) {
-            bytes[damaged] ^= 1;
-            assert_int_equal(khora_import_costs(set.machine.runtime, bytes, size, NULL), KHORA_ERROR_FORMAT);
-            bytes[damaged] ^= 1;
-            assert_int_equal(khora_import_costs(set.machine.runtime, bytes, damaged, NULL), KHORA_ERROR_FORMAT);
-        }
+        expect_damage_refused(set.machine.runtime, bytes, size);
         assert_true(run == 0 || khora_import_costs(set.machine.runtime, bytes, size, NULL) == KHORA_OK);
         stage_run(&set, 1);
         assert_between(set.agents[0].ran, run == 0 ? 0 : 2, run == 0 ? 0 : 3);
