@@ -16,6 +16,11 @@ function(khora_add_test name)
     khora_add_program(test-${name} SOURCES ${test_SOURCES} LIBRARIES test-support ${test_LIBRARIES})
     add_test(NAME ${name} COMMAND test-${name})
     set_tests_properties(${name} PROPERTIES LABELS "${test_LABELS}" TIMEOUT 300)
+    if(gpu IN_LIST test_LABELS)
+        # Once a driver is unloaded, all that it still held would count as leaked.
+        set_property(TEST ${name} PROPERTY ENVIRONMENT VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1
+            "LSAN_OPTIONS=print_suppressions=0:suppressions='${PROJECT_SOURCE_DIR}/tests/support/driver-leaks.txt'")
+    endif()
     if(threads IN_LIST test_LABELS)
         add_dependencies(threads-tests test-${name})
     endif()

@@ -6,3 +6,5 @@ add_dependencies(test-program khora)
 
 khora_add_test(cli SOURCES commands.c LIBRARIES test-program LABELS gpu)
 khora_add_test(window SOURCES window.c LIBRARIES test-program LABELS gpu)
+# SDL unloads the X libraries, whose tables then seem to have leaked. The test counts our own allocations instead.
+set_property(TEST window APPEND PROPERTY ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)

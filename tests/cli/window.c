@@ -93,9 +93,10 @@ static void the_picture_follows_the_window_and_the_wheel_zooms(void** state) {
     assert_int_equal(seen.red, 201 * 150);
 }
 
-static khora_engine* open_window(const char* title) {
+static khora_engine* open_window(const char* title, test_allocator* allocator) {
     khora_engine_desc desc = {
         title, 64, 64, .no_sky = true, .runtime.gorna.quality = KHORA_QUALITY_MIN, .render.fixed_strategy = true};
+    desc.runtime.allocator = test_allocator_hooks(allocator);
     khora_engine* engine = khora_engine_create(&desc, NULL);
     assert_non_null(engine);
     return engine;
@@ -103,8 +104,9 @@ static khora_engine* open_window(const char* title) {
 
 static void two_windows_in_one_process_each_get_their_own_input(void** state) {
     require_desktop(*state);
-    khora_engine* first = open_window("first");
-    khora_engine* second = open_window("second");
+    test_allocator allocator = {0};
+    khora_engine* first = open_window("first", &allocator);
+    khora_engine* second = open_window("second", &allocator);
     OPERATE("second", "key", "--window", "0", "b");
 
     // The first engine looks at the shared queue ahead of the second, and must leave the key there.
@@ -122,6 +124,7 @@ static void two_windows_in_one_process_each_get_their_own_input(void** state) {
     khora_engine_destroy(first);
     assert_int_equal(khora_engine_frame(second, NULL), KHORA_OK);
     khora_engine_destroy(second);
+    assert_int_equal(allocator.live, 0);
 }
 
 int main(void) {
