@@ -128,11 +128,21 @@ static void draw_background(const khora_renderer* renderer, WGPURenderPassEncode
 // scene or the window changes, and not at a switch of strategy. The frame then draws over all of it.
 static void rehearse(const recording* frame) {
     const khora_renderer* renderer = frame->renderer;
-    khora_pass_desc depth = {.name = "rehearsal", .depth = renderer->targets.depth.view, .width = 1, .height = 1};
-    khora_draw_samples(renderer->list, 0, renderer->depth, khora_gpu_pass(frame->commands, &depth));
-    WGPURenderPassEncoder pass = begin_scene_pass(frame, depth);
+    khora_pass_desc thumbnail = {
+        .name = "rehearsal",
+        .depth = renderer->targets.depth.view,
+        .width = scaled_size(frame->plan.output.width, 1.0f / 32),
+        .height = scaled_size(frame->plan.output.height, 1.0f / 32),
+    };
+    khora_draw_samples(renderer->list, 0, renderer->depth, khora_gpu_pass(frame->commands, &thumbnail));
+    WGPURenderPassEncoder pass = begin_scene_pass(frame, thumbnail);
     for (int i = 0; i < renderer->technique_count; i++) {
         khora_draw_samples(renderer->list, 0, renderer->techniques[i], pass);
+    }
+
+    // Lavapipe also compiles each way of reading a texture when a pixel first needs it.
+    if (frame->method == LIGHTS_NONE && khora_gpu_get_info(renderer->gpu)->kind == KHORA_GPU_SOFTWARE) {
+        khora_draw(renderer->list, 0, KHORA_LAYER_OPAQUE, renderer->lit, pass);
     }
     draw_background(renderer, pass);
     khora_record_lines(renderer, 1, pass);
@@ -195,7 +205,7 @@ static void send_part(void* state, size_t begin, size_t end) {
     khora_renderer* renderer = frame->renderer;
     if (begin == 0 && frame->method == LIGHTS_CLUSTERED) {
         khora_send_clusters(&renderer->lights, renderer->gpu, frame->plan.width, frame->plan.height);
-    } else if (begin == 0 && frame->method == LIGHTS_LOOPED) {
+    } else if (begin == 0 && (frame->method == LIGHTS_LOOPED || renderer->needs_rehearsal)) {
         khora_send_lights(&renderer->lights, renderer->gpu);
     }
     if (end == 2) {
