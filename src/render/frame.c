@@ -223,7 +223,8 @@ static khora_result send_data(recording* frame) {
     }
     send_frame(renderer, &frame->plan);
     const khora_shadow_maps* shadows = khora_shadow_maps_get(khora_blackboard(engine->frame));
-    frame->lighting = khora_lighting_bind(renderer->lighting, shadows, frame->plan.levers.soft_shadows);
+    bool soft_shadows = frame->plan.levers.soft_shadows || renderer->needs_rehearsal;
+    frame->lighting = khora_lighting_bind(renderer->lighting, shadows, soft_shadows);
     return khora_send_lines(renderer, engine, &frame->line_count, frame->context->error);
 }
 
