@@ -161,6 +161,7 @@ KHORA_API khora_agent_id khora_add_stock_agent(khora_runtime* runtime, const kho
                                                khora_error* error);
 
 /// Shuts the agent down, after its jobs. None of its hooks runs once this returns, so its library may be unloaded.
+/// `on_initialize` and `on_shutdown` may add and remove other agents, but not their own.
 KHORA_API khora_result khora_remove_agent(khora_runtime* runtime, khora_agent_id agent, khora_error* error);
 
 /// The agent of that name, or zero. Also from any hook.

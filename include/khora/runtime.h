@@ -29,7 +29,8 @@ typedef struct khora_runtime_desc {
 /// A runtime that the caller owns, or NULL on failure. `desc` may be NULL. Runtimes share nothing. Any thread.
 KHORA_API khora_runtime* khora_runtime_create(const khora_runtime_desc* desc, khora_error* error);
 
-/// Shuts down every agent, the newest first, and frees the runtime. Between frames.
+/// Shuts down every agent, the newest first, and frees the runtime. Between frames: from a hook, it only
+/// logs an error.
 KHORA_API void khora_runtime_destroy(khora_runtime* runtime);
 
 /// One whole frame: begin, run, end, and wait until the next is due. Returns what `khora_runtime_run` does.
@@ -37,7 +38,7 @@ KHORA_API khora_result khora_runtime_frame(khora_runtime* runtime, khora_error* 
 
 /// For a host with its own loop. Starts a frame: advances time and empties the bus, the deck and the blackboard.
 /// Everything from here to `khora_runtime_end_frame` counts against the target. The context is the runtime's, lasts
-/// until then, and may write to every store. NULL if a frame is already open.
+/// until then, and may write to every store. NULL if a frame is already open, or an agent is being added or removed.
 KHORA_API khora_engine_context* khora_runtime_begin_frame(khora_runtime* runtime);
 
 /// Runs the open frame: update hooks, fixed steps, extraction, the choice of strategies, the phases and drain hooks.
@@ -95,8 +96,8 @@ typedef enum khora_hook_point {
     KHORA_HOOK_DRAIN, ///< All agents and tasks have finished: submit, and write back.
 } khora_hook_point;
 
-/// Host code that runs on the frame thread, alone, and may change the world. Hooks at one point run in the order in
-/// which they were added.
+/// Host code that runs on the frame thread, beside no agent, and may change the world. Spawned tasks may still be
+/// running, until the drain. Hooks at one point run in the order in which they were added.
 typedef struct khora_hook {
     khora_hook_point point;
     khora_phase phases; ///< For the two points that belong to a phase.

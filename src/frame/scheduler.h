@@ -18,6 +18,7 @@ struct khora_runtime {
     khora_frame_state frame_state;
     bool has_begun; // A first frame.
     bool mode_changes;
+    const struct khora_change* change; // The innermost adding or removing of an agent that is under way.
     khora_pool* pool;
     struct khora_controller* controller;
 

@@ -32,7 +32,7 @@ static void advance_time(khora_runtime* runtime) {
 }
 
 KHORA_EVERY_FRAME khora_engine_context* khora_runtime_begin_frame(khora_runtime* runtime) {
-    if (runtime->frame_state != KHORA_FRAME_CLOSED) {
+    if (runtime->frame_state != KHORA_FRAME_CLOSED || runtime->change != NULL) {
         return NULL;
     }
     runtime->frame_state = KHORA_FRAME_OPEN;
@@ -151,10 +151,9 @@ void khora_runtime_pace(khora_runtime* runtime) {
 }
 
 khora_result khora_runtime_frame(khora_runtime* runtime, khora_error* error) {
-    if (khora_require_no_frame(runtime, __func__, error) != KHORA_OK) {
-        return KHORA_ERROR_MISUSE;
+    if (khora_runtime_begin_frame(runtime) == NULL) {
+        return khora_fail(error, KHORA_ERROR_MISUSE, "%s must be called between frames, and not from a hook", __func__);
     }
-    khora_runtime_begin_frame(runtime);
     khora_result result = khora_runtime_run(runtime, error);
     khora_runtime_end_frame(runtime);
     khora_runtime_pace(runtime);

@@ -3,6 +3,20 @@
 #include "frame/lane_instance.h"
 #include "gorna/controller.h"
 
+// An agent that is being added or removed. Its hooks may add and remove others, so these nest, on the stack.
+typedef struct khora_change {
+    const khora_agent_entry* agent;
+    const struct khora_change* outer;
+} khora_change;
+
+static bool is_changing(const khora_agent_entry* agent) {
+    const khora_change* change = agent->runtime->change;
+    while (change != NULL && change->agent != agent) {
+        change = change->outer;
+    }
+    return change != NULL;
+}
+
 static bool is_governed(const khora_agent_entry* agent) {
     return agent->record.hooks.negotiate != NULL || agent->record.hooks.report_status != NULL;
 }
@@ -37,11 +51,18 @@ static khora_result initialize(khora_agent_entry* agent, khora_error* error) {
 
 static khora_agent_entry* enrol(khora_runtime* runtime, const khora_agent* agent, khora_error* error) {
     khora_agent_entry* entry = khora_agent_entry_create(runtime, agent, error);
-    if (entry != NULL && khora_roster_add(runtime, entry, agent->info.timing.dependencies, error) != KHORA_OK) {
+    if (entry == NULL) {
+        return NULL;
+    }
+    if (khora_roster_add(runtime, entry, agent->info.timing.dependencies, error) != KHORA_OK) {
         khora_agent_entry_destroy(entry);
         return NULL;
     }
-    return entry != NULL && initialize(entry, error) == KHORA_OK ? entry : NULL;
+    khora_change change = {entry, runtime->change};
+    runtime->change = &change;
+    khora_result result = initialize(entry, error);
+    runtime->change = change.outer;
+    return result == KHORA_OK ? entry : NULL;
 }
 
 khora_agent_id khora_add_agent(khora_runtime* runtime, const khora_agent* agent, khora_error* error) {
@@ -63,10 +84,17 @@ khora_result khora_remove_agent(khora_runtime* runtime, khora_agent_id agent, kh
     if (entry == NULL || khora_require_no_frame(runtime, __func__, error) != KHORA_OK) {
         return KHORA_ERROR_MISUSE;
     }
+    if (is_changing(entry)) {
+        return khora_fail(error, KHORA_ERROR_MISUSE, "cannot remove agent %s while it is starting or shutting down",
+                          entry->name.text);
+    }
+    khora_change change = {entry, runtime->change};
+    runtime->change = &change;
     if (is_governed(entry)) {
         khora_controller_remove_agent(runtime->controller, &entry->record);
     }
     discard(entry, true);
+    runtime->change = change.outer;
     return KHORA_OK;
 }
 

@@ -98,6 +98,11 @@ void khora_runtime_destroy(khora_runtime* runtime) {
     if (runtime == NULL) {
         return;
     }
+    if (runtime->frame_state == KHORA_FRAME_RUNNING || runtime->change != NULL) {
+        khora_log(&runtime->desc.logger, KHORA_LOG_ERROR, "%s was called from a hook, and does nothing there",
+                  __func__);
+        return;
+    }
     khora_runtime_end_frame(runtime);
     khora_remove_all_agents(runtime);
     if (runtime->controller != NULL) {

@@ -103,6 +103,54 @@ static void agents_shut_down_newest_first_unless_they_never_started(void** state
     assert_string_equal(test->trace, "broken b a");
 }
 
+// An agent whose hooks try what would pull the runtime from under them.
+typedef struct meddler {
+    actor helper;
+    khora_agent_id id;
+    khora_agent_id helper_id;
+    int refusals;
+} meddler;
+
+static void meddle(meddler* self) {
+    khora_runtime* runtime = self->helper.fixture->runtime;
+    self->refusals += khora_remove_agent(runtime, self->id, NULL) == KHORA_ERROR_MISUSE;
+    self->refusals += khora_runtime_frame(runtime, NULL) == KHORA_ERROR_MISUSE;
+    khora_runtime_destroy(runtime);
+}
+
+static khora_result meddle_at_start(void* state, khora_engine_context* context) {
+    meddler* self = state;
+    self->id = context->agent;
+    self->helper_id = fixture_add_actor(&self->helper, (khora_agent_info){0});
+    meddle(self);
+    return KHORA_OK;
+}
+
+static khora_result meddle_in_frame(void* state, khora_engine_context* context) {
+    (void)context;
+    meddle(state);
+    return KHORA_OK;
+}
+
+static void meddle_at_shutdown(void* state) {
+    meddler* self = state;
+    khora_remove_agent(self->helper.fixture->runtime, self->helper_id, NULL);
+    meddle(self);
+}
+
+static void hooks_may_add_and_remove_others_but_not_end_themselves(void** state) {
+    fixture* test = *state;
+    meddler self = {.helper = {test, "helper", 0, KHORA_OK}};
+    khora_agent_info info = {
+        .name = "meddler", .state = &self, .on_initialize = meddle_at_start, .on_shutdown = meddle_at_shutdown};
+    fixture_add(test, (khora_agent){.info = info, .execute = meddle_in_frame});
+    assert_string_equal(fixture_frame(test), "helper");
+    assert_int_equal(khora_remove_agent(test->runtime, self.id, NULL), KHORA_OK);
+    assert_string_equal(fixture_frame(test), "");
+    assert_int_equal(self.refusals, 6);
+    assert_int_equal(test_log_count(&test->log, "khora_runtime_destroy was called from a hook"), 3);
+}
+
 static khora_result check_turn(void* state, khora_engine_context* context) {
     (void)state;
     int* next = context->world;
@@ -135,6 +183,7 @@ int run_registration_tests(void) {
         FIXTURE_TEST(a_hard_dependency_on_a_later_phase_is_refused),
         FIXTURE_TEST(agents_come_and_go_between_frames),
         FIXTURE_TEST(agents_shut_down_newest_first_unless_they_never_started),
+        FIXTURE_TEST(hooks_may_add_and_remove_others_but_not_end_themselves),
         FIXTURE_TEST(a_chain_of_thousands_needs_no_deep_stack),
     };
     return cmocka_run_group_tests_name("registration", tests, NULL, NULL);
