@@ -84,8 +84,10 @@ KHORA_API void khora_stage_mark_done(khora_stage* stage);
 /// Whether the stage has been marked. Never blocks.
 KHORA_API bool khora_stage_is_done(const khora_stage* stage);
 
-/// Runs the rest of the wave and spawned tasks until the stage is done, so one thread is enough. It never hangs: when
-/// nothing in the frame is left that could mark the stage, it fails with KHORA_ERROR_MISUSE.
+/// Runs the rest of the wave and spawned tasks until the stage is done, so one thread is enough. When nothing that
+/// can run is left to mark the stage, it fails with KHORA_ERROR_MISUSE. What it runs meanwhile must return before it
+/// can, so mark your own stages before you wait: order longer chains with dependencies. Not from a range of
+/// `khora_parallel_for`, where it can hang: wait before the loop.
 KHORA_API khora_result khora_stage_wait(khora_stage* stage, khora_error* error);
 
 /// What has become of an agent in this frame.

@@ -31,7 +31,8 @@ KHORA_API int khora_usable_cores(void);
 /// A pool for use without a runtime, which has its own. The caller owns it. NULL on failure. Any thread.
 KHORA_API khora_pool* khora_pool_create(const khora_pool_desc* desc, khora_error* error);
 
-/// Stops the workers. Destroy the pool's jobs first. Not from one of its tasks.
+/// Stops the workers. Destroy the pool's jobs first. Not from one of its tasks. It waits for every run that was
+/// submitted to the host's task system, so that must outlive the pool.
 KHORA_API void khora_pool_destroy(khora_pool* pool);
 
 /// The threads that can share a loop, the caller's included; 1 for NULL. Any thread.
