@@ -70,7 +70,7 @@ static double mean_height(const stage* ours) {
     return sum / BOXES;
 }
 
-// A block of steps spans the longest stride of debris.
+// The two take turns, a few steps at a time.
 static void race_steps(const bench_run* run, const char* name, const khora_vec3* positions, khora_body_kind kind,
                        const char* strategy, double tolerance) {
     if (!bench_wants(run, name)) {

@@ -3,9 +3,8 @@
 #include "physics/simulation.h"
 
 #define LONGEST_STEP 0.07f
-#define HOLDING_SPEED 1.0f // Anything faster would be seen to stop.
 
-enum { PIECES_PER_TASK = 256, MOST_HOLDS = 3 };
+enum { PIECES_PER_TASK = 256, MOST_HOLDS = 3, RELEASES_PER_STEP = 16 };
 
 void khora_add_mirror(khora_physics* physics, khora_rigid* rigid) {
     if (physics->debris.jolt == NULL || rigid->kind == KHORA_BODY_COSMETIC) {
@@ -46,6 +45,8 @@ void khora_release_debris(khora_physics* physics, khora_rigid* rigid) {
 typedef struct debris_step {
     khora_physics* physics;
     float duration;
+    float holding_speed;
+    bool is_crowded;
     size_t steady_count;
     int room; // For more to be awake.
 } debris_step;
@@ -96,10 +97,28 @@ static void catch_at_scenery(const khora_space* space, khora_rigid* piece, khora
     piece->debris.went_through = true;
 }
 
+static bool is_firm(const void* context, uint32_t slot) {
+    const barrier_search* search = context;
+    khora_pose pose;
+    return !khora_jolt_read_pose(search->space->rigids[slot].body, &pose) && stops_piece(context, slot);
+}
+
+// Pieces in a falling clump bear one another, so only one that lies on something still may be held.
+static bool is_grounded(const khora_space* space, const khora_rigid* piece, khora_vec3 down) {
+    barrier_search search = {space, piece};
+    float reach = 3 * khora_jolt_inner_radius(khora_jolt_body_shape(piece->body));
+    khora_jolt_query ray = {.start.position = piece->debris.center,
+                            .travel = khora_vec3_scale(khora_vec3_normalize(down), reach),
+                            .context = &search,
+                            .accepts = is_firm};
+    khora_jolt_hit hit;
+    return khora_jolt_cast(space->jolt, &ray, &hit);
+}
+
 static void review_pieces(void* state, size_t begin, size_t end) {
     const debris_step* step = state;
     const khora_space* space = &step->physics->debris;
-    float fall = khora_vec3_length(step->physics->gravity) * step->duration;
+    khora_vec3 fall = khora_vec3_scale(step->physics->gravity, step->duration);
     for (size_t i = begin; i < end; i++) {
         khora_rigid* piece = &space->rigids[space->lists[KHORA_LIST_MOVING].slots[i]];
         if (piece->kind != KHORA_BODY_COSMETIC) {
@@ -108,9 +127,11 @@ static void review_pieces(void* state, size_t begin, size_t end) {
         khora_motion motion = khora_jolt_motion(piece->body);
         catch_at_scenery(space, piece, khora_jolt_center(piece->body), &motion);
         // At the top of its flight a piece is slow too, but nothing bears it up.
-        bool is_slow = khora_vec3_length(motion.velocity) < HOLDING_SPEED;
-        bool is_borne = khora_vec3_distance(motion.velocity, piece->debris.velocity) < fall / 2;
-        piece->debris.steady = motion.awake && is_slow && is_borne;
+        bool is_slow = khora_vec3_length(motion.velocity) < step->holding_speed;
+        khora_vec3 unhindered = khora_vec3_add(piece->debris.velocity, fall);
+        bool is_borne = khora_vec3_distance(motion.velocity, unhindered) >= khora_vec3_length(fall) / 2;
+        piece->debris.steady =
+            step->is_crowded && motion.awake && is_slow && is_borne && is_grounded(space, piece, fall);
         piece->debris.holds = is_slow ? piece->debris.holds : 0;
         piece->debris.velocity = motion.velocity;
     }
@@ -144,6 +165,7 @@ static void hold_lowest(const debris_step* step, size_t excess) {
         khora_jolt_hold(space->jolt, piece->body, true);
         piece->debris.held = true;
         piece->debris.holds++;
+        space->awake_count--;
         khora_enlist(space, KHORA_LIST_HELD, piece);
     }
 }
@@ -162,8 +184,9 @@ static bool keep_holding(void* state, khora_rigid* piece) {
     return piece->debris.held;
 }
 
-// It steps ahead by a whole stride, and is drawn catching up, so a change of strategy shows no jump.
-void khora_step_debris(khora_physics* physics, const khora_debris_quality* quality) {
+// It steps ahead by a whole stride, and is drawn catching up, so a change of strategy shows no jump. A stride never
+// spans more than a frame: skipping frames would leave the others as dear as ever.
+void khora_step_debris(khora_physics* physics, const khora_debris_quality* quality, int steps_in_frame) {
     khora_space* space = &physics->debris;
     if (space->count == 0 || physics->debris_age + 1 < physics->debris_stride) {
         physics->debris_age += space->count > 0;
@@ -171,8 +194,11 @@ void khora_step_debris(khora_physics* physics, const khora_debris_quality* quali
         return;
     }
     physics->debris_age = 0;
-    physics->debris_stride = (int)khora_clamp(LONGEST_STEP / physics->step_length, 1, (float)quality->stride);
-    debris_step step = {physics, .duration = physics->step_length * (float)physics->debris_stride};
+    float longest = khora_min((float)quality->stride, (float)steps_in_frame);
+    physics->debris_stride = (int)khora_clamp(LONGEST_STEP / physics->step_length, 1, longest);
+    debris_step step = {physics, .duration = physics->step_length * (float)physics->debris_stride,
+                        .holding_speed = quality->holding_speed,
+                        .is_crowded = space->awake_count >= quality->most_awake};
     khora_sweep(&physics->gameplay, KHORA_LIST_AHEAD, move_mirror, &step);
     khora_space_end_steering(space);
     khora_space_step(physics, space,
@@ -191,7 +217,10 @@ void khora_step_debris(khora_physics* physics, const khora_debris_quality* quali
     if (space->awake_count > quality->most_awake) {
         hold_lowest(&step, (size_t)(space->awake_count - quality->most_awake));
     } else {
-        step.room = quality->most_awake / 2 - space->awake_count;
+        // A few at a time, so that a dearer level shows its cost by degrees.
+        int room = quality->most_awake / 2 - space->awake_count;
+        int pace = RELEASES_PER_STEP * physics->debris_stride;
+        step.room = room < pace ? room : pace;
         khora_sweep(space, KHORA_LIST_HELD, keep_holding, &step);
     }
 }

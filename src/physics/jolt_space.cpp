@@ -96,9 +96,7 @@ bool start_jolt() {
     return true;
 }
 
-class layer_rules final : public BroadPhaseLayerInterface,
-                          public ObjectVsBroadPhaseLayerFilter,
-                          public ObjectLayerPairFilter {
+class layer_trees final : public BroadPhaseLayerInterface {
 public:
     [[nodiscard]] uint GetNumBroadPhaseLayers() const override {
         return layer_count;
@@ -111,11 +109,12 @@ public:
         return "khora";
     }
 #endif
+};
+
+class layer_rules final : public ObjectVsBroadPhaseLayerFilter {
+public:
     [[nodiscard]] bool ShouldCollide(ObjectLayer layer, BroadPhaseLayer tree) const override {
-        return ShouldCollide(layer, ObjectLayer{tree.GetValue()});
-    }
-    [[nodiscard]] bool ShouldCollide(ObjectLayer a, ObjectLayer b) const override {
-        const unsigned pair = 1U << a | 1U << b;
+        const unsigned pair = 1U << layer | 1U << tree.GetValue();
         return (pair & 1U << dynamic_layer) != 0 || pair == (1U << kinematic_layer | 1U << trigger_layer);
     }
 };
@@ -198,7 +197,9 @@ struct khora_jolt_space {
         listener.capacity = desc.max_contacts;
     }
 
+    layer_trees trees;
     layer_rules rules;
+    ObjectLayerPairFilter every_pair; // Each layer has a tree of its own, so `rules` has decided.
     pair_filter filter;
     touch_listener listener;
     TempAllocatorImplWithMallocFallback scratch;
@@ -237,7 +238,7 @@ khora_jolt_space* khora_jolt_space_create(const khora_jolt_space_desc* desc) {
     auto* space = new khora_jolt_space(*desc);
     // Bodies whose bounds overlap are a pair even if they do not touch.
     const uint pairs = 3 * desc->max_contacts;
-    space->system.Init(desc->max_bodies, 0, pairs, desc->max_contacts, space->rules, space->rules, space->rules);
+    space->system.Init(desc->max_bodies, 0, pairs, desc->max_contacts, space->trees, space->rules, space->every_pair);
     space->system.SetCombineFriction([](const Body& a, const SubShapeID& in_a, const Body& b, const SubShapeID& in_b) {
         return std::sqrt(surface_at(a, in_a).friction * surface_at(b, in_b).friction);
     });

@@ -193,10 +193,11 @@ typedef struct khora_touching {
 
 // How well debris is simulated: the settings of a level.
 typedef struct khora_debris_quality {
-    int stride; // Fixed steps for each of its own.
+    int stride; // The most fixed steps for each of its own.
     int velocity_iterations;
     int position_iterations;
     int most_awake;
+    float holding_speed; // A faster piece is never held.
 } khora_debris_quality;
 
 struct khora_physics {
@@ -427,7 +428,7 @@ void khora_catch_up_mirrors(khora_physics* physics);
 
 // Lets a piece move again, if the strategy is keeping it still.
 void khora_release_debris(khora_physics* physics, khora_rigid* rigid);
-void khora_step_debris(khora_physics* physics, const khora_debris_quality* quality);
+void khora_step_debris(khora_physics* physics, const khora_debris_quality* quality, int steps_in_frame);
 
 // omi.c
 

@@ -144,7 +144,9 @@ static void debris_is_pushed_and_never_falls_through(void** state) {
                                  (khora_body){KHORA_BODY_COSMETIC, .starts_asleep = true});
         run(&s, 4);
         add(&s, (khora_vec3){0, 0.6f, 0}, box(1, 1, 3), (khora_body){KHORA_BODY_KINEMATIC, .velocity.x = 1});
-        run(&s, 240);
+        for (int frame = 0; frame < 60; frame++) {
+            advance(&s, 4.0 / 60);
+        }
         assert_near(position_of(&s, shard).y, 0.06f, 0.03);
         assert_true(position_of(&s, brick).x > 4.5f);
         close_scene(&s);
@@ -159,7 +161,7 @@ static void the_cheapest_level_keeps_few_awake_and_still_settles(void** state) {
     for (int i = 0; i < KHORA_COUNT(pieces); i++) {
         pieces[i] = add(s, in_stack(i, 20, 0.6f), box(0.5f, 0.5f, 0.5f), (khora_body){.kind = KHORA_BODY_COSMETIC});
     }
-    run(s, 26);
+    run(s, 20);
     khora_physics_counts counts = khora_count_physics(s->physics);
     assert_int_equal(counts.awake_debris, 128);
     assert_int_equal(counts.held_debris, 400 - 128);
