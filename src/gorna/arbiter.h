@@ -80,7 +80,9 @@ typedef struct khora_counter_filter {
 typedef struct khora_account {
     khora_price_list list;
     khora_factor load; // What the counters do not show. It holds for all strategies.
+    float usual_load;
     khora_factor misfit;
+    int streak;   // Samples of `strategy` in a row.
     int strategy; // Last measured, or -1.
     float price;
     khora_counters counters;

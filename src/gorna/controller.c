@@ -1,7 +1,7 @@
 // Turns the runtime's calls into the arbiter's inputs, and its choices into budgets.
 #include "gorna/live.h"
 
-#include <string.h>
+#include <float.h>
 
 #define DEFAULT_TOLERATED_MISSES 0.001f
 
@@ -10,7 +10,7 @@ static float milliseconds(int64_t nanoseconds) {
 }
 
 static const char* find_mistake(const khora_gorna_desc* settings, double target_fps) {
-    if (!(target_fps > 0) || isinf(target_fps)) {
+    if (!(target_fps > 0 && target_fps <= DBL_MAX)) {
         return "the target rate must be a positive number";
     }
     if ((unsigned)settings->quality > KHORA_QUALITY_MIN || (unsigned)settings->adaptation > KHORA_ADAPT_MANUAL ||

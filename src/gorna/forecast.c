@@ -35,17 +35,21 @@ static void forecast_timed(const khora_member* member, int resource, const khora
     float variance = account->noise + account->load.variance + pricing->counter_variance;
     float novelty = khora_novelty(member, resource, &pricing->counters);
     khora_factor running = {.value = 1};
-    float others = 1;
+    float guessed = 1;
+    float measured = 1;
     if (account->strategy >= 0) {
         const khora_price* price = &prices[account->strategy];
         float carry = khora_carry(account, khora_weigh(price->weights, features));
         running.value = 1 + (account->misfit.value - 1) * carry;
         running.variance = account->misfit.variance * carry + (price->variance + novelty) * (1 - carry);
-        // If a strategy that we know runs dear at this workload, its siblings will too.
-        others = price->samples >= 8 ? khora_most(running.value, 1) : 1;
+        // If a strategy that we know runs dear at this workload, its siblings will too. If one that we guessed does, so
+        // will the other guesses.
+        guessed = khora_most(running.value, 1);
+        measured = price->samples >= 8 ? guessed : 1;
     }
     for (int s = 0; s < member->menu.count; s++) {
         bool is_running = s == account->strategy;
+        float others = prices[s].samples > 0 ? measured : guessed;
         float mean = khora_weigh(prices[s].weights, features) * scale * (is_running ? running.value : others);
         mean = khora_least(mean, 1e9f);
         pricing->strategies[s].mean[resource] = mean;

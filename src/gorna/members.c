@@ -54,7 +54,7 @@ static khora_pricing* create_pricing(khora_arbiter* arbiter, const khora_member*
     khora_pricing* pricing = khora_allocate(allocator, 1, sizeof *pricing);
     for (int resource = 0; resource < KHORA_RESOURCES && pricing != NULL; resource++) {
         khora_account* account = &pricing->accounts[resource];
-        account->load.value = account->explained_load = 1;
+        account->load.value = account->usual_load = account->explained_load = 1;
         account->strategy = -1;
         account->noise = khora_squared(0.05f);
         pricing->switched = true;

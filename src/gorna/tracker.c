@@ -111,6 +111,7 @@ static void compare(const khora_arbiter* arbiter, khora_member* member, int reso
     float fresh = account->list.prices[frame->strategy].variance + khora_novelty(member, resource, &frame->counters);
     account->misfit.value = 1 + (account->misfit.value - 1) * carry;
     account->misfit.variance = account->misfit.variance * carry + fresh * (1 - carry);
+    account->streak = frame->strategy == account->strategy ? account->streak + (account->streak < RECENT) : 0;
     account->strategy = frame->strategy;
     account->counters = frame->counters;
     account->price = price;
@@ -215,6 +216,19 @@ static bool judge_frame(khora_arbiter* arbiter, int resource) {
     return found != HELD;
 }
 
+// A strategy that proves cheap as soon as it runs may show that a burst of load has ended. Anything beyond that is its
+// own price being wrong, and must not make the others look cheap.
+static void share_own_error(khora_account* account, float error, float haste) {
+    float least = khora_least(account->load.value, account->usual_load);
+    nudge(&account->load, account->load.variance / account->spread, error);
+    nudge(&account->misfit, account->misfit.variance / account->spread, error);
+    if (account->streak < 4 && account->surprising && account->load.value < least) {
+        account->misfit.value *= account->load.value / least;
+        account->load.value = least;
+    }
+    account->usual_load += 0.002f * haste * (account->load.value - account->usual_load);
+}
+
 static void keep_sample(khora_pricing* pricing, int resource, const khora_member_frame* frame, float slowdown) {
     khora_account* account = &pricing->accounts[resource];
     // A strategy's first frame pays for the switch.
@@ -247,8 +261,7 @@ void khora_track(khora_arbiter* arbiter, int resource, uint64_t number) {
         }
         if (account->spread > 0) {
             float own = account->error - gain * all.error;
-            nudge(&account->load, account->load.variance / account->spread, own);
-            nudge(&account->misfit, account->misfit.variance / account->spread, own);
+            share_own_error(account, own, khora_haste(arbiter));
             if (!account->surprising) {
                 learn_noise(account, khora_haste(arbiter));
             }

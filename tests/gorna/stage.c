@@ -5,6 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+void check_between(double value, double low, double high, const char* what, int line) {
+    if (!(value >= low && value <= high)) {
+        fail_msg("line %d: %s is %g, not from %g to %g", line, what, value, low, high);
+    }
+}
+
 rig_agent* stage_add_empty(stage* set, const char* name) {
     int index = set->machine.agent_count++;
     set->agents[index].info.name = name;

@@ -36,13 +36,8 @@ typedef struct outcome {
 
 outcome stage_run(stage* set, int frames);
 
-#define assert_between(value, low, high)                                                                               \
-    do {                                                                                                               \
-        double checked = (value);                                                                                      \
-        if (!(checked >= (low) && checked <= (high))) {                                                                \
-            fail_msg("%s is %g, not from %g to %g", #value, checked, (double)(low), (double)(high));                   \
-        }                                                                                                              \
-    } while (0)
+void check_between(double value, double low, double high, const char* what, int line);
+#define assert_between(value, low, high) check_between(value, low, high, #value, __LINE__)
 
 int run_adaptation_tests(void);
 int run_controls_tests(void);
