@@ -67,7 +67,7 @@ static double mean_height(const stage* ours) {
             sum += khora_transform_column(&chunk)[i].position.y;
         }
     }
-    return sum / BOXES;
+    return sum / (double)BOXES;
 }
 
 // The two take turns, a few steps at a time.
@@ -86,12 +86,12 @@ static void race_steps(const bench_run* run, const char* name, const khora_vec3*
         for (int i = 0; i < BLOCK; i++) {
             step(&ours);
         }
-        times[0][block] = milliseconds_since(start) / BLOCK;
+        times[0][block] = milliseconds_since(start) / (double)BLOCK;
         start = khora_now(NULL);
         for (int i = 0; i < BLOCK; i++) {
             bare_step(bare);
         }
-        times[1][block] = milliseconds_since(start) / BLOCK;
+        times[1][block] = milliseconds_since(start) / (double)BLOCK;
     }
     khora_physics_counts counts = khora_count_physics(ours.physics);
     bench_require(bare_awake(bare) == BOXES && (kind == KHORA_BODY_COSMETIC || counts.awake_bodies == BOXES),
