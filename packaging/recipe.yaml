@@ -21,6 +21,7 @@ requirements:
     - sysroot_linux-64 2.34.*
     - cmake
     - ninja
+    - pkgconf
   host:
     - draco 1.5.*
     - font-ttf-dejavu-sans-mono
@@ -34,12 +35,16 @@ requirements:
     - meshoptimizer 1.0.*
     - sdl3 3.4.*
     - simdjson 4.6.*
-    - webgpu-headers 0.0.0.2024.11.12.bac5208
+    - webgpu-headers ==0.0.0.2024.11.12.bac5208
     - wgpu-native 27.0.4.*
   run:
+    # These few do not add themselves.
+    - draco 1.5.*
+    - jolt-physics 5.5.*
     - libvulkan-loader
     - mesa-lavapipe
-    - webgpu-headers 0.0.0.2024.11.12.bac5208
+    - meshoptimizer 1.0.*
+    - webgpu-headers ==0.0.0.2024.11.12.bac5208
     - wgpu-native 27.0.4.*
   run_exports:
     - ${{ pin_subpackage("khora", upper_bound="x.x") }}
