@@ -108,6 +108,15 @@ static bool is_last_frame(const session* run, int64_t start) {
            (options->seconds > 0 && seconds + period >= options->seconds);
 }
 
+// The picture that stands in for a window is all that its user sees, and one frame need not keep any rate.
+static void draw_at_full_quality(khora_runtime* runtime) {
+    khora_gorna_desc settings = khora_gorna_settings(runtime);
+    if (settings.quality == KHORA_QUALITY_AUTO) {
+        settings.quality = KHORA_QUALITY_MAX;
+        khora_configure_gorna(runtime, &settings, NULL);
+    }
+}
+
 static khora_result play(session* run, khora_error* error) {
     int64_t start = khora_now(NULL);
     khora_result result = KHORA_OK;
@@ -115,6 +124,9 @@ static khora_result play(session* run, khora_error* error) {
         khora_cli_steer(&run->controls, run->engine);
         if (!is_last_frame(run, start)) {
             continue;
+        }
+        if (run->options.screenshot == run->default_screenshot) {
+            draw_at_full_quality(khora_engine_runtime(run->engine));
         }
         if (run->options.screenshot != NULL) {
             break; // The screenshot finishes this frame.
