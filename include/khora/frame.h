@@ -40,7 +40,7 @@ typedef struct khora_engine_context {
     const void* world_view; ///< The same world, to read. NULL for an isolated agent.
 
     /// Long-lived things, under this frame's overlay. A put during a frame lasts for that frame; one from
-    /// `on_initialize` lasts. Agents that share a wave may only read.
+    /// `on_initialize` lasts as long as the agent. Agents that share a wave may only read.
     khora_slots* services;
 
     /// This frame's input. Written by the host, by hooks and by `extract`; read-only during the phases.

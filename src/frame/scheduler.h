@@ -14,11 +14,17 @@ typedef enum khora_frame_state {
     KHORA_FRAME_RAN,
 } khora_frame_state;
 
+// An agent that is being added or removed. Its hooks may add and remove others, so these nest, on the stack.
+typedef struct khora_change {
+    const khora_agent_entry* agent;
+    const struct khora_change* outer;
+} khora_change;
+
 struct khora_runtime {
     khora_frame_state frame_state;
     bool has_begun; // A first frame.
     bool mode_changes;
-    const struct khora_change* change; // The innermost adding or removing of an agent that is under way.
+    const khora_change* change; // The innermost adding or removing of an agent that is under way.
     khora_pool* pool;
     struct khora_controller* controller;
 

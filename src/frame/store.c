@@ -92,8 +92,13 @@ static void* write_value(khora_slots* store, int index, size_t size, const void*
         memset(memory, 0, size);
     }
     set_value(store, index, memory);
+    const khora_runtime* runtime = store->runtime;
+    if (store == &runtime->services) {
+        store->cells[index].provider =
+            runtime->change != NULL ? runtime->change->agent->record.id : (khora_agent_id){0};
+    }
     if (store->kind == KHORA_STORE_FRAME && store->writer != NULL) {
-        khora_roster_raise(&store->runtime->roster, *store->writer, KHORA_FLAG_HOLDS_INPUTS);
+        khora_roster_raise(&runtime->roster, *store->writer, KHORA_FLAG_HOLDS_INPUTS);
     }
     return memory;
 }
@@ -156,6 +161,16 @@ void khora_store_empty(khora_slots* store, khora_slots* heir) {
         set_value(store, index, NULL);
         if (heir != NULL) {
             set_value(heir, index, value);
+        }
+    }
+}
+
+void khora_withdraw_services(khora_runtime* runtime, khora_agent_id agent) {
+    khora_slots* services = &runtime->services;
+    for (int index = 0; services->cells != NULL && index < runtime->slot_table.count; index++) {
+        khora_agent_id provider = services->cells[index].provider;
+        if (provider.index == agent.index && provider.generation == agent.generation) {
+            set_value(services, index, NULL);
         }
     }
 }

@@ -15,7 +15,8 @@ typedef enum khora_store_kind {
 
 typedef struct khora_cell {
     _Atomic(void*) value;
-    void* memory; // For a lasting store.
+    void* memory;            // For a lasting store.
+    khora_agent_id provider; // For a service that an agent put while it started.
 } khora_cell;
 
 struct khora_slots {
@@ -49,6 +50,9 @@ static inline void khora_store_clear(khora_slots* store) {
         khora_store_empty(store, NULL);
     }
 }
+
+// Removes the services that the agent provided, since they may point into its state.
+void khora_withdraw_services(khora_runtime* runtime, khora_agent_id agent);
 
 // Lists the names of the slots that the store itself holds.
 void khora_store_describe(const khora_slots* store, char* text, size_t size);

@@ -3,12 +3,6 @@
 #include "frame/lane_instance.h"
 #include "gorna/controller.h"
 
-// An agent that is being added or removed. Its hooks may add and remove others, so these nest, on the stack.
-typedef struct khora_change {
-    const khora_agent_entry* agent;
-    const struct khora_change* outer;
-} khora_change;
-
 static bool is_changing(const khora_agent_entry* agent) {
     const khora_change* change = agent->runtime->change;
     while (change != NULL && change->agent != agent) {
@@ -30,6 +24,7 @@ static void discard(khora_agent_entry* agent, bool is_initialized) {
     if (is_initialized && info->on_shutdown != NULL) {
         info->on_shutdown(info->state);
     }
+    khora_withdraw_services(agent->runtime, agent->record.id);
     khora_roster_remove(agent->runtime, agent);
     khora_agent_entry_destroy(agent);
 }

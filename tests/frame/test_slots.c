@@ -57,6 +57,28 @@ static void the_overlay_hides_a_service_for_one_frame(void** state) {
     assert_null(score_get(host->services));
 }
 
+static khora_result provide_weather(void* state, khora_engine_context* context) {
+    weather_put(context->services, &(weather){3});
+    return ((actor*)state)->result;
+}
+
+static void a_service_goes_with_the_agent_that_provided_it(void** state) {
+    fixture* test = *state;
+    khora_slots* services = khora_runtime_context(test->runtime)->services;
+    score_put(services, &(score){1});
+    actor provider = {test, "provider", 0, KHORA_OK};
+    khora_agent agent = {.info = {"provider", &provider, .on_initialize = provide_weather}, .execute = actor_execute};
+    khora_agent_id id = fixture_add(test, agent);
+    assert_non_null(weather_get(services));
+    khora_remove_agent(test->runtime, id, NULL);
+    assert_null(weather_get(services));
+
+    provider.result = KHORA_ERROR_FAILED;
+    assert_int_equal(khora_add_agent(test->runtime, &agent, NULL).generation, 0);
+    assert_null(weather_get(services));
+    assert_non_null(score_get(services));
+}
+
 static khora_result put_weather_on_bus(void* state, khora_engine_context* context, float* counters) {
     (void)state;
     counters[0] = 1;
@@ -165,6 +187,7 @@ int run_slot_tests(void) {
         FIXTURE_TEST(names_with_one_key_stay_apart),
         FIXTURE_TEST(a_full_table_says_how_to_raise_its_limit),
         FIXTURE_TEST(the_overlay_hides_a_service_for_one_frame),
+        FIXTURE_TEST(a_service_goes_with_the_agent_that_provided_it),
         FIXTURE_TEST(data_flows_from_the_world_over_the_bus_to_the_deck),
         FIXTURE_TEST(a_write_is_private_until_its_wave_ends),
         FIXTURE_TEST(two_writers_of_a_slot_are_named_and_run_in_turn),
