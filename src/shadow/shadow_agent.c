@@ -38,7 +38,7 @@ static khora_result make_pipelines(khora_shadows* shadows, khora_error* error) {
 static bool may_start_sharp(const khora_engine_context* context) {
     khora_strategy_report best = {0};
     khora_read_strategies(context->runtime, context->agent, &best, 1);
-    return best.allowed && khora_gorna_settings(context->runtime).quality == KHORA_QUALITY_AUTO;
+    return best.allowed;
 }
 
 static void count_work(const khora_shadows* shadows, float* counters) {
