@@ -3,7 +3,12 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { COLUMNS = 3, WIDTH = 300, HEIGHT = 220, LEFT = 56, TOP = 76, GAP = 62 };
+#define COLUMNS 3
+#define WIDTH 300
+#define HEIGHT 220
+#define LEFT 56
+#define TOP 76
+#define GAP 62
 
 #define QUALITY_BELOW 0.08 // The range shown, around ours.
 #define QUALITY_ABOVE 0.04

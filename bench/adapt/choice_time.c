@@ -95,7 +95,7 @@ static void time_menu(const bench_run* run, const char* name, const int* sizes, 
     // Medians of short stretches, so that the mean leaves out the times at which the process was not running.
     double stretches[TIMED_FRAMES / CUT_EVERY] = {0};
     for (int frame = 0; frame < TIMED_FRAMES; frame++) {
-        stretches[frame / CUT_EVERY] += set->all[frame] / CUT_EVERY;
+        stretches[frame / CUT_EVERY] += set->all[frame] / (double)CUT_EVERY;
     }
     double mean = bench_median(stretches, KHORA_COUNT(stretches));
     char at_cut[64];

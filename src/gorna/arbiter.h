@@ -399,8 +399,8 @@ void khora_notice(const khora_arbiter* arbiter, const char* topic, const char* f
 void khora_emit_frame(khora_arbiter* arbiter, uint64_t number, float ms);
 
 static inline bool khora_is_adaptive(const khora_arbiter* arbiter) {
-    return arbiter->settings[KHORA_SETTING_QUALITY] == KHORA_QUALITY_AUTO &&
-           arbiter->settings[KHORA_SETTING_ADAPTATION] != KHORA_ADAPT_MANUAL;
+    return arbiter->settings[KHORA_SETTING_QUALITY] == (float)KHORA_QUALITY_AUTO &&
+           arbiter->settings[KHORA_SETTING_ADAPTATION] != (float)KHORA_ADAPT_MANUAL;
 }
 
 // Noise comes and goes in seconds, so at a low rate each frame must count for more.
@@ -409,7 +409,7 @@ static inline float khora_haste(const khora_arbiter* arbiter) {
 }
 
 static inline bool khora_shares_cores(const khora_arbiter* arbiter) {
-    return arbiter->settings[KHORA_SETTING_GPU] == KHORA_GPU_SOFTWARE;
+    return arbiter->settings[KHORA_SETTING_GPU] == (float)KHORA_GPU_SOFTWARE;
 }
 
 static inline int khora_channel_of(const khora_arbiter* arbiter, int resource) {

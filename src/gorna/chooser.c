@@ -22,7 +22,7 @@
 #define SEARCH_EVERY 4 // Frames, while nothing better is in sight.
 
 static bool is_stable(const khora_arbiter* arbiter) {
-    return arbiter->settings[KHORA_SETTING_ADAPTATION] == KHORA_ADAPT_STABLE;
+    return arbiter->settings[KHORA_SETTING_ADAPTATION] == (float)KHORA_ADAPT_STABLE;
 }
 
 static float load_of(const khora_arbiter* arbiter, int channel) {
@@ -66,13 +66,14 @@ static bool is_held(khora_arbiter* arbiter) {
         return false;
     }
     float load = khora_most(load_of(arbiter, KHORA_CPU), load_of(arbiter, KHORA_GPU));
-    if (policy->level < NEW_LOW * policy->lightest_level) {
-        policy->hold_until = arbiter->now;
-    } else if (load > 0.8f * policy->load_at_drop) {
+    if (load > 0.8f * policy->load_at_drop) {
         policy->relieved_since = -1;
     } else if (policy->relieved_since < 0) {
         policy->relieved_since = arbiter->now;
-    } else if (arbiter->now - policy->relieved_since > 0.3 * policy->failures * policy->failures) {
+    }
+    bool relieved = policy->relieved_since >= 0 &&
+                    arbiter->now - policy->relieved_since > 0.3 * policy->failures * policy->failures;
+    if (relieved || policy->level < NEW_LOW * policy->lightest_level) {
         policy->hold_until = arbiter->now;
     }
     return true;

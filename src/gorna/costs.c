@@ -15,8 +15,7 @@
 #define AGENT_REACH 0.12f
 
 void khora_make_features(khora_features* features, const khora_counters* counters, int counter_count) {
-    features->count = 1 + 3 * counter_count;
-    features->value[0] = 1;
+    *features = (khora_features){.count = 1 + 3 * counter_count, .value = {1}};
     for (int i = 0; i < counter_count; i++) {
         float root = sqrtf(counters->value[i]);
         features->value[1 + 3 * i] = root;

@@ -130,7 +130,7 @@ static float fit_scale(const khora_cost_model* model, khora_evidence* evidence) 
 
 // A strategy's scale is free, so only the differences between its anchors speak of the shape.
 static void add_differences(const khora_cost_model* model, equations* system, khora_evidence* evidence) {
-    double rows[KHORA_MAX_ANCHORS][KHORA_MAX_FEATURES];
+    double rows[KHORA_MAX_ANCHORS][KHORA_MAX_FEATURES] = {0};
     double mean[KHORA_MAX_FEATURES] = {0};
     float weights = fit_scale(model, evidence);
     for (int i = 0; i < evidence->count; i++) {

@@ -35,23 +35,30 @@ static void forecast_timed(const khora_member* member, int resource, const khora
     float variance = account->noise + account->load.variance + pricing->counter_variance;
     float novelty = khora_novelty(member, resource, &pricing->counters);
     khora_factor running = {.value = 1};
+    float for_each_hint = 0;
     float guessed = 1;
     float measured = 1;
     if (account->strategy >= 0) {
         const khora_price* price = &prices[account->strategy];
-        float carry = khora_carry(account, khora_weigh(price->weights, features));
+        float listed = khora_weigh(price->weights, features);
+        float carry = khora_carry(account, listed);
         running.value = 1 + (account->misfit.value - 1) * carry;
         running.variance = account->misfit.variance * carry + (price->variance + novelty) * (1 - carry);
         // If a strategy that we know runs dear at this workload, its siblings will too. If one that we guessed does, so
         // will the other guesses.
+        for_each_hint = listed * running.value / member->menu.offers[account->strategy].hint;
         guessed = khora_most(running.value, 1);
         measured = price->samples >= 8 ? guessed : 1;
     }
     for (int s = 0; s < member->menu.count; s++) {
         bool is_running = s == account->strategy;
-        float others = prices[s].samples > 0 ? measured : guessed;
-        float mean = khora_weigh(prices[s].weights, features) * scale * (is_running ? running.value : others);
-        mean = khora_least(mean, 1e9f);
+        float price = khora_weigh(prices[s].weights, features);
+        float mean = price * (is_running ? running.value : measured);
+        if (!is_running && prices[s].samples == 0) {
+            // The list may have caught up already, so a guess is raised no further than its estimate warrants.
+            mean = khora_within(for_each_hint * member->menu.offers[s].hint, price, price * guessed);
+        }
+        mean = khora_least(mean * scale, 1e9f);
         pricing->strategies[s].mean[resource] = mean;
         pricing->strategies[s].variance[resource] =
             mean * mean * (variance + (is_running ? running.variance : prices[s].variance + novelty));

@@ -125,7 +125,7 @@ void khora_measure_frame(khora_arbiter* arbiter, const float* values) {
     frame->doubtful |= arbiter->resources[KHORA_CPU].overhead.gate.held != 0;
     khora_track(arbiter, KHORA_CPU, number);
     khora_gpu_watch_waits(arbiter, busy, values[1]);
-    if (arbiter->settings[KHORA_SETTING_GPU] == KHORA_GPU_NONE && !arbiter->gpu.seen) {
+    if (arbiter->settings[KHORA_SETTING_GPU] == (float)KHORA_GPU_NONE && !arbiter->gpu.seen) {
         khora_close_frames(arbiter, arbiter->measured);
     }
 }

@@ -10,7 +10,7 @@
 bool khora_gpu_is_timed(const khora_arbiter* arbiter) {
     const khora_gpu_watch* gpu = &arbiter->gpu;
     if (!gpu->seen) {
-        return arbiter->settings[KHORA_SETTING_GPU] != KHORA_GPU_NONE && gpu->silence < KHORA_HISTORY;
+        return arbiter->settings[KHORA_SETTING_GPU] != (float)KHORA_GPU_NONE && gpu->silence < KHORA_HISTORY;
     }
     return !gpu->doubted && gpu->silence < 4 * KHORA_HISTORY;
 }

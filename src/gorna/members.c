@@ -255,11 +255,11 @@ void khora_member_constrain(khora_arbiter* arbiter, khora_member* member) {
                "outside its quality bounds");
     }
     float mode = arbiter->settings[KHORA_SETTING_QUALITY];
-    bool manual = mode == KHORA_QUALITY_AUTO && !khora_is_adaptive(arbiter);
+    bool manual = mode == (float)KHORA_QUALITY_AUTO && !khora_is_adaptive(arbiter);
     bool unstarted = arbiter->opened == member->first_frame;
-    if (mode == KHORA_QUALITY_MAX) {
+    if (mode == (float)KHORA_QUALITY_MAX) {
         narrow(member, (uint64_t)1 << nearest_allowed(member, 1), &reason, "quality is fixed at the highest");
-    } else if (mode == KHORA_QUALITY_MIN) {
+    } else if (mode == (float)KHORA_QUALITY_MIN) {
         narrow(member, (uint64_t)1 << khora_member_lowest(member), &reason, "quality is fixed at the lowest");
     } else if (!manual && (member->stalled || member->health < FAILING_HEALTH)) {
         narrow(member, (uint64_t)1 << khora_member_lowest(member), &reason,

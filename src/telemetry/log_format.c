@@ -99,17 +99,21 @@ bool khora_write_marker(FILE* file, const char* type) {
 }
 
 static bool is_blank(const char* line) {
-    return line[strspn(line, " \t\r\n")] == '\0';
+    return strspn(line, " \t\r\n") == strlen(line);
 }
 
 khora_result khora_log_reader_next(khora_log_reader* reader, khora_error* error) {
     json_decref(reader->record);
     reader->record = NULL;
+    char* line = reader->line;
+    size_t capacity = reader->capacity;
     ssize_t length;
     do {
-        length = getline(&reader->line, &reader->capacity, reader->file);
+        length = getline(&line, &capacity, reader->file);
         reader->line_number++;
-    } while (length > 0 && is_blank(reader->line));
+    } while (length > 0 && is_blank(line));
+    reader->line = line;
+    reader->capacity = capacity;
     if (length <= 0) {
         return feof(reader->file) ? KHORA_OK
                                   : khora_fail(error, KHORA_ERROR_IO, "%s: %s", reader->path, strerror(errno));
@@ -118,7 +122,7 @@ khora_result khora_log_reader_next(khora_log_reader* reader, khora_error* error)
     size_t mark = reader->line_number == 1 && strncmp(reader->line, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     json_error_t cause;
     reader->record = json_loadb(reader->line + mark, (size_t)length - mark, 0, &cause);
-    if (reader->record == NULL && reader->line[length - 1] != '\n' && reader->line_number > 1) {
+    if (reader->record == NULL && feof(reader->file) && reader->line_number > 1) {
         return KHORA_OK;
     }
     reader->type = json_string_value(json_object_get(reader->record, "type"));
