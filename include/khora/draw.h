@@ -63,7 +63,7 @@ typedef struct khora_scene {
     int shadow_count;
     size_t object_count;
     bool has_transmission; ///< Some object, in view or not, is or has been transmissive.
-    khora_box bounds;      ///< Holds every object. It follows shrinkage a few frames late.
+    khora_box bounds;      ///< Holds every object. In a large scene it follows shrinkage late.
 
     /// Where shadow casters have come, gone, moved or changed since the previous extraction. When there are many, boxes
     /// are merged, in the end into one.

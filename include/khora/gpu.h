@@ -227,8 +227,8 @@ typedef struct khora_pipeline_desc {
 
     /// Attribute i has @location(i); zero is none. Each is tightly packed in a vertex buffer of its own, and those are
     /// numbered from 0 without gaps.
-    WGPUVertexFormat attributes[KHORA_MAX_ATTRIBUTES];
-    WGPUPrimitiveState primitive; ///< Default: triangles, with no culling.
+    uint32_t attributes[KHORA_MAX_ATTRIBUTES]; ///< Each a WGPUVertexFormat.
+    WGPUPrimitiveState primitive;              ///< Default: triangles, with no culling.
 
     WGPUTextureFormat color_format; ///< Default: no colour target.
     khora_blend blend;

@@ -91,9 +91,17 @@ void khora_drawing_destroy(khora_drawing* drawing) {
     khora_gpu_release_buffer(objects->updates);
     khora_gpu_release_buffer(drawing->poses);
     khora_allocator allocator = drawing->allocator;
-    void* memory[] = {
-        objects->entities,    objects->blocks,        objects->links,    objects->queue,  objects->records,
-        drawing->kinds.items, drawing->kinds.buckets, drawing->variants, drawing->lights, drawing};
+    void* memory[] = {objects->entities,
+                      objects->blocks,
+                      objects->links,
+                      objects->queue,
+                      objects->queued,
+                      objects->records,
+                      drawing->kinds.items,
+                      drawing->kinds.buckets,
+                      drawing->variants,
+                      drawing->lights,
+                      drawing};
     for (int i = 0; i < KHORA_COUNT(memory); i++) {
         khora_release(&allocator, memory[i]);
     }

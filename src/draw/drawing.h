@@ -93,8 +93,7 @@ typedef struct entity_entry {
     uint32_t first_object;
     uint32_t object_count;
     uint8_t flags; // Of its kinds.
-    bool queued;
-    bool stale; // Its objects have to be made again.
+    bool stale;    // Its objects have to be made again.
 } entity_entry;
 
 // An entity whose objects have to be placed and sent.
@@ -117,6 +116,8 @@ typedef struct object_table {
     placement* queue;
     size_t queue_count;
     size_t queue_capacity;
+    bool* queued; // By entity. Apart from the entries, so that a move writes nothing that other threads have cached.
+    size_t queued_capacity;
     object_record* records;
     size_t record_capacity;
 

@@ -26,10 +26,10 @@ enum {
     FEATURE_LINES,
     FEATURE_POINTS,
     FEATURE_FACELESS, // Lines or points that are unlit only for want of normals.
-    FEATURE_NAMED_COUNT,
-
-    FEATURE_MIRRORED = FEATURE_NAMED_COUNT,
+    FEATURE_MIRRORED,
 };
+
+enum { FEATURE_NAMED_COUNT = FEATURE_MIRRORED };
 
 #define FEATURE(name) ((feature_set)1 << FEATURE_##name)
 #define TEXTURE(role) ((feature_set)1 << KHORA_TEXTURE_##role)

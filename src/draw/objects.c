@@ -103,10 +103,11 @@ khora_result khora_remake_objects(khora_drawing* drawing, entity_entry* entry, k
 }
 
 static void enqueue(object_table* objects, uint32_t index, bool stale) {
-    entity_entry* entry = &objects->entities[index];
-    entry->stale |= stale;
-    if (!entry->queued) {
-        entry->queued = true;
+    if (stale) {
+        objects->entities[index].stale = true;
+    }
+    if (!objects->queued[index]) {
+        objects->queued[index] = true;
         objects->queue[objects->queue_count++].entity = index;
     }
 }
@@ -119,9 +120,11 @@ static void take_changes(khora_drawing* drawing) {
         if (change.kind == KHORA_REMOVED) {
             free_objects(drawing, entry);
             entry->entity = (khora_entity){0};
-        } else {
+        } else if (change.kind == KHORA_ADDED) {
             entry->entity = change.entity;
-            enqueue(objects, change.entity.index, change.kind == KHORA_ADDED || (change.written & renderable_written));
+            enqueue(objects, change.entity.index, true);
+        } else {
+            enqueue(objects, change.entity.index, change.written & renderable_written);
         }
     }
 }
@@ -149,6 +152,7 @@ khora_result khora_follow_world(khora_drawing* drawing, khora_error* error) {
     object_table* objects = &drawing->objects;
     size_t limit = khora_entity_index_limit(drawing->world);
     if (!KHORA_RESERVE(&drawing->allocator, objects->entities, objects->entity_capacity, limit) ||
+        !KHORA_RESERVE(&drawing->allocator, objects->queued, objects->queued_capacity, limit) ||
         !KHORA_RESERVE(&drawing->allocator, objects->queue, objects->queue_capacity, limit)) {
         return drawing_out_of_memory(error);
     }

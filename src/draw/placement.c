@@ -3,8 +3,9 @@
 
 enum {
     PLACE_GRAIN = 256,
-    MEASURED_IN_A_FRAME = 2048,
-    SCATTER_GROUP = 64, // As in scatter.wgsl.
+    MEASURED_AT_ONCE = 2048,
+    MEASURED_IN_A_FRAME = 512, // Of a larger scene.
+    SCATTER_GROUP = 64,        // As in scatter.wgsl.
 };
 
 typedef struct placed_range {
@@ -38,8 +39,10 @@ static khora_box place_entity(khora_drawing* drawing, placement place, placed_ra
     }
     const khora_mat4* matrix = &khora_world_transform_get(drawing->world, entry->entity)->matrix;
     const khora_deformation* deformation = khora_deformation_get(drawing->world, entry->entity);
-    entry->stale = khora_shape_flags(matrix, deformation) != (entry->flags & ~KIND_NO_SHADOW);
-    range->reshaped |= entry->stale;
+    if (khora_shape_flags(matrix, deformation) != (entry->flags & ~KIND_NO_SHADOW)) {
+        entry->stale = true;
+        range->reshaped = true;
+    }
     object_record record = make_record(matrix, deformation);
     record.slot = entry->first_object;
     for (uint32_t i = 0; i < entry->object_count; i++) {
@@ -164,7 +167,8 @@ static void measure_scene(khora_drawing* drawing) {
         objects->moved_while_measuring = false;
         objects->remeasured = khora_box_empty();
     }
-    size_t end = objects->next_to_measure + MEASURED_IN_A_FRAME;
+    bool small = objects->slot_count <= MEASURED_AT_ONCE;
+    size_t end = objects->next_to_measure + (small ? MEASURED_AT_ONCE : MEASURED_IN_A_FRAME);
     for (size_t slot = objects->next_to_measure; slot < end && slot < objects->slot_count; slot++) {
         objects->remeasured = khora_box_union(objects->remeasured, object_bounds(objects, slot));
     }
@@ -200,7 +204,7 @@ khora_result khora_place_objects(khora_drawing* drawing, const khora_engine_cont
         return result;
     }
     for (size_t i = 0; i < objects->queue_count; i++) {
-        objects->entities[objects->queue[i].entity].queued = false;
+        objects->queued[objects->queue[i].entity] = false;
     }
     objects->queue_count = 0;
     measure_scene(drawing);

@@ -128,6 +128,17 @@ void khora_drop_lists(khora_gpu* gpu) {
     khora_forget_passes(gpu);
 }
 
+// Uploads are kept, since nothing will send them again.
+void khora_drop_output_lists(khora_gpu* gpu) {
+    for (int i = 0; i < list_count(gpu); i++) {
+        khora_gpu_commands* commands = &gpu->lists[i];
+        if (commands->draws_output && commands->finished) {
+            wgpuCommandBufferRelease(commands->finished);
+            commands->finished = NULL;
+        }
+    }
+}
+
 static bool goes_after(const khora_gpu_commands* a, const khora_gpu_commands* b) {
     return a->stage != b->stage ? a->stage > b->stage : a->agent.index > b->agent.index;
 }

@@ -16,7 +16,7 @@ static int rank_adapter(WGPUAdapter adapter, WGPUSurface surface) {
             return 0;
         }
     }
-    WGPUAdapterInfo info = {0};
+    WGPUAdapterInfo info = {.adapterType = WGPUAdapterType_Unknown};
     wgpuAdapterGetInfo(adapter, &info);
     WGPUAdapterType type = info.adapterType;
     wgpuAdapterInfoFreeMembers(info);
@@ -75,7 +75,7 @@ static const char* backend_name(WGPUBackendType backend) {
 }
 
 static void describe_adapter(khora_gpu* gpu) {
-    WGPUAdapterInfo info = {0};
+    WGPUAdapterInfo info = {.adapterType = WGPUAdapterType_Unknown};
     wgpuAdapterGetInfo(gpu->adapter, &info);
     bool software = info.adapterType == WGPUAdapterType_CPU;
     snprintf(gpu->info.adapter, sizeof gpu->info.adapter, "%.*s (%s%s)", (int)info.device.length, info.device.data,

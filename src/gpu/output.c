@@ -88,7 +88,7 @@ static khora_result acquire_window(khora_gpu* gpu, khora_error* error) {
             return result;
         }
     }
-    WGPUSurfaceTexture next = {0};
+    WGPUSurfaceTexture next = {.status = WGPUSurfaceGetCurrentTextureStatus_Error};
     wgpuSurfaceGetCurrentTexture(output->surface, &next);
     if (next.status == WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal ||
         next.status == WGPUSurfaceGetCurrentTextureStatus_SuccessSuboptimal) {
@@ -132,7 +132,8 @@ static khora_result acquire_memory(khora_gpu* gpu, khora_error* error) {
 khora_result khora_acquire_output(khora_gpu* gpu, khora_error* error) {
     gpu_output* output = &gpu->output;
 
-    // A frame that failed half way may still hold the window's texture.
+    // A frame that failed half way may still hold the window's texture, and lists that draw to it.
+    khora_drop_output_lists(gpu);
     khora_gpu_release_texture(&output->acquired);
     output->view = NULL;
     if (gpu->info.width == 0) {

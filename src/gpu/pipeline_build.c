@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static uint64_t attribute_size(WGPUVertexFormat format) {
+static uint64_t attribute_size(uint32_t format) {
     switch (format) {
     case WGPUVertexFormat_Float32x4:
     case WGPUVertexFormat_Uint32x4:
@@ -60,7 +60,7 @@ static WGPURenderPipeline create_render_pipeline(WGPUDevice device, const khora_
     WGPUVertexState vertex = {.module = module, .entryPoint = string_view(desc->vertex_entry), .buffers = buffers};
     for (uint32_t i = 0; i < KHORA_MAX_ATTRIBUTES; i++) {
         if (desc->attributes[i]) {
-            attributes[i] = (WGPUVertexAttribute){desc->attributes[i], 0, i};
+            attributes[i] = (WGPUVertexAttribute){(WGPUVertexFormat)desc->attributes[i], 0, i};
             buffers[vertex.bufferCount++] = (WGPUVertexBufferLayout){
                 WGPUVertexStepMode_Vertex, attribute_size(desc->attributes[i]), 1, &attributes[i]};
         }

@@ -169,6 +169,7 @@ void khora_release_output(gpu_output* output);
 // commands.c
 khora_result khora_submit_lists(khora_gpu* gpu, uint64_t frame, khora_error* error);
 void khora_drop_lists(khora_gpu* gpu);
+void khora_drop_output_lists(khora_gpu* gpu);
 
 // timers.c
 khora_result khora_create_timers(khora_gpu* gpu, khora_error* error);

@@ -42,7 +42,8 @@ static uint32_t sort_by_depth(light_list* list, cluster_grid* grid, bool plain) 
 
 // Slices are thinner near the eye.
 static uint32_t slice_at(const cluster_grid* grid, float depth) {
-    return (uint32_t)khora_min(sqrtf((depth - grid->nearest) * grid->inverse_depth_span) * SLICES, SLICES - 1);
+    return (uint32_t)khora_min(sqrtf((depth - grid->nearest) * grid->inverse_depth_span) * (float)SLICES,
+                               (float)SLICES - 1);
 }
 
 static uint32_t tile_at(float share, int pixels) {

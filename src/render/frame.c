@@ -214,10 +214,9 @@ static void send_part(void* state, size_t begin, size_t end) {
 }
 
 static khora_result send_data(recording* frame) {
-    const uint32_t lights_worth_a_thread = 500;
     khora_renderer* renderer = frame->renderer;
     const khora_engine_context* engine = frame->context->engine;
-    khora_parallel_for(engine->pool, 2, renderer->lights.count < lights_worth_a_thread ? 2 : 1, send_part, frame);
+    khora_parallel_for(engine->pool, 2, renderer->lights.count < LIGHTS_WORTH_A_THREAD ? 2 : 1, send_part, frame);
     if (frame->objects_sent != KHORA_OK) {
         return frame->objects_sent;
     }

@@ -101,6 +101,28 @@ static khora_result fit_targets(khora_renderer* renderer, const khora_scene* sce
     return result;
 }
 
+typedef struct looking {
+    khora_renderer* renderer;
+    const khora_scene* scene;
+    khora_engine_context* context;
+    khora_result lights;
+    int view;
+} looking;
+
+// The first part finds the objects in view, and the second the lights.
+static void look(void* state, size_t begin, size_t end) {
+    looking* work = state;
+    khora_renderer* renderer = work->renderer;
+    khora_pool* pool = work->context->pool;
+    if (begin == 0) {
+        khora_draw_list_clear(renderer->list);
+        work->view = khora_cull(renderer->list, &work->scene->view, pool, &renderer->counts);
+    }
+    if (end == 2) {
+        work->lights = khora_gather_lights(&renderer->lights, renderer->gpu, work->scene, pool, work->context->error);
+    }
+}
+
 static khora_result extract(void* state, khora_engine_context* context, float* counters) {
     khora_renderer* renderer = state;
     const khora_scene* scene = khora_extract_scene(context);
@@ -116,18 +138,16 @@ static khora_result extract(void* state, khora_engine_context* context, float* c
     if (result == KHORA_OK) {
         result = khora_lighting_update(renderer->lighting, &renderer->settings, context->error);
     }
-    if (result == KHORA_OK) {
-        result = khora_gather_lights(&renderer->lights, renderer->gpu, scene, context->pool, context->error);
-    }
     if (result != KHORA_OK) {
         return result;
     }
-    khora_draw_list_clear(renderer->list);
-    if (khora_cull(renderer->list, &scene->view, context->pool, &renderer->counts) < 0) {
+    looking work = {.renderer = renderer, .scene = scene, .context = context};
+    khora_parallel_for(context->pool, 2, scene->light_count < LIGHTS_WORTH_A_THREAD ? 2 : 1, look, &work);
+    if (work.view < 0) {
         return khora_fail(context->error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory while culling");
     }
     count_work(renderer, output, counters);
-    return KHORA_OK;
+    return work.lights;
 }
 
 // Lanes are initialised while the agent is being added, and find it through this service.

@@ -27,7 +27,7 @@ typedef struct render_levers {
     bool sharp_upscaling;
 } render_levers;
 
-enum { BLOOM_LEVELS = 5, BACKDROP_LEVELS = 8 };
+enum { BLOOM_LEVELS = 5, BACKDROP_LEVELS = 8, LIGHTS_WORTH_A_THREAD = 500 };
 
 // All are made for the full size, and a lower render scale uses their top left corner.
 typedef struct render_targets {
@@ -59,11 +59,11 @@ typedef enum effect_kind {
 
 // What an effect can read. Each has its own bind group, so none is made at a switch of strategy.
 enum {
-    SOURCE_SCENE,
-    SOURCE_SCENE_AND_BLOOM,
-    SOURCE_DEPTH,
-    SOURCE_OCCLUSION,
-    SOURCE_TONED,
+    SOURCE_SCENE = 0,
+    SOURCE_SCENE_AND_BLOOM = 1,
+    SOURCE_DEPTH = 2,
+    SOURCE_OCCLUSION = 3,
+    SOURCE_TONED = 4,
     SOURCE_BLOOM = SOURCE_TONED + 2,
     SOURCE_BACKDROP = SOURCE_BLOOM + BLOOM_LEVELS,
     SOURCE_COUNT = SOURCE_BACKDROP + BACKDROP_LEVELS,

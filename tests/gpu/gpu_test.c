@@ -241,6 +241,31 @@ static void a_faulty_list_is_dropped_and_the_rest_is_drawn(void** state) {
     close_rig(&test);
 }
 
+static khora_result refuse(void* state, khora_engine_context* context) {
+    (void)state;
+    return khora_fail(context->error, KHORA_ERROR_FAILED, "refused");
+}
+
+static void record_late(rig* test, khora_engine_context* context) {
+    fill(test, context, 1, KHORA_GPU_INTERFACE, "late");
+}
+
+static void a_frame_that_failed_does_not_draw_into_the_next(void** state) {
+    (void)state;
+    rig test = {.record = record_late};
+    open_rig(&test, NULL);
+    test.pipelines[0] = request(&test, "test/fill.wgsl", "RED");
+    test.pipelines[1] = request(&test, "test/blue.wgsl", NULL);
+    assert_int_equal(khora_gpu_build_pipelines(test.gpu, NULL), KHORA_OK);
+    khora_hook hook = {.point = KHORA_HOOK_AFTER_PHASE, .phases = KHORA_PHASE_OUTPUT, .run = refuse};
+    khora_add_hook(test.runtime, &hook, NULL);
+    assert_int_equal(run_frame(&test, NULL), KHORA_ERROR_FAILED);
+    khora_remove_hook(test.runtime, &hook, NULL);
+    test.record = fill_with_first;
+    assert_int_equal(frame_color(&test), 0xFF0000);
+    close_rig(&test);
+}
+
 static void the_output_follows_resizing_and_minimising(void** state) {
     (void)state;
     rig test = {.record = fill_with_first};
@@ -324,6 +349,7 @@ int main(void) {
         cmocka_unit_test(an_edit_rebuilds_only_what_uses_it_and_an_error_keeps_the_last_good),
         cmocka_unit_test(lists_run_by_stage_and_every_frame_is_timed),
         cmocka_unit_test(a_faulty_list_is_dropped_and_the_rest_is_drawn),
+        cmocka_unit_test(a_frame_that_failed_does_not_draw_into_the_next),
         cmocka_unit_test(the_output_follows_resizing_and_minimising),
         cmocka_unit_test(a_refused_resource_is_an_error_and_changes_nothing),
         cmocka_unit_test(a_lost_device_or_exhausted_memory_ends_the_frame_with_a_message),

@@ -6,7 +6,9 @@
 #include <khora/draw.h>
 #include <khora/engine.h>
 
-enum { CANVAS_SIZE = 64, CANVAS_BYTES = CANVAS_SIZE * CANVAS_SIZE * 4 };
+#define CANVAS_SIZE 64
+
+enum { CANVAS_BYTES = CANVAS_SIZE * CANVAS_SIZE * 4 };
 
 typedef struct canvas {
     khora_engine_desc desc; // May be given a head start.

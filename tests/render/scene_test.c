@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { CELLS = 8 };
+#define CELLS 8
 
 // An entity that covers one cell of the picture, and what it ought to show there.
 typedef struct cell {

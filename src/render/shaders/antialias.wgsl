@@ -28,9 +28,9 @@ fn blend_edge(pixel: vec2f, luma: f32, sides: vec4f, contrast: f32) -> vec3f {
     let nearer = select(ahead, back, back.x < ahead.x);
     let covered = select(0.0, 0.5 - nearer.x / (back.x + ahead.x), nearer.y * rise > 0.0);
 
-    // A lone pixel has no edge to follow.
+    // A lone pixel has no edge to follow. It is softened only a little, since it may be a point or fine print.
     let lone = saturate(abs(dot(sides, vec4f(0.25)) - luma) / contrast);
-    return sample_at(pixel + across * max(covered, 0.5 * lone * lone)).rgb;
+    return sample_at(pixel + across * max(covered, 0.25 * lone * lone)).rgb;
 }
 
 fn load_at(pixel: vec2i) -> vec4f {
