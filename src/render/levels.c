@@ -66,16 +66,17 @@ static float guess_time(const khora_level* level, const float* counters, light_m
     float lighting = 0;
     if (method != LIGHTS_NONE) {
         float tested = counters[method == LIGHTS_LOOPED ? COUNTER_LIGHTS_IN_VIEW : COUNTER_LIGHTS_IN_REACH];
-        lighting = (chosen.soft_shadows ? 30.0f : 24.0f) * counters[COUNTER_COVERED] + 0.3f * tested +
-                   0.7f * counters[COUNTER_LIGHTS_IN_REACH];
+        lighting = (chosen.soft_shadows ? 45.0f : 38.0f) * counters[COUNTER_COVERED] + tested +
+                   2 * counters[COUNTER_LIGHTS_IN_REACH];
     }
-    float scaled = 8 + (chosen.antialiasing ? 5.0f : 0) + (chosen.bloom ? 3.0f : 0) + (float)chosen.occlusion_samples;
-    float upscaling = chosen.sharp_upscaling ? 8.0f : 2.5f;
-    float whole = (level->value < 1 ? upscaling : 0) + (chosen.bloom ? 2.0f : 0);
-    float geometry = 0.1f * counters[COUNTER_TRIANGLES] / (1 + chosen.detail.error / 4) + counters[COUNTER_OBJECTS] +
+    float scaled =
+        10 + (chosen.antialiasing ? 15.0f : 0) + (chosen.bloom ? 2.0f : 0) + 1.3f * (float)chosen.occlusion_samples;
+    float upscaling = chosen.sharp_upscaling ? 16.0f : 6.0f;
+    float whole = (level->value < 1 ? upscaling : 0) + (chosen.bloom ? 3.0f : 0);
+    float geometry = 0.18f * counters[COUNTER_TRIANGLES] / (1 + chosen.detail.error / 20) + counters[COUNTER_OBJECTS] +
                      5 * counters[COUNTER_DRAWS];
     return (scaled * area + whole) * khora_max(counters[COUNTER_PIXELS], 0.01f) + lighting * area + geometry +
-           8 * counters[COUNTER_REFRACTED];
+           15 * counters[COUNTER_REFRACTED];
 }
 
 float khora_estimate_render_cost(const khora_lane_context* context, light_method method) {
