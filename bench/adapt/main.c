@@ -105,6 +105,15 @@ static double cost_at(const curve* line, double quality) {
     return least;
 }
 
+// The fixed settings lie far apart, and only neighbours say anything of what is between them.
+static double fixed_cost_at(const curve* line, double quality) {
+    int high = 1;
+    while (high < line->count - 1 && line->points[high].quality < quality) {
+        high++;
+    }
+    return cost_at(&(curve){.count = 2, .points = {line->points[high - 1], line->points[high]}}, quality);
+}
+
 static void play_seed(arena* field, panel* results, int seeds, bool for_chart) {
     build_optimal_ladder(&field->ladders[0], &field->play);
     build_stepwise_ladder(&field->ladders[1], &field->play);
@@ -140,9 +149,10 @@ static void report(const bench_run* run, panel* results, bool in_words) {
                  cost_at(&results->curves[best], quality), peer);
     if (in_words) {
         printf("    at quality %.4f, with %.0f switches a minute:", quality, results->ours.switches);
-        for (int c = FIRST_RIVAL; c <= FIXED; c++) {
+        for (int c = FIRST_RIVAL; c < FIXED; c++) {
             printf(" %s %.3g,", contenders[c].name, cost_at(&results->curves[c], quality));
         }
+        printf(" %s %.3g,", contenders[FIXED].name, fixed_cost_at(&results->curves[FIXED], quality));
         const score* oracle = &results->curves[ORACLE].points[0];
         printf(" Oracle %.3g at %.4f\n", oracle->missed + COST_FLOOR, oracle->quality);
     }

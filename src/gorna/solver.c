@@ -136,6 +136,23 @@ static float move_rate(haggle* state, float exchange, int direction) {
     return khora_within(direction > 0 ? exchange * state->stride : exchange / state->stride, 1e-3f, 1e3f);
 }
 
+// A resource is free until it has been overdrawn.
+static void move_rates(khora_knapsack* knapsack, const khora_usage* usage, bool may_fall, haggle* haggles,
+                       float* rate) {
+    for (int d = 0; d < KHORA_DIMENSIONS; d++) {
+        bool over = usage->cost[d] > knapsack->capacity[d];
+        if (rate[d] == 0 && over) {
+            haggles[d] = (haggle){.stride = 1.3f};
+            knapsack->exchange[d] = knapsack->exchange[d] > 0 ? knapsack->exchange[d] : 0.25f;
+        } else if (rate[d] > 0 && (over || may_fall)) {
+            knapsack->exchange[d] = move_rate(&haggles[d], knapsack->exchange[d], over ? 1 : -1);
+        } else {
+            continue;
+        }
+        rate[d] = knapsack->exchange[d] / khora_most(fabsf(knapsack->capacity[d]), 1e-6f);
+    }
+}
+
 static void find_rates(search* state, int passes, int rescue_passes) {
     khora_knapsack* knapsack = state->knapsack;
     haggle haggles[KHORA_DIMENSIONS] = {0};
@@ -157,19 +174,7 @@ static void find_rates(search* state, int passes, int rescue_passes) {
             return;
         }
         found |= fits;
-        for (int d = 0; d < KHORA_DIMENSIONS; d++) {
-            bool over = usage.cost[d] > knapsack->capacity[d];
-            // A resource is free until it has been overdrawn.
-            if (rate[d] == 0 && over) {
-                haggles[d] = (haggle){.stride = 1.3f};
-                knapsack->exchange[d] = knapsack->exchange[d] > 0 ? knapsack->exchange[d] : 0.25f;
-            } else if (rate[d] > 0 && (over || pass + 1 < passes)) {
-                knapsack->exchange[d] = move_rate(&haggles[d], knapsack->exchange[d], over ? 1 : -1);
-            } else {
-                continue;
-            }
-            rate[d] = knapsack->exchange[d] / khora_most(fabsf(knapsack->capacity[d]), 1e-6f);
-        }
+        move_rates(knapsack, &usage, pass + 1 < passes, haggles, rate);
     }
 }
 

@@ -185,7 +185,12 @@ static float samples_of(const khora_arbiter* arbiter, const khora_member* member
 static bool book_trial(khora_arbiter* arbiter, const khora_member* member, int strategy) {
     khora_policy* policy = &arbiter->policy;
     khora_strategy_state* state = &member->pricing->strategies[strategy];
-    bool is_twin = khora_option_of(member, strategy)->quality == khora_option_of(member, member->strategy)->quality;
+    // The running lane offers the same quality, so there is no hurry.
+    const khora_offer* offers = member->menu.offers;
+    int lane = offers[member->strategy].lane;
+    bool is_twin = offers[strategy].twin != strategy &&
+                   (offers[strategy].option.quality == offers[member->strategy].option.quality ||
+                    (offers[strategy].lane != lane && offers[offers[strategy].twin].lane == lane));
     float fullness = predicted_fullness(arbiter, member, strategy);
     bool likely_late = !policy->trial_is_safe && (is_twin || fullness > 1);
     // One that is likely to stay runs on, since going back meanwhile would flicker.
