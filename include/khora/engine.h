@@ -26,6 +26,10 @@ typedef struct khora_engine_desc {
     /// By default a window waits for the display, unless `runtime.target_fps` is set to a rate that it cannot show.
     bool no_vsync;
 
+    /// Sends each frame to the window through memory, without vsync. By default that happens only where the GPU cannot
+    /// draw to the window, as on a remote or virtual desktop.
+    bool copy_to_window;
+
     bool no_sky; ///< By default a day sky lights the scene, unless `render.settings` has an environment.
 
     const char* shader_directory; ///< As in `khora_gpu_desc`.

@@ -39,6 +39,10 @@ typedef struct khora_gpu_desc {
     int height;
     bool no_vsync;
 
+    /// Takes the best adapter even if it cannot draw to the window, as on a remote or virtual desktop. Frames then go
+    /// to memory, for the caller to show; `khora_gpu_info.draws_to_window` tells which it is.
+    bool window_is_optional;
+
     /// A folder to watch, in which the shader "render/forward.wgsl" is render/shaders/forward.wgsl. What is found there
     /// replaces the embedded text, and a change rebuilds the pipelines that use it.
     const char* shader_directory;
@@ -53,6 +57,7 @@ typedef struct khora_gpu_info {
     WGPUDevice device;
     WGPUQueue queue;
     WGPULimits limits;
+    bool draws_to_window;
     bool subgroups; ///< Shaders may use subgroup operations.
 
     /// Always 8 bits a channel, with no conversion: shaders write sRGB-encoded values.

@@ -31,16 +31,23 @@ static bool open_gpu(khora_engine* engine, const khora_engine_desc* desc, khora_
     engine->follows_display = engine->window != NULL && !desc->no_vsync &&
                               (target_fps == 0 || display_can_show(target_fps, engine->window_state.refresh_hz));
     khora_gpu_desc gpu = {
-        .window = engine->window != NULL ? khora_window_native(engine->window) : (khora_native_window){0},
+        .window = engine->window != NULL && !desc->copy_to_window ? khora_window_native(engine->window)
+                                                                  : (khora_native_window){0},
         .width = engine->window_state.width,
         .height = engine->window_state.height,
         .no_vsync = !engine->follows_display,
+        .window_is_optional = true,
         .shader_directory = desc->shader_directory,
         .allocator = engine->allocator,
         .logger = engine->logger,
     };
     engine->gpu = khora_gpu_create(&gpu, error);
-    return engine->gpu != NULL;
+    if (engine->gpu == NULL) {
+        return false;
+    }
+    engine->copies_to_window = engine->window != NULL && !khora_gpu_get_info(engine->gpu)->draws_to_window;
+    engine->follows_display &= !engine->copies_to_window;
+    return true;
 }
 
 static bool make_world(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
@@ -76,6 +83,9 @@ static bool make_runtime(khora_engine* engine, const khora_engine_desc* desc, kh
     if (runtime.target_fps == 0 && runtime.gorna.gpu == KHORA_GPU_SOFTWARE) {
         runtime.target_fps = 20; // At 60, a few cores afford only the lowest strategies.
     }
+    if (engine->copies_to_window) {
+        runtime.gorna.gpu = KHORA_GPU_SOFTWARE; // The frame waits for the GPU, so their times add up.
+    }
     runtime.gorna.vsync_hz = engine->follows_display ? engine->window_state.refresh_hz : 0;
     engine->runtime = khora_runtime_create(&runtime, error);
     return engine->runtime != NULL && khora_engine_add_hooks(engine, error) == KHORA_OK;
@@ -96,6 +106,12 @@ static bool make_drawing(khora_engine* engine, const khora_engine_desc* desc, kh
         engine->drawing = khora_drawing_create(engine->runtime, engine->assets, error);
     }
     return engine->drawing != NULL;
+}
+
+static bool add_window_copy(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    (void)desc;
+    khora_hook hook = {.point = KHORA_HOOK_DRAIN, .run = khora_engine_copy_to_window, .state = engine, .last = true};
+    return !engine->copies_to_window || khora_add_hook(engine->runtime, &hook, error) == KHORA_OK;
 }
 
 static bool add_assets_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
@@ -152,9 +168,9 @@ static bool make_sky(khora_engine* engine, const khora_engine_desc* desc, khora_
 
 // A new subsystem is one more step.
 static engine_step* const steps[] = {
-    open_window,       open_gpu,         make_world,       make_assets,      make_input,
-    make_runtime,      call_host,        make_drawing,     add_assets_agent, add_animation_agent,
-    add_physics_agent, add_shadow_agent, add_render_agent, add_audio_agent,  make_sky,
+    open_window,      open_gpu,         make_world,      make_assets,      make_input,          make_runtime,
+    call_host,        make_drawing,     add_window_copy, add_assets_agent, add_animation_agent, add_physics_agent,
+    add_shadow_agent, add_render_agent, add_audio_agent, make_sky,
 };
 
 bool khora_has_display(void) {

@@ -23,6 +23,7 @@ struct khora_engine {
     struct khora_environment* environment;
 
     khora_window_state window_state;
+    bool copies_to_window;
     bool follows_display; // Whether frames are paced to the display's refreshes.
 
     const khora_input* frame_input;
@@ -40,3 +41,6 @@ struct khora_engine {
 
 // Adds the hooks that every frame needs.
 khora_result khora_engine_add_hooks(khora_engine* engine, khora_error* error);
+
+// A drain hook, for an engine that `copies_to_window`.
+khora_result khora_engine_copy_to_window(void* state, khora_engine_context* context);

@@ -12,10 +12,7 @@ static khora_result draw_to_memory(khora_engine* engine, khora_error* error) {
     return result;
 }
 
-const khora_image* khora_engine_picture(khora_engine* engine, khora_error* error) {
-    if (draw_to_memory(engine, error) != KHORA_OK) {
-        return NULL;
-    }
+static const khora_image* read_picture(khora_engine* engine, khora_error* error) {
     const khora_gpu_info* info = khora_gpu_get_info(engine->gpu);
     size_t size = (size_t)info->width * (size_t)info->height * 4;
     if (size == 0) {
@@ -32,6 +29,25 @@ const khora_image* khora_engine_picture(khora_engine* engine, khora_error* error
     engine->picture =
         (khora_image){.width = (uint32_t)info->width, .height = (uint32_t)info->height, .pixels = engine->pixels};
     return &engine->picture;
+}
+
+const khora_image* khora_engine_picture(khora_engine* engine, khora_error* error) {
+    return draw_to_memory(engine, error) == KHORA_OK ? read_picture(engine, error) : NULL;
+}
+
+khora_result khora_engine_copy_to_window(void* state, khora_engine_context* context) {
+    khora_engine* engine = state;
+    const khora_gpu_info* info = khora_gpu_get_info(engine->gpu);
+    if (info->width == 0) {
+        return KHORA_OK;
+    }
+    int64_t began = khora_now(NULL);
+    khora_gpu_wait(engine->gpu);
+    khora_report_wait(engine->runtime, khora_now(NULL) - began);
+    const khora_image* picture = read_picture(engine, context->error);
+    return picture != NULL
+               ? khora_window_show_pixels(engine->window, picture->pixels, info->width, info->height, context->error)
+               : context->error->code;
 }
 
 khora_result khora_engine_screenshot(khora_engine* engine, const char* path, khora_error* error) {

@@ -5,17 +5,15 @@
 
 extern const khora_shader_file khora_gpu_shaders[];
 
-// Higher is better, and 0 is of no use.
-static int rank_adapter(WGPUAdapter adapter, WGPUSurface surface) {
-    if (surface) {
-        WGPUSurfaceCapabilities capabilities = {0};
-        wgpuSurfaceGetCapabilities(surface, adapter, &capabilities);
-        size_t formats = capabilities.formatCount;
-        wgpuSurfaceCapabilitiesFreeMembers(capabilities);
-        if (formats == 0) {
-            return 0;
-        }
-    }
+static bool can_present(WGPUAdapter adapter, WGPUSurface surface) {
+    WGPUSurfaceCapabilities capabilities = {0};
+    wgpuSurfaceGetCapabilities(surface, adapter, &capabilities);
+    size_t formats = capabilities.formatCount;
+    wgpuSurfaceCapabilitiesFreeMembers(capabilities);
+    return formats > 0;
+}
+
+static int rank_type(WGPUAdapter adapter) {
     WGPUAdapterInfo info = {.adapterType = WGPUAdapterType_Unknown};
     wgpuAdapterGetInfo(adapter, &info);
     WGPUAdapterType type = info.adapterType;
@@ -32,7 +30,17 @@ static int rank_adapter(WGPUAdapter adapter, WGPUSurface surface) {
     }
 }
 
-static khora_result choose_adapter(khora_gpu* gpu, khora_error* error) {
+// Higher is better, and 0 is of no use. Copying each frame is slower than any real GPU that need not, but far faster
+// than drawing in software.
+static int rank_adapter(WGPUAdapter adapter, WGPUSurface surface, bool window_is_optional) {
+    int rank = rank_type(adapter);
+    if (surface && !can_present(adapter, surface)) {
+        return window_is_optional ? 2 * rank - 1 : 0;
+    }
+    return rank == 1 ? 2 : 8 + rank;
+}
+
+static khora_result choose_adapter(khora_gpu* gpu, bool window_is_optional, khora_error* error) {
     size_t count = wgpuInstanceEnumerateAdapters(gpu->instance, NULL, NULL);
     WGPUAdapter* adapters = khora_allocate(&gpu->allocator, count + 1, sizeof(WGPUAdapter));
     if (!adapters) {
@@ -41,7 +49,7 @@ static khora_result choose_adapter(khora_gpu* gpu, khora_error* error) {
     wgpuInstanceEnumerateAdapters(gpu->instance, NULL, adapters);
     int best = 0;
     for (size_t i = 0; i < count && adapters[i]; i++) {
-        int rank = rank_adapter(adapters[i], gpu->output.surface);
+        int rank = rank_adapter(adapters[i], gpu->output.surface, window_is_optional);
         WGPUAdapter spare = adapters[i];
         if (rank > best) {
             best = rank;
@@ -137,9 +145,14 @@ static khora_result open_gpu(khora_gpu* gpu, const khora_gpu_desc* desc, khora_e
     if (desc->window.system != KHORA_HEADLESS && wgpuInstanceEnumerateAdapters(gpu->instance, NULL, NULL) > 0) {
         gpu->output.surface = khora_create_surface(gpu->instance, &desc->window);
     }
-    khora_result result = choose_adapter(gpu, error);
+    khora_result result = choose_adapter(gpu, desc->window_is_optional, error);
     if (result != KHORA_OK) {
         return result;
+    }
+    gpu->info.draws_to_window = gpu->output.surface && can_present(gpu->adapter, gpu->output.surface);
+    if (gpu->output.surface && !gpu->info.draws_to_window) {
+        wgpuSurfaceRelease(gpu->output.surface);
+        gpu->output.surface = NULL;
     }
     describe_adapter(gpu);
     result = open_device(gpu, error);

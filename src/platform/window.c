@@ -108,6 +108,21 @@ khora_native_window khora_window_native(const khora_window* window) {
     return window->native;
 }
 
+khora_result khora_window_show_pixels(khora_window* window, const uint8_t* pixels, int width, int height,
+                                      khora_error* error) {
+    // Otherwise SDL would start a renderer of its own, on the GPU that cannot reach this window.
+    SDL_SetHintWithPriority(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0", SDL_HINT_DEFAULT);
+    SDL_Surface* surface = SDL_GetWindowSurface(window->handle);
+    // The window may have been resized since the frame began.
+    if (surface == NULL ||
+        !SDL_ConvertPixels(SDL_min(width, surface->w), SDL_min(height, surface->h), SDL_PIXELFORMAT_RGBX32, pixels,
+                           4 * width, surface->format, surface->pixels, surface->pitch) ||
+        !SDL_UpdateWindowSurface(window->handle)) {
+        return khora_fail(error, KHORA_ERROR_DEVICE, "cannot copy the picture to the window: %s", SDL_GetError());
+    }
+    return KHORA_OK;
+}
+
 khora_window_state khora_window_read(const khora_window* window) {
     SDL_WindowFlags flags = SDL_GetWindowFlags(window->handle);
     const SDL_DisplayMode* mode = SDL_GetCurrentDisplayMode(SDL_GetDisplayForWindow(window->handle));

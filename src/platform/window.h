@@ -30,6 +30,10 @@ typedef void khora_event_receiver(void* state, khora_event event, double age);
 // Hands over this window's events, and leaves those of other windows for them.
 void khora_window_poll(khora_window* window, khora_event_receiver* receive, void* state);
 
+// Shows rows of red, green, blue and alpha without the GPU. Never for a window that a GPU draws to.
+khora_result khora_window_show_pixels(khora_window* window, const uint8_t* pixels, int width, int height,
+                                      khora_error* error);
+
 void khora_window_resize(khora_window* window, int width, int height);
 void khora_window_set_fullscreen(khora_window* window, bool fullscreen);
 void khora_window_capture_pointer(khora_window* window, bool captured);

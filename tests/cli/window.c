@@ -29,8 +29,8 @@ static int start_desktop(void** state) {
     assert_int_equal(pipe(ends), 0);
     char descriptor[16];
     snprintf(descriptor, sizeof descriptor, "%d", ends[1]);
-    screen->server =
-        START("Xvfb", "-displayfd", descriptor, "-screen", "0", "640x480x24", "-nolisten", "tcp", "-noreset");
+    screen->server = START("Xvfb", "-fbdir", ".", "-displayfd", descriptor, "-screen", "0", "640x480x24", "-nolisten",
+                           "tcp", "-noreset");
     close(ends[1]);
     char display[16] = ":";
     for (int i = 1; i < KHORA_COUNT(display) - 1 && read(ends[0], &display[i], 1) == 1; i++) {
@@ -127,11 +127,51 @@ static void two_windows_in_one_process_each_get_their_own_input(void** state) {
     assert_int_equal(allocator.live, 0);
 }
 
+// With -fbdir the server keeps its screen in an XWD file, which ends with the pixels: blue, green, red and a spare
+// byte.
+static int count_on_screen(const uint8_t colour[3]) {
+    FILE* file = fopen("Xvfb_screen0", "rb");
+    assert_non_null(file);
+    assert_int_equal(fseek(file, -4L * 640 * 480, SEEK_END), 0);
+    int count = 0;
+    for (uint8_t pixel[4]; fread(pixel, sizeof pixel, 1, file) == 1;) {
+        // Frames are dithered.
+        count += abs(pixel[2] - colour[0]) <= 2 && abs(pixel[1] - colour[1]) <= 2 && abs(pixel[0] - colour[2]) <= 2;
+    }
+    fclose(file);
+    return count;
+}
+
+static void frames_reach_a_window_that_the_gpu_cannot_draw_to(void** state) {
+    require_desktop(*state);
+    khora_engine_desc desc = {"copied",
+                              64,
+                              48,
+                              .copy_to_window = true,
+                              .no_sky = true,
+                              .runtime.gorna.quality = KHORA_QUALITY_MIN,
+                              .render.fixed_strategy = true,
+                              .render.settings.background = {0.8f, 0.3f, 0.1f}};
+    khora_engine* engine = khora_engine_create(&desc, NULL);
+    assert_non_null(engine);
+    khora_add_camera(engine, (khora_vec3){0, 0, 1}, (khora_vec3){0, 0, 0});
+    const khora_image* drawn = khora_engine_picture(engine, NULL);
+    assert_true(drawn->pixels[0] > drawn->pixels[1] && drawn->pixels[1] > drawn->pixels[2]);
+    int shown = 0;
+    for (int frame = 0; frame < 1000 && shown != 64 * 48; frame++) {
+        assert_int_equal(khora_engine_frame(engine, NULL), KHORA_OK);
+        shown = count_on_screen(drawn->pixels);
+    }
+    assert_int_equal(shown, 64 * 48);
+    khora_engine_destroy(engine);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dragging_orbits_to_the_back_and_escape_ends_the_run),
         cmocka_unit_test(the_picture_follows_the_window_and_the_wheel_zooms),
         cmocka_unit_test(two_windows_in_one_process_each_get_their_own_input),
+        cmocka_unit_test(frames_reach_a_window_that_the_gpu_cannot_draw_to),
     };
     return cmocka_run_group_tests(tests, start_desktop, stop_desktop);
 }
