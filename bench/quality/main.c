@@ -95,6 +95,8 @@ static void score_scene(const bench_run* run, const visual_agent* agent, int sce
                                           KHORA_MAX_STRATEGIES);
     uint8_t* best = khora_allocate(NULL, PICTURE_BYTES, 1);
     bench_require(best != NULL, "out of memory");
+    // The lowest strategy asks for simpler meshes, which are then ready for all the others.
+    take_picture(engine, agent, result->strategies[result->count - 1].option.name);
     memcpy(best, take_picture(engine, agent, NULL)->pixels, PICTURE_BYTES);
     for (int i = 0; i < result->count; i++) {
         int twin = first_with_level(result, i);

@@ -18,25 +18,25 @@ static const render_levers levers[] = {
 
 static const khora_level lit_levels[] = {
     {.name = "100", .quality = 1.000f, .value = 1.0f, .settings = &levers[0]},
-    {.name = "100-detail", .quality = 0.944f, .value = 1.0f, .settings = &levers[1]},
-    {.name = "100-occlusion", .quality = 0.871f, .value = 1.0f, .settings = &levers[2]},
-    {.name = "100-plain", .quality = 0.794f, .value = 1.0f, .settings = &levers[3]},
-    {.name = "85", .quality = 0.676f, .value = 0.85f, .settings = &levers[3]},
-    {.name = "78", .quality = 0.659f, .value = 0.78f, .settings = &levers[3]},
-    {.name = "71", .quality = 0.638f, .value = 0.71f, .settings = &levers[3]},
-    {.name = "65", .quality = 0.589f, .value = 0.65f, .settings = &levers[4]},
-    {.name = "59", .quality = 0.562f, .value = 0.59f, .settings = &levers[4]},
-    {.name = "54", .quality = 0.537f, .value = 0.54f, .settings = &levers[4]},
-    {.name = "50", .quality = 0.471f, .value = 0.50f, .settings = &levers[5]},
-    {.name = "44", .quality = 0.446f, .value = 0.44f, .settings = &levers[5]},
-    {.name = "38", .quality = 0.408f, .value = 0.38f, .settings = &levers[5]},
-    {.name = "33", .quality = 0.351f, .value = 0.33f, .settings = &levers[6]},
-    {.name = "25", .quality = 0.266f, .value = 0.25f, .settings = &levers[7]},
+    {.name = "100-detail", .quality = 0.942f, .value = 1.0f, .settings = &levers[1]},
+    {.name = "100-occlusion", .quality = 0.878f, .value = 1.0f, .settings = &levers[2]},
+    {.name = "100-plain", .quality = 0.824f, .value = 1.0f, .settings = &levers[3]},
+    {.name = "85", .quality = 0.687f, .value = 0.85f, .settings = &levers[3]},
+    {.name = "78", .quality = 0.668f, .value = 0.78f, .settings = &levers[3]},
+    {.name = "71", .quality = 0.644f, .value = 0.71f, .settings = &levers[3]},
+    {.name = "65", .quality = 0.596f, .value = 0.65f, .settings = &levers[4]},
+    {.name = "59", .quality = 0.570f, .value = 0.59f, .settings = &levers[4]},
+    {.name = "54", .quality = 0.544f, .value = 0.54f, .settings = &levers[4]},
+    {.name = "50", .quality = 0.480f, .value = 0.50f, .settings = &levers[5]},
+    {.name = "44", .quality = 0.453f, .value = 0.44f, .settings = &levers[5]},
+    {.name = "38", .quality = 0.416f, .value = 0.38f, .settings = &levers[5]},
+    {.name = "33", .quality = 0.358f, .value = 0.33f, .settings = &levers[6]},
+    {.name = "25", .quality = 0.273f, .value = 0.25f, .settings = &levers[7]},
 };
 
 static const khora_level unlit_levels[] = {
-    {.name = "50-unlit", .quality = 0.177f, .value = 0.5f, .settings = &levers[7]},
-    {.name = "25-unlit", .quality = 0.089f, .value = 0.25f, .settings = &levers[7]},
+    {.name = "50-unlit", .quality = 0.090f, .value = 0.5f, .settings = &levers[7]},
+    {.name = "25-unlit", .quality = 0.032f, .value = 0.25f, .settings = &levers[7]},
 };
 
 const khora_level* khora_render_levels(int* count) {

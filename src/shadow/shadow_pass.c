@@ -203,13 +203,13 @@ khora_lane khora_shadow_pass_lane(void) {
     // `./dev bench quality --write` measures the quality numbers.
     static const khora_level levels[] = {
         {.name = "full", .quality = 1.000f, .value = 1, .settings = &every_frame},
-        {.name = "75", .quality = 0.943f, .value = 0.75f, .settings = &every_frame},
-        {.name = "50", .quality = 0.900f, .value = 0.5f, .settings = &every_frame},
-        {.name = "38", .quality = 0.868f, .value = 0.375f, .settings = &every_frame},
-        {.name = "38-half-rate", .quality = 0.863f, .value = 0.375f, .settings = &half_rate},
-        {.name = "25-half-rate", .quality = 0.827f, .value = 0.25f, .settings = &half_rate},
-        {.name = "25-quarter-rate", .quality = 0.813f, .value = 0.25f, .settings = &quarter_rate},
-        {.name = "13-quarter-rate", .quality = 0.764f, .value = 0.125f, .settings = &quarter_rate},
+        {.name = "75", .quality = 0.936f, .value = 0.75f, .settings = &every_frame},
+        {.name = "50", .quality = 0.887f, .value = 0.5f, .settings = &every_frame},
+        {.name = "38", .quality = 0.848f, .value = 0.375f, .settings = &every_frame},
+        {.name = "38-half-rate", .quality = 0.843f, .value = 0.375f, .settings = &half_rate},
+        {.name = "25-half-rate", .quality = 0.799f, .value = 0.25f, .settings = &half_rate},
+        {.name = "25-quarter-rate", .quality = 0.785f, .value = 0.25f, .settings = &quarter_rate},
+        {.name = "13-quarter-rate", .quality = 0.723f, .value = 0.125f, .settings = &quarter_rate},
     };
     return (khora_lane){
         .name = "ShadowPass",
