@@ -51,7 +51,9 @@ static void negotiate(const void* published, const khora_request* request, khora
 }
 
 static void report_status(const void* published, khora_status* status) {
-    status->stalled = ((const rig_menu*)published)->stalled;
+    const rig_menu* menu = published;
+    status->stalled = menu->stalled;
+    status->health = 1 - menu->sickness;
 }
 
 bool rig_create_runtime(rig* machine, khora_runtime_desc desc, khora_error* error) {

@@ -13,6 +13,7 @@ typedef struct rig_menu {
     int count;
     khora_strategy_option options[RIG_MAX_STRATEGIES];
     bool stalled;
+    float sickness; // 1 less its health.
 } rig_menu;
 
 // Everything but `info` may be changed between frames.

@@ -10,6 +10,7 @@
 #define KHORA_HISTORY 16 // Frames that may be waiting for their GPU time.
 #define KHORA_MAX_OBSERVERS 8
 #define KHORA_LARGEST_INPUT 1e18f
+#define KHORA_FAILING_HEALTH 0.25f // Below it, an agent is held at its lowest strategy.
 
 // Each comment lists the input's values, none of which is negative. An agent is its position in `members`.
 typedef enum khora_input_kind {

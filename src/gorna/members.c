@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define FAILING_HEALTH 0.25f
-
 // The arrays with an element for each strategy are one allocation, which starts with the offers.
 typedef struct carving {
     char* block;
@@ -261,7 +259,7 @@ void khora_member_constrain(khora_arbiter* arbiter, khora_member* member) {
         narrow(member, (uint64_t)1 << nearest_allowed(member, 1), &reason, "quality is fixed at the highest");
     } else if (mode == (float)KHORA_QUALITY_MIN) {
         narrow(member, (uint64_t)1 << khora_member_lowest(member), &reason, "quality is fixed at the lowest");
-    } else if (!manual && (member->stalled || member->health < FAILING_HEALTH)) {
+    } else if (!manual && (member->stalled || member->health < KHORA_FAILING_HEALTH)) {
         narrow(member, (uint64_t)1 << khora_member_lowest(member), &reason,
                member->stalled ? "the agent is stalled" : "the agent is failing");
     }

@@ -40,6 +40,13 @@ void khora_link_negotiate(khora_link* link, khora_response* response) {
     link->reported.health = khora_within(link->reported.health, 0, 1);
 }
 
+// Small changes of health would flood the log, so they count only where they change something.
+static bool is_news(const khora_status* status, const khora_member* member) {
+    return status->stalled != member->stalled || fabsf(status->health - member->health) > 0.1f ||
+           (status->health == 1 && member->health != 1) ||
+           (status->health < KHORA_FAILING_HEALTH) != (member->health < KHORA_FAILING_HEALTH);
+}
+
 static bool is_near(float a, float b) {
     return fabsf(khora_change(a, b)) <= ESTIMATE_GRAIN;
 }
@@ -99,8 +106,7 @@ void khora_link_collect(khora_controller* controller, khora_link* link) {
         khora_link_send_options(controller, link, link->answer, count);
     }
     link->status = link->reported;
-    if (link->status.stalled != member->stalled || fabsf(link->status.health - member->health) > 0.1f ||
-        (link->status.health == 1 && member->health != 1)) {
+    if (is_news(&link->status, member)) {
         char message[KHORA_NAME_SIZE];
         snprintf(message, sizeof message, "%.*s", KHORA_NAME_SIZE - 1, link->status.message);
         KHORA_APPLY(controller, KHORA_INPUT_STATUS, message, (float)member->index, link->status.health,

@@ -176,6 +176,24 @@ static void stalls_and_changed_menus_are_noticed(void** state) {
     stage_end(&set);
 }
 
+static void a_small_change_of_health_counts_at_the_threshold(void** state) {
+    (void)state;
+    static const struct {
+        float health;
+        int level;
+    } steps[] = {{0.28f, 5}, {0.22f, 0}, {0.28f, 5}};
+    stage set = {0};
+    rig_agent* agent = stage_add(&set, "render", 8, 0);
+    stage_start(&set, (khora_runtime_desc){0});
+    for (int i = 0; i < KHORA_COUNT(steps); i++) {
+        agent->menu.sickness = 1 - steps[i].health;
+        stage_run(&set, 120);
+        assert_int_equal(agent->ran, steps[i].level);
+    }
+    assert_contains(set.notices, "with health 0.22");
+    stage_end(&set);
+}
+
 static void expect_damage_refused(khora_runtime* runtime, char* bytes, size_t size) {
     for (size_t damaged = 0; damaged < size; damaged += 7) {
         bytes[damaged] ^= 1;
@@ -215,6 +233,7 @@ int run_controls_tests(void) {
         cmocka_unit_test(nonsense_counters_and_times_are_survived),
         cmocka_unit_test(memory_limits_and_pressure_are_kept),
         cmocka_unit_test(stalls_and_changed_menus_are_noticed),
+        cmocka_unit_test(a_small_change_of_health_counts_at_the_threshold),
         cmocka_unit_test(learnt_costs_spare_the_climb),
     };
     return cmocka_run_group_tests_name("controls", tests, NULL, NULL);

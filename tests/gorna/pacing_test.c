@@ -92,6 +92,28 @@ static void a_dear_step_starts_no_spiral(void** state) {
     stage_end(&set);
 }
 
+// Each frame takes longer than the one before, so no forecast catches up with it.
+static void a_runaway_forces_the_floors_until_it_ends(void** state) {
+    (void)state;
+    stage set = {0};
+    rig_agent* render = stage_add(&set, "render", 8, 0);
+    stage_start(&set, (khora_runtime_desc){0});
+    stage_run(&set, 120);
+    set.machine.host_ms = 30;
+    for (int frame = 0; frame < 14; frame++) {
+        stage_run(&set, 1);
+        set.machine.host_ms *= 1.5f;
+    }
+    assert_contains(set.notices, "holding the lowest strategies");
+    set.machine.host_ms = 0;
+    stage_run(&set, 20);
+    assert_int_equal(render->ran, 0);
+    stage_run(&set, 600);
+    assert_contains(set.notices, "recovered");
+    assert_int_equal(render->ran, 5);
+    stage_end(&set);
+}
+
 static void a_long_pause_starts_no_spiral(void** state) {
     (void)state;
     stage set = {0};
@@ -113,6 +135,7 @@ int run_pacing_tests(void) {
         cmocka_unit_test(floors_that_do_not_fit_lower_the_rate),
         cmocka_unit_test(fixed_steps_are_priced_for_a_whole_frame),
         cmocka_unit_test(a_dear_step_starts_no_spiral),
+        cmocka_unit_test(a_runaway_forces_the_floors_until_it_ends),
         cmocka_unit_test(a_long_pause_starts_no_spiral),
     };
     return cmocka_run_group_tests_name("pacing", tests, NULL, NULL);
