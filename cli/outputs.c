@@ -1,6 +1,7 @@
 // Checks on the files to be written, so that a long run does not end in a mistake that was plain at its start.
 #include "options.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -31,6 +32,16 @@ static int try_writing(const char* path, bool* created) {
     return 0;
 }
 
+// A shader that is not in the folder keeps its embedded text, so a mistyped folder would go unnoticed.
+static khora_result check_folder(const char* path, khora_error* error) {
+    DIR* folder = opendir(path);
+    if (folder == NULL) {
+        return khora_fail(error, KHORA_ERROR_IO, "%s: cannot read: %s", path, strerror(errno));
+    }
+    closedir(folder);
+    return KHORA_OK;
+}
+
 khora_result khora_cli_check_outputs(const khora_cli_options* options, khora_error* error) {
     enum { INPUTS = 2 };
     const char* const paths[] = {options->file, options->environment, options->output,
@@ -40,6 +51,8 @@ khora_result khora_cli_check_outputs(const khora_cli_options* options, khora_err
     // A mistyped input must not cost the log of an earlier run.
     if (options->file != NULL && access(options->file, R_OK) != 0) {
         result = khora_fail(error, KHORA_ERROR_IO, "%s: cannot read: %s", options->file, strerror(errno));
+    } else if (options->shaders != NULL) {
+        result = check_folder(options->shaders, error);
     }
     for (int i = INPUTS; i < KHORA_COUNT(paths) && result == KHORA_OK; i++) {
         if (paths[i] == NULL) {

@@ -34,7 +34,11 @@ static void step_gameplay(khora_physics* physics, khora_jolt_listening listening
     khora_export_poses(physics, space);
 }
 
+// Whether the user chose the level, and so expects to see it reported.
 static bool is_pinned(const khora_physics* physics) {
+    if (khora_gorna_settings(physics->runtime).quality != KHORA_QUALITY_AUTO) {
+        return true;
+    }
     khora_agent_report agents[32];
     int count = khora_read_agents(physics->runtime, agents, KHORA_COUNT(agents));
     for (int i = 0; i < count && i < KHORA_COUNT(agents); i++) {

@@ -52,6 +52,7 @@ static void bad_files_are_status_1_with_one_message(void** state) {
     assert_refused(KHORA("view", "broken.gltf"), 1, "broken.gltf");
     assert_refused(KHORA("render", "card.gltf", "-o", "a.png", "--env", "absent.hdr"), 1, "absent.hdr");
     assert_refused(KHORA("render", "cameras.gltf", "-o", "a.png", "--camera", "2"), 1, "no camera 2");
+    assert_refused(KHORA("render", "card.gltf", "-o", "a.png", "--shaders", "absent"), 1, "absent: cannot read");
     assert_refused(KHORA("replay", "broken.gltf"), 1, "broken.gltf");
     assert_int_not_equal(access("a.png", F_OK), 0);
 }
@@ -129,6 +130,19 @@ static void the_demo_logs_each_frame_and_sums_up(void** state) {
     json_decref(frames);
 }
 
+static void the_lowest_quality_logs_the_same_strategies_throughout(void** state) {
+    (void)state;
+    assert_quiet_success(KHORA("view", "card.gltf", "--headless", "--size", "64x64", "--frames", "4", "--quality",
+                               "min", "--log", "lowest.jsonl"));
+    json_t* frames = read_log("lowest.jsonl", "frame");
+    assert_int_equal(json_array_size(frames), 4);
+    const json_t* first = json_object_get(json_array_get(frames, 0), "strategies");
+    for (size_t i = 1; i < json_array_size(frames); i++) {
+        assert_true(json_equal(json_object_get(json_array_get(frames, i), "strategies"), first));
+    }
+    json_decref(frames);
+}
+
 static void with_no_display_it_says_so_and_saves_a_new_screenshot(void** state) {
     (void)state;
     write_file("khora.png", "the user's own");
@@ -168,6 +182,7 @@ int main(void) {
         cmocka_unit_test(without_an_adapter_only_info_works),
         cmocka_unit_test(render_frames_a_scene_or_uses_its_cameras),
         cmocka_unit_test(the_demo_logs_each_frame_and_sums_up),
+        cmocka_unit_test(the_lowest_quality_logs_the_same_strategies_throughout),
         cmocka_unit_test(with_no_display_it_says_so_and_saves_a_new_screenshot),
         cmocka_unit_test(an_interruption_leaves_a_whole_log),
     };
