@@ -13,7 +13,7 @@
 
 #include <khora/assets.h>
 
-#define KHORA_ANIMATION_LAYERS 16
+#define KHORA_ANIMATION_LAYERS 4096
 
 KHORA_BEGIN_DECLARATIONS
 
@@ -47,7 +47,7 @@ KHORA_API khora_result khora_play(khora_animation* animation, khora_entity root,
                                   khora_error* error);
 
 /// Plays what a viewer should: the first clip that moves, and each later one that animates no node in common with those
-/// before, a layer each. The model must be ready; it may have no clips.
+/// before, a layer each, with a warning if the layers run out. The model must be ready; it may have no clips.
 KHORA_API khora_result khora_play_all(khora_animation* animation, khora_entity root, khora_error* error);
 
 /// Fades a layer out. What no layer animates any more goes back to its rest pose.

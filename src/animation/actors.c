@@ -59,7 +59,9 @@ static void unbind(khora_animation* animation, khora_actor* actor) {
     *actor = (khora_actor){.root = actor->root,
                            .tracks = actor->tracks,
                            .track_count = actor->track_count,
-                           .track_capacity = actor->track_capacity};
+                           .track_capacity = actor->track_capacity,
+                           .moments = actor->moments,
+                           .moment_capacity = actor->moment_capacity};
 }
 
 // Closes the gaps among the poses, once they are most of the array or there is no other room.
@@ -190,6 +192,7 @@ static void remove_actor(khora_animation* animation, size_t place) {
     khora_actor* actor = &animation->actors[place];
     unbind(animation, actor);
     khora_release(animation->allocator, actor->tracks);
+    khora_release(animation->allocator, actor->moments);
     uint32_t index = actor->root.index;
     *actor = animation->actors[--animation->actor_count];
     animation->places[actor->root.index] = (uint32_t)place + 1;

@@ -12,10 +12,7 @@
 
 #include <stdatomic.h>
 
-enum {
-    KHORA_TRACKS_IN_LAYER = 4, // Cross-fades that can overlap.
-    KHORA_MAX_TRACKS = KHORA_TRACKS_IN_LAYER * KHORA_ANIMATION_LAYERS,
-};
+enum { KHORA_TRACKS_IN_LAYER = 4 }; // Cross-fades that can overlap.
 
 // On the entities of a skeleton, so that one watch sees the game move any of them.
 KHORA_TAG(khora_skeleton_node)
@@ -43,6 +40,8 @@ typedef struct khora_actor {
     khora_track* tracks; // By layer, and oldest first.
     size_t track_count;
     size_t track_capacity;
+    khora_moment* moments; // Room for one for each track.
+    size_t moment_capacity;
 
     // These come and go with the rig, in one allocation. The arrays are by slot.
     khora_rig* rig;
@@ -143,8 +142,8 @@ double khora_track_position(const khora_track* track, double time);
 
 float khora_track_time(const khora_track* track, const khora_clip* clip, double time);
 
-// Fills `moments`, which has room for KHORA_MAX_TRACKS.
-khora_mix khora_mix_at(const khora_actor* actor, double time, khora_moment* moments);
+// The mix lasts until the actor's next mix or track.
+khora_mix khora_mix_at(khora_actor* actor, double time);
 
 // bones.c
 

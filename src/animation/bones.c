@@ -80,8 +80,7 @@ static void set_played_properties(khora_world* world, const khora_actor* actor, 
 void khora_drive(khora_animation* animation, khora_actor* actor, const khora_workspace* workspace, const void* unused) {
     (void)unused;
     if (actor->drives) {
-        khora_moment moments[KHORA_MAX_TRACKS];
-        khora_mix mix = khora_mix_at(actor, animation->now, moments);
+        khora_mix mix = khora_mix_at(actor, animation->now);
         mix.skipped = actor->folded;
         khora_mix_pose(actor->rig, &mix, workspace);
         set_played_properties(animation->world, actor, workspace->result.transforms);

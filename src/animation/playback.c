@@ -137,11 +137,16 @@ khora_result khora_play_all(khora_animation* animation, khora_entity root, khora
     const khora_model* model = actor->rig->model;
     khora_result result = KHORA_OK;
     int layer = 0;
-    for (int i = first_moving_clip(model);
-         i < model->clip_count && layer < KHORA_ANIMATION_LAYERS && result == KHORA_OK; i++) {
-        if (layer == 0 || !overlaps_what_plays(actor, &model->clips[i])) {
-            result = khora_play(animation, root, &(khora_playback){.clip_index = i, .layer = layer++}, error);
+    for (int i = first_moving_clip(model); i < model->clip_count && result == KHORA_OK; i++) {
+        if (layer > 0 && overlaps_what_plays(actor, &model->clips[i])) {
+            continue;
         }
+        if (layer == KHORA_ANIMATION_LAYERS) {
+            khora_log(animation->logger, KHORA_LOG_WARNING,
+                      "%s: only %d clips can play at once, so the rest hold still", model->path, layer);
+            break;
+        }
+        result = khora_play(animation, root, &(khora_playback){.clip_index = i, .layer = layer++}, error);
     }
     return result;
 }

@@ -132,8 +132,8 @@ void khora_prepare_pose(khora_animation* animation, khora_actor* actor, const kh
     if (actor->rig->deformer_count == 0) {
         return;
     }
-    khora_moment moments[KHORA_MAX_TRACKS];
-    khora_mix mix = khora_mix_at(actor, animation->now, moments);
+    khora_mix mix = khora_mix_at(actor, animation->now);
+    const khora_moment* moments = mix.moments;
     uint64_t fingerprint = khora_hash(0, moments, mix.moment_count * sizeof *moments);
     actor->is_stale |= actor->touched || actor->is_urgent || fingerprint != actor->fingerprint;
     actor->fingerprint = fingerprint;

@@ -18,7 +18,8 @@ static void remove_track(khora_actor* actor, size_t place) {
 }
 
 bool khora_add_track(khora_actor* actor, const khora_track* track, const khora_allocator* allocator) {
-    if (!KHORA_RESERVE(allocator, actor->tracks, actor->track_capacity, actor->track_count + 1)) {
+    if (!KHORA_RESERVE(allocator, actor->tracks, actor->track_capacity, actor->track_count + 1) ||
+        !KHORA_RESERVE(allocator, actor->moments, actor->moment_capacity, actor->track_count + 1)) {
         return false;
     }
     khora_track* tracks = actor->tracks;
@@ -86,7 +87,8 @@ float khora_track_time(const khora_track* track, const khora_clip* clip, double 
     return (float)(position - floor(position / clip->duration) * clip->duration);
 }
 
-khora_mix khora_mix_at(const khora_actor* actor, double time, khora_moment* moments) {
+khora_mix khora_mix_at(khora_actor* actor, double time) {
+    khora_moment* moments = actor->moments;
     int count = 0;
     for (size_t i = 0; i < actor->track_count; i++) {
         const khora_track* track = &actor->tracks[i];

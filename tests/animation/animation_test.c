@@ -1,5 +1,6 @@
 #include "stage.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -85,6 +86,41 @@ static void a_viewer_skips_a_clip_that_holds_still(void** state) {
     assert_int_equal(khora_play_all(s->animation, root, NULL), KHORA_OK);
     assert_string_equal(khora_model_get(s->assets, model)->clips[khora_read_playback(s->animation, root, 0).clip].name,
                         "idle");
+}
+
+// Blender writes a clip for each object. Here each scales its own node from 1 to 3 in two seconds.
+static void a_viewer_plays_a_clip_for_each_of_many_objects(void** state) {
+    enum { OBJECTS = 100 };
+    stage* s = *state;
+    char text[200 * OBJECTS];
+    size_t size =
+        (size_t)snprintf(text, sizeof text,
+                         "{'asset':{'version':'2.0'},'bufferViews':[{'buffer':0,'byteLength':8}],"
+                         "'buffers':[{'byteLength':8,'uri':'data:,%%00%%02%%01%%01%%01%%03%%03%%03'}],"
+                         "'accessors':[{'bufferView':0,'componentType':5121,'count':2,'type':'SCALAR'},"
+                         "{'bufferView':0,'byteOffset':2,'componentType':5121,'count':2,'type':'VEC3'}],'nodes':[");
+    for (int i = 0; i < OBJECTS; i++) {
+        size += (size_t)snprintf(text + size, sizeof text - size, "{}%s", i + 1 < OBJECTS ? "," : "],'animations':[");
+    }
+    for (int i = 0; i < OBJECTS; i++) {
+        size += (size_t)snprintf(text + size, sizeof text - size,
+                                 "{'samplers':[{'input':0,'output':1}],"
+                                 "'channels':[{'sampler':0,'target':{'node':%d,'path':'scale'}}]}%s",
+                                 i, i + 1 < OBJECTS ? "," : "]}");
+    }
+    for (size_t i = 0; i < size; i++) {
+        if (text[i] == '\'') {
+            text[i] = '"';
+        }
+    }
+    khora_entity root = stage_spawn(s, khora_model_load_bytes(s->assets, "many.gltf", text, size, NULL, NULL), 0);
+    assert_int_equal(khora_play_all(s->animation, root, NULL), KHORA_OK);
+    stage_advance(s, 1);
+    khora_entity objects[OBJECTS];
+    khora_model_entities(s->world, root, objects, OBJECTS);
+    for (int i = 0; i < OBJECTS; i++) {
+        assert_float_equal(khora_transform_get(s->world, objects[i])->scale.x, 2, TOLERANCE);
+    }
 }
 
 static void a_clip_can_end_hold_and_reverse(void** state) {
@@ -370,7 +406,7 @@ static void misuse_is_named(void** state) {
     assert_int_equal(khora_play(s->animation, root, &(khora_playback){.speed = NAN}, &error), KHORA_ERROR_MISUSE);
     assert_contains(error.message, "finite");
     assert_int_equal(khora_stop(s->animation, root, KHORA_ANIMATION_LAYERS, 0, &error), KHORA_ERROR_MISUSE);
-    assert_contains(error.message, "layer is from 0 to 15");
+    assert_contains(error.message, "layer is from 0 to 4095");
     assert_int_equal(khora_play(s->animation, door, NULL, &error), KHORA_ERROR_MISUSE);
     assert_contains(error.message, "not the root");
     assert_int_equal(khora_attach_to_bone(s->animation, root, "tail", door, &error), KHORA_ERROR_MISUSE);
@@ -400,6 +436,7 @@ int main(void) {
         STAGE_TEST(looping_clips_bend_meshes_as_specified),
         STAGE_TEST(so_do_those_of_sample_models),
         STAGE_TEST(a_viewer_skips_a_clip_that_holds_still),
+        STAGE_TEST(a_viewer_plays_a_clip_for_each_of_many_objects),
         STAGE_TEST(a_clip_can_end_hold_and_reverse),
         STAGE_TEST(what_holds_still_changes_nothing),
         STAGE_TEST(fades_may_be_interrupted_and_end_at_rest),
