@@ -60,6 +60,15 @@ void khora_system_sleep_until(int64_t time);
 void* khora_system_allocate(size_t size, size_t alignment);
 void khora_system_release(void* memory);
 
+// Starts fetching the memory at `address`, which need not be valid.
+static inline void khora_prefetch(const void* address) {
+#ifdef __GNUC__
+    __builtin_prefetch(address);
+#else
+    (void)address;
+#endif
+}
+
 // Tells the processor that this is a spin loop.
 static inline void khora_spin_pause(void) {
 #if defined(__x86_64__) || defined(__i386__)

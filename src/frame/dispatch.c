@@ -9,6 +9,7 @@
 
 enum {
     SAMPLE_PERIOD = 256, // Frames between timings of agents that are too short to time in every frame.
+    WARMED_STEPS = 128,  // More would push the first ones out of the cache.
     SAMPLE_RUN = 2,      // It takes two measurements to move a median of three.
     SURPRISE = 20000,    // Nanoseconds beyond twice the usual time that bring the next sample forward.
 };
@@ -278,6 +279,25 @@ void khora_dispatcher_init(khora_runtime* runtime) {
         }
         int64_t each = (last - first) / READINGS;
         dispatcher->clock_overhead = each < dispatcher->clock_overhead ? each : dispatcher->clock_overhead;
+    }
+}
+
+KHORA_EVERY_FRAME void khora_dispatch_warm_up(const khora_runtime* runtime) {
+    const khora_schedule* schedule = &runtime->schedule;
+    khora_prefetch(runtime->controller);
+    khora_prefetch(runtime->roster.marks);
+    khora_prefetch(schedule->first_marks);
+    khora_prefetch(&runtime->host.context);
+    khora_prefetch(runtime->phases.order);
+    for (const char* line = (const char*)runtime; line < (const char*)&runtime->dispatcher.call.error;
+         line += KHORA_CACHE_LINE) {
+        khora_prefetch(line);
+    }
+    for (int i = 0; i < schedule->wave_count && i < WARMED_STEPS; i++) {
+        khora_prefetch(&schedule->waves[i]);
+    }
+    for (int i = 0; i < schedule->step_count && i < WARMED_STEPS; i++) {
+        khora_prefetch(schedule->steps[i].state);
     }
 }
 

@@ -20,6 +20,9 @@ typedef struct khora_dispatcher {
 
 void khora_dispatcher_init(khora_runtime* runtime);
 
+// After a sleep the caches are cold. Asking for what the frame will need, all at once, lets the misses overlap.
+void khora_dispatch_warm_up(const khora_runtime* runtime);
+
 // Rebuilds the schedule if the agents have changed, and clears the completion map.
 khora_result khora_dispatch_begin_frame(khora_runtime* runtime, khora_error* error);
 

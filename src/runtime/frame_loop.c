@@ -2,6 +2,8 @@
 #include "frame/scheduler.h"
 #include "gorna/controller.h"
 
+enum { COLD_AFTER = 1000000 }; // Nanoseconds between frames.
+
 static khora_frame_progress progress_of(const khora_runtime* runtime) {
     return (khora_frame_progress){
         .frame = runtime->timeline.time.frame,
@@ -20,6 +22,9 @@ static void advance_time(khora_runtime* runtime) {
     int64_t delta = 0;
     if (runtime->has_begun) {
         real_delta = now > runtime->began ? now - runtime->began : 0;
+        if (real_delta > COLD_AFTER) {
+            khora_dispatch_warm_up(runtime);
+        }
         delta = khora_controller_smooth_delta(runtime->controller, real_delta);
         runtime->timeline.time.frame++;
     }
