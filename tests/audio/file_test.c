@@ -91,6 +91,19 @@ static void real_files_load_and_stream(void** state) {
     expect_stream_to_match(test, paths[1], (khora_audio_source){.loop = true, .pitch = 2}, 40);
 }
 
+// Only frames feed a stream, and here there is just one.
+static void a_stream_outlasts_a_stall_of_half_a_second(void** state) {
+    rig* test = *state;
+    write_wav(test->path, RATE, 1, RATE, 0);
+    khora_asset sound = khora_sound_load(test->assets, test->path, KHORA_SOUND_STREAMED, NULL);
+    rig_start(test, (khora_audio_source){sound, .pitch = 2, .loop = true}, NULL);
+    rig_take(test);
+    khora_audio_mix(test->audio, (float*)test->out, RATE / 2 - TAKE);
+    assert_int_equal(khora_read_audio(test->audio).streams, 1);
+    assert_int_equal(khora_read_audio(test->audio).underruns, 0);
+    assert_int_equal(khora_read_audio(test->audio).real_voices, 1);
+}
+
 static void a_starved_stream_fades_and_resumes(void** state) {
     rig* test = *state;
     write_wav(test->path, 8000, 1, 8000 * 11, 0);
@@ -151,9 +164,13 @@ static void any_allocation_may_fail(void** state) {
 
 int run_file_tests(void) {
     const struct CMUnitTest files[] = {
-        RIG_TEST(any_rate_and_layout_plays),  RIG_TEST(a_stream_sounds_as_the_decoded_file),
-        RIG_TEST(real_files_load_and_stream), RIG_TEST(a_starved_stream_fades_and_resumes),
-        RIG_TEST(bad_files_are_named),        RIG_TEST(any_allocation_may_fail),
+        RIG_TEST(any_rate_and_layout_plays),
+        RIG_TEST(a_stream_sounds_as_the_decoded_file),
+        RIG_TEST(real_files_load_and_stream),
+        RIG_TEST(a_stream_outlasts_a_stall_of_half_a_second),
+        RIG_TEST(a_starved_stream_fades_and_resumes),
+        RIG_TEST(bad_files_are_named),
+        RIG_TEST(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(files, NULL, NULL);
 }
