@@ -50,7 +50,7 @@ khora_result khora_sound_reader_seek(khora_sound_reader* reader, size_t frame, k
 khora_result khora_sound_reader_read(khora_sound_reader* reader, float* const* channels, size_t offset, size_t* frames,
                                      khora_error* error);
 
-// A stereo WAV file of 16-bit PCM, which is valid after every write.
+// A stereo WAV file of 16-bit PCM, which is valid after every write. An earlier file stays until the first.
 typedef struct khora_sound_writer khora_sound_writer;
 
 khora_sound_writer* khora_sound_writer_open(const khora_allocator* allocator, const char* path, int sample_rate,

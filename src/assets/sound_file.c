@@ -5,6 +5,7 @@
 #include <math.h>
 #include <sndfile.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { BATCH_SAMPLES = 8192, LEAD_FRAMES = 16384 };
@@ -27,6 +28,8 @@ struct khora_sound_reader {
 struct khora_sound_writer {
     const khora_allocator* allocator;
     SNDFILE* handle;
+    int descriptor; // Until `handle` takes it over.
+    int sample_rate;
     uint64_t frames;
     short batch[BATCH_SAMPLES];
 };
@@ -224,6 +227,21 @@ khora_result khora_sound_reader_read(khora_sound_reader* reader, float* const* c
     return KHORA_OK;
 }
 
+static khora_result write_header(khora_sound_writer* writer, khora_error* error) {
+    SF_INFO format = {.samplerate = writer->sample_rate, .channels = 2, .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
+    writer->handle = sf_open_fd(writer->descriptor, SFM_WRITE, &format, SF_TRUE);
+    writer->descriptor = -1;
+    if (writer->handle == NULL) {
+        return khora_fail(error, KHORA_ERROR_IO, "%s", sf_strerror(NULL));
+    }
+    sf_command(writer->handle, SFC_SET_UPDATE_HEADER_AUTO, NULL, SF_TRUE);
+    return KHORA_OK;
+}
+
+static khora_result replace_contents(khora_sound_writer* writer, khora_error* error) {
+    return ftruncate(writer->descriptor, 0) == 0 ? write_header(writer, error) : khora_fail_with_errno(error);
+}
+
 khora_sound_writer* khora_sound_writer_open(const khora_allocator* allocator, const char* path, int sample_rate,
                                             khora_error* error) {
     khora_sound_writer* writer = khora_allocate(allocator, 1, sizeof *writer);
@@ -232,20 +250,20 @@ khora_sound_writer* khora_sound_writer_open(const khora_allocator* allocator, co
         return NULL;
     }
     writer->allocator = allocator;
-    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-    if (descriptor < 0) {
+    writer->sample_rate = sample_rate;
+    writer->descriptor = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (writer->descriptor < 0) {
         khora_fail_with_errno(error);
         khora_release(allocator, writer);
         return NULL;
     }
-    SF_INFO format = {.samplerate = sample_rate, .channels = 2, .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
-    writer->handle = sf_open_fd(descriptor, SFM_WRITE, &format, SF_TRUE);
-    if (writer->handle == NULL) {
-        khora_fail(error, KHORA_ERROR_IO, "%s", sf_strerror(NULL));
+    // A program that fails to start must not cost an earlier recording, so that stays until there are samples.
+    struct stat status;
+    bool has_contents = fstat(writer->descriptor, &status) == 0 && status.st_size > 0;
+    if (!has_contents && write_header(writer, error) != KHORA_OK) {
         khora_release(allocator, writer);
         return NULL;
     }
-    sf_command(writer->handle, SFC_SET_UPDATE_HEADER_AUTO, NULL, SF_TRUE);
     return writer;
 }
 
@@ -253,6 +271,10 @@ khora_result khora_sound_writer_write(khora_sound_writer* writer, const float* s
                                       khora_error* error) {
     if (writer->frames + frames > MOST_WAV_FRAMES) {
         return khora_fail(error, KHORA_ERROR_LIMIT, "it ends early, since a WAV file holds at most 4 GiB");
+    }
+    khora_result result = writer->handle == NULL ? replace_contents(writer, error) : KHORA_OK;
+    if (result != KHORA_OK) {
+        return result;
     }
     writer->frames += frames;
     for (size_t done = 0; done < 2 * frames; done += BATCH_SAMPLES) {
@@ -268,7 +290,10 @@ khora_result khora_sound_writer_write(khora_sound_writer* writer, const float* s
 }
 
 khora_result khora_sound_writer_close(khora_sound_writer* writer, khora_error* error) {
-    int status = sf_close(writer->handle);
+    int status = writer->handle != NULL ? sf_close(writer->handle) : 0;
+    if (writer->descriptor >= 0) {
+        close(writer->descriptor);
+    }
     khora_release(writer->allocator, writer);
     return status == 0 ? KHORA_OK : khora_fail(error, KHORA_ERROR_IO, "%s", sf_error_number(status));
 }

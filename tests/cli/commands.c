@@ -1,6 +1,7 @@
 // The program without a window.
 #include "program.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,12 @@ static void assert_refused(outcome result, int status, const char* naming) {
     assert_ptr_equal(strchr(result.errors, '\n'), result.errors + strlen(result.errors) - 1);
     assert_string_equal(result.output, "");
     assert_int_equal(result.status, status);
+}
+
+static long size_of_file(const char* path) {
+    struct stat status;
+    assert_int_equal(stat(path, &status), 0);
+    return status.st_size;
 }
 
 static void help_and_version_go_to_standard_output(void** state) {
@@ -69,6 +76,10 @@ static void outputs_are_checked_first_and_never_replace_the_input(void** state) 
     json_t* frames = read_log("earlier.jsonl", "frame");
     assert_int_equal(json_array_size(frames), 1);
     json_decref(frames);
+
+    write_file("earlier.wav", "sound");
+    assert_refused(KHORA("demo", "--headless", "--pin", "audio=Best", "--audio-out", "earlier.wav"), 2, "Best");
+    assert_int_equal(size_of_file("earlier.wav"), strlen("sound"));
 }
 
 static void without_an_adapter_only_info_works(void** state) {
@@ -143,6 +154,52 @@ static void the_lowest_quality_logs_the_same_strategies_throughout(void** state)
     json_decref(frames);
 }
 
+static double start_of_frame(const json_t* frames, size_t index) {
+    return json_number_value(json_object_get(json_array_get(frames, index), "t"));
+}
+
+// The bounds on its length come from this run's own clock, so they hold however slow the machine is.
+static void the_demo_is_recorded_for_the_whole_run_and_heard_at_once(void** state) {
+    (void)state;
+    enum { RATE = 48000, FRAME_BYTES = 4 };
+    write_file("demo.wav", "a longer recording");
+    assert_int_equal(truncate("demo.wav", 1 << 28), 0);
+    int64_t began = khora_now(NULL);
+    assert_quiet_success(KHORA("demo", "--headless", "--size", "64x36", "--frames", "5", "--quality", "min",
+                               "--target-fps", "10", "--log", "heard.jsonl", "--audio-out", "demo.wav"));
+    double lifetime = (double)(khora_now(NULL) - began) * 1e-9;
+
+    FILE* file = fopen("demo.wav", "rb");
+    assert_non_null(file);
+    uint32_t header[11];
+    static int16_t first_second[2 * RATE];
+    assert_int_equal(fread(header, sizeof header, 1, file), 1);
+    size_t count = fread(first_second, sizeof *first_second, KHORA_COUNT(first_second), file);
+    fclose(file);
+    assert_memory_equal(&header[0], "RIFF", 4);
+    assert_int_equal(header[1], size_of_file("demo.wav") - 8);
+    assert_memory_equal(&header[2], "WAVEfmt ", 8);
+    const uint32_t format[] = {16, 1 | 2U << 16, RATE, RATE * FRAME_BYTES, FRAME_BYTES | 16U << 16};
+    assert_memory_equal(&header[4], format, sizeof format);
+    assert_memory_equal(&header[9], "data", 4);
+    assert_int_equal(header[10], size_of_file("demo.wav") - sizeof header);
+
+    // It starts within the first frame, and may run on for the last frame's tenth of a second.
+    double seconds = header[10] / (double)(RATE * FRAME_BYTES);
+    json_t* frames = read_log("heard.jsonl", "frame");
+    assert_int_equal(json_array_size(frames), 5);
+    assert_true(seconds >= start_of_frame(frames, 4) - start_of_frame(frames, 1));
+    assert_true(seconds <= lifetime + 0.1);
+    json_decref(frames);
+
+    // Each ear has more than -40 dB.
+    double power[2] = {0};
+    for (size_t i = 0; i < count; i++) {
+        power[i % 2] += 2 * pow(first_second[i] / 32768.0, 2) / (double)count;
+    }
+    assert_true(power[0] > 1e-4 && power[1] > 1e-4);
+}
+
 static void with_no_display_it_says_so_and_saves_a_new_screenshot(void** state) {
     (void)state;
     write_file("khora.png", "the user's own");
@@ -183,6 +240,7 @@ int main(void) {
         cmocka_unit_test(render_frames_a_scene_or_uses_its_cameras),
         cmocka_unit_test(the_demo_logs_each_frame_and_sums_up),
         cmocka_unit_test(the_lowest_quality_logs_the_same_strategies_throughout),
+        cmocka_unit_test(the_demo_is_recorded_for_the_whole_run_and_heard_at_once),
         cmocka_unit_test(with_no_display_it_says_so_and_saves_a_new_screenshot),
         cmocka_unit_test(an_interruption_leaves_a_whole_log),
     };
