@@ -186,13 +186,14 @@ int khora_member_lowest(const khora_member* member) {
     return found;
 }
 
-// Of equals, the last.
+// Of equals, the first lane, since nothing may be known of their costs yet; and within it, the last level.
 static int nearest_allowed(const khora_member* member, float quality) {
     float least = 2;
     int found = 0;
     for (int s = 0; s < member->menu.count; s++) {
         float apart = fabsf(khora_option_of(member, s)->quality - quality);
-        if (khora_allows(member->allowed, s) && apart <= least) {
+        bool same_lane = member->menu.offers[s].lane == member->menu.offers[found].lane;
+        if (khora_allows(member->allowed, s) && (apart < least || (apart == least && same_lane))) {
             least = apart;
             found = s;
         }

@@ -126,7 +126,7 @@ static void render_frames_a_scene_or_uses_its_cameras(void** state) {
 static void the_demo_logs_each_frame_and_sums_up(void** state) {
     (void)state;
     outcome run = KHORA("demo", "--headless", "--size", "128x72", "--frames", "4", "--quality", "max", "--target-fps",
-                        "12.5", "--pin", "render=ForwardPlus", "--log", "demo.jsonl", "--screenshot", "demo.png");
+                        "12.5", "--pin", "shadow=ShadowPass", "--log", "demo.jsonl", "--screenshot", "demo.png");
     assert_quiet_success(run);
     assert_contains(run.output, "adapter ");
     assert_contains(run.output, "frames      4 in");

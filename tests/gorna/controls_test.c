@@ -18,6 +18,20 @@ static void fixed_quality_holds_from_the_first_frame(void** state) {
     }
 }
 
+static void of_equal_lanes_the_first_is_the_default(void** state) {
+    (void)state;
+    const khora_gorna_desc starts[] = {{.quality = KHORA_QUALITY_MAX}, {.first_quality = 0.9f}};
+    for (int i = 0; i < KHORA_COUNT(starts); i++) {
+        stage set = {0};
+        rig_offer(stage_add(&set, "render", 8, 0), "Other", 1, 8, 0);
+        rig_offer(&set.agents[0], "Another", 0.9f, 6, 0);
+        stage_start(&set, (khora_runtime_desc){.gorna = starts[i]});
+        stage_run(&set, 1);
+        assert_int_equal(set.agents[0].ran, 5 - i);
+        stage_end(&set);
+    }
+}
+
 static void a_high_start_drops_within_frames(void** state) {
     (void)state;
     stage set = {0};
@@ -225,6 +239,7 @@ static void learnt_costs_spare_the_climb(void** state) {
 int run_controls_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(fixed_quality_holds_from_the_first_frame),
+        cmocka_unit_test(of_equal_lanes_the_first_is_the_default),
         cmocka_unit_test(a_high_start_drops_within_frames),
         cmocka_unit_test(a_pinned_lane_keeps_its_level_free),
         cmocka_unit_test(bounds_weights_and_targets_change_while_running),
