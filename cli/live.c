@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-typedef struct session {
+typedef struct live_run {
     khora_cli_options options;
     char default_screenshot[32];
     khora_log_writer* log;
@@ -16,7 +16,7 @@ typedef struct session {
     khora_engine* engine;
     khora_demo* demo;
     khora_cli_controls controls;
-} session;
+} live_run;
 
 // A signal handler has no argument of its own, so this is the program's one global.
 static volatile sig_atomic_t interrupted;
@@ -35,7 +35,7 @@ static void catch_interruptions(void) {
     }
 }
 
-static khora_result go_headless(session* run, khora_error* error) {
+static khora_result go_headless(live_run* run, khora_error* error) {
     khora_cli_options* options = &run->options;
     options->headless = true;
     if (options->frames == 0 && options->seconds == 0) {
@@ -53,7 +53,7 @@ static khora_result go_headless(session* run, khora_error* error) {
 }
 
 static khora_result attach_telemetry(void* state, khora_runtime* runtime, khora_error* error) {
-    session* run = state;
+    live_run* run = state;
     if (run->options.log != NULL) {
         run->log = khora_log_writer_open(runtime, run->options.log, error);
         if (run->log == NULL) {
@@ -64,7 +64,7 @@ static khora_result attach_telemetry(void* state, khora_runtime* runtime, khora_
     return run->statistics != NULL ? KHORA_OK : error->code;
 }
 
-static khora_result load_demo(session* run, khora_error* error) {
+static khora_result load_demo(live_run* run, khora_error* error) {
     run->demo = khora_demo_create(run->engine, error);
     if (run->demo == NULL) {
         return error->code;
@@ -75,7 +75,7 @@ static khora_result load_demo(session* run, khora_error* error) {
     return KHORA_OK;
 }
 
-static khora_result set_up(session* run, khora_error* error) {
+static khora_result set_up(live_run* run, khora_error* error) {
     const khora_cli_options* options = &run->options;
     khora_engine_desc desc = khora_cli_engine_desc(options);
     desc.title = options->file != NULL ? options->file : "Khora";
@@ -99,7 +99,7 @@ static khora_result set_up(session* run, khora_error* error) {
 }
 
 // Whether the open frame is the last: the next would begin after the time is up.
-static bool is_last_frame(const session* run, int64_t start) {
+static bool is_last_frame(const live_run* run, int64_t start) {
     const khora_cli_options* options = &run->options;
     double period = khora_read_gorna(khora_engine_runtime(run->engine)).period_ms * 1e-3;
     double seconds = (double)(khora_now(NULL) - start) * 1e-9;
@@ -117,7 +117,7 @@ static void draw_at_full_quality(khora_runtime* runtime) {
     }
 }
 
-static khora_result play(session* run, khora_error* error) {
+static khora_result play(live_run* run, khora_error* error) {
     int64_t start = khora_now(NULL);
     khora_result result = KHORA_OK;
     while ((result = khora_engine_next_frame(run->engine, error)) == KHORA_PENDING) {
@@ -141,7 +141,7 @@ static khora_result play(session* run, khora_error* error) {
 }
 
 khora_result khora_cli_live(const khora_cli_options* options, khora_error* error) {
-    session run = {.options = *options};
+    live_run run = {.options = *options};
     catch_interruptions();
     bool lacks_display = !options->headless && !khora_has_display();
     khora_result result = lacks_display ? go_headless(&run, error) : KHORA_OK;

@@ -48,7 +48,6 @@ khora_result khora_cli_check_outputs(const khora_cli_options* options, khora_err
                                  options->log,  options->screenshot,  options->audio_out};
     bool created[KHORA_COUNT(paths)] = {0};
     khora_result result = KHORA_OK;
-    // A mistyped input must not cost the log of an earlier run.
     if (options->file != NULL && access(options->file, R_OK) != 0) {
         result = khora_fail(error, KHORA_ERROR_IO, "%s: cannot read: %s", options->file, strerror(errno));
     } else if (options->shaders != NULL) {

@@ -4,7 +4,7 @@
 
 #include <khora/core.h>
 
-#define RIG_MAX_STRATEGIES 16
+#define RIG_MAX_STRATEGIES 32
 #define RIG_GPU_QUEUE 8
 
 enum { CPU, GPU, RESOURCES };

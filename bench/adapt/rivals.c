@@ -8,14 +8,14 @@
 #define KEPT 32 // Frames.
 #define START_LOAD 0.8f
 
-typedef struct session {
+typedef struct contest {
     const script* play;
     int frame;
     setting running;
     score tally;
     frame_cost costs[KEPT];
     float loads[KEPT];
-} session;
+} contest;
 
 static float larger(float a, float b) {
     return a > b ? a : b;
@@ -25,24 +25,24 @@ static float within(float value, float low, float high) {
     return value > high ? high : larger(value, low);
 }
 
-static void advance(session* run, setting chosen) {
+static void advance(contest* run, setting chosen) {
     run->costs[run->frame % KEPT] = play_frame(run->play, run->frame, run->running, chosen, &run->tally);
     run->running = chosen;
     run->frame++;
 }
 
-static void advance_on_ladder(session* run, const ladder* steps, float load) {
+static void advance_on_ladder(contest* run, const ladder* steps, float load) {
     int rung = find_rung(steps, load);
     run->loads[run->frame % KEPT] = steps->load[rung];
     advance(run, steps->rungs[rung]);
 }
 
 // Where the newest frame whose time is known is kept.
-static int newest(const session* run, int resource) {
+static int newest(const contest* run, int resource) {
     return (run->frame + KEPT - (resource == GPU ? GPU_DELAY : 1)) % KEPT;
 }
 
-static float newest_time(const session* run) {
+static float newest_time(const contest* run) {
     return larger(run->costs[newest(run, CPU)].total[CPU], run->costs[newest(run, GPU)].total[GPU]);
 }
 
@@ -69,7 +69,7 @@ static void slide(float* sorted, float leaving, float entering) {
 
 // After Filament's dynamic resolution.
 score play_pi(const script* play, tuning tuned) {
-    session run = {.play = play};
+    contest run = {.play = play};
     float window[MEDIAN_OF] = {0};
     float sorted[MEDIAN_OF] = {0};
     float load = START_LOAD;
@@ -93,7 +93,7 @@ score play_pi(const script* play, tuning tuned) {
 
 // After Valve's The Lab. Its thresholds of 90, 85 and 70% are for a margin of 10%, and its steps of 15% for gain 1.
 score play_ladder(const script* play, tuning tuned) {
-    session run = {.play = play};
+    contest run = {.play = play};
     float limit = BUDGET_MS * (1 - tuned.margin);
     float step = 1 + 0.15f * tuned.gain;
     float load = START_LOAD;
@@ -114,7 +114,7 @@ score play_ladder(const script* play, tuning tuned) {
 }
 
 // The load at which the newest frames would have met the budget less the margin.
-static float propose(const session* run, float margin) {
+static float propose(const contest* run, float margin) {
     float cpu = run->loads[newest(run, CPU)] / run->costs[newest(run, CPU)].total[CPU];
     float gpu = run->loads[newest(run, GPU)] / run->costs[newest(run, GPU)].total[GPU];
     return BUDGET_MS * (1 - margin) * (cpu < gpu ? cpu : gpu);
@@ -122,7 +122,7 @@ static float propose(const session* run, float margin) {
 
 // After Unreal's dynamic resolution, as documented. The gain sets how fast a frame's weight fades.
 score play_history(const script* play, tuning tuned) {
-    session run = {.play = play};
+    contest run = {.play = play};
     float keep = 1 - 0.1f * tuned.gain;
     float load = START_LOAD;
     float proposals = 0;
@@ -168,7 +168,7 @@ static float workload(const script* play, int frame, int agent) {
     return play->scenario->blind ? 1 : play->moments[frame].counter[agent];
 }
 
-static void correct_quotes(governor* state, const session* run) {
+static void correct_quotes(governor* state, const contest* run) {
     for (int a = 0; a < AGENTS; a++) {
         int strategy = (unsigned char)run->running.strategy[a];
         correction* own = &state->corrections[a][strategy];
@@ -182,7 +182,7 @@ static void correct_quotes(governor* state, const session* run) {
     }
 }
 
-static offer quote_of(const governor* state, const session* run, int agent, int strategy) {
+static offer quote_of(const governor* state, const contest* run, int agent, int strategy) {
     const subsystem* truth = &run->play->agents[agent];
     const correction* own = &state->corrections[agent][strategy];
     float load = workload(run->play, run->frame, agent);
@@ -193,7 +193,7 @@ static offer quote_of(const governor* state, const session* run, int agent, int 
     };
 }
 
-static void hold_round(governor* state, const session* run, tuning tuned) {
+static void hold_round(governor* state, const contest* run, tuning tuned) {
     float limit = BUDGET_MS * (1 - tuned.margin);
     if (state->average > limit) {
         state->multiplier *= larger(limit / state->average, 0.7f);
@@ -224,7 +224,7 @@ static void hold_round(governor* state, const session* run, tuning tuned) {
 
 // After the Rust Khora. Its thresholds of 90 and 76.5% are for a margin of 10%; the gain scales its recovery.
 score play_governor(const script* play, tuning tuned) {
-    session run = {.play = play};
+    contest run = {.play = play};
     governor state = {.multiplier = 1};
     for (int a = 0; a < AGENTS; a++) {
         for (int s = 0; s < MOST_STRATEGIES; s++) {

@@ -16,7 +16,8 @@ typedef struct khora_log_writer khora_log_writer;
 
 /// Starts a JSON Lines log, which the caller owns; NULL on failure. Open it before adding agents, or it cannot be
 /// replayed. A thread of its own does the writing, so no frame waits for the disk. A failed write is reported once, to
-/// the runtime's logger.
+/// the runtime's logger. What the file held before is replaced at the first frame, so a run that fails to start keeps
+/// it.
 KHORA_API khora_log_writer* khora_log_writer_open(khora_runtime* runtime, const char* path, khora_error* error);
 
 /// Writes what is left and frees the writer. Fails if any of the log was lost. Accepts NULL.

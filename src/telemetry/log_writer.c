@@ -6,6 +6,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define FIRST_BATCH_SIZE ((size_t)1 << 18)
 #define LARGEST_BATCH_SIZE ((size_t)1 << 28)
@@ -25,6 +27,8 @@ struct khora_log_writer {
     atomic_bool closing;
     int failure; // An `errno`.
     FILE* file;
+    bool holds_older_log; // Which stays until there is a frame to replace it with.
+    bool has_header;
     pthread_t thread;
     khora_allocator allocator;
     khora_logger logger;
@@ -72,7 +76,18 @@ static void check(khora_log_writer* writer, bool succeeded) {
     }
 }
 
+static void begin_log(khora_log_writer* writer) {
+    if (writer->holds_older_log) {
+        check(writer, ftruncate(fileno(writer->file), 0) == 0);
+    }
+    check(writer, writer->failure != 0 || khora_write_header(writer->file));
+    writer->has_header = true;
+}
+
 static void write_batch(khora_log_writer* writer, batch* records) {
+    if (!writer->has_header) {
+        begin_log(writer);
+    }
     for (size_t offset = 0; offset < records->size && writer->failure == 0;) {
         khora_record record;
         memcpy(&record, records->bytes + offset, sizeof record);
@@ -118,8 +133,10 @@ static khora_result start(khora_log_writer* writer, khora_runtime* runtime, khor
     if (result != KHORA_OK) {
         return result;
     }
-    writer->file = fopen(writer->path, "wb");
-    int cause = writer->file != NULL && khora_write_header(writer->file) ? 0 : errno;
+    writer->file = fopen(writer->path, "ab");
+    struct stat status = {0};
+    int cause = writer->file != NULL && fstat(fileno(writer->file), &status) == 0 ? 0 : errno;
+    writer->holds_older_log = S_ISREG(status.st_mode) && status.st_size > 0;
     cause = cause != 0 ? cause : pthread_create(&writer->thread, NULL, run_writer, writer);
     if (cause == 0) {
         return KHORA_OK;
@@ -155,10 +172,13 @@ khora_result khora_log_writer_close(khora_log_writer* writer, khora_error* error
     }
     atomic_store(&writer->closing, true);
     pthread_join(writer->thread, NULL);
-    write_batch(writer, &writer->writing);
-    write_batch(writer, &writer->filling);
-    if (writer->failure == 0 && !writer->overflowed) {
-        check(writer, khora_write_marker(writer->file, "end"));
+    bool saw_a_frame = writer->has_header || atomic_load(&writer->handed_over);
+    if (saw_a_frame || !writer->holds_older_log) {
+        write_batch(writer, &writer->writing);
+        write_batch(writer, &writer->filling);
+        if (writer->failure == 0 && !writer->overflowed) {
+            check(writer, khora_write_marker(writer->file, "end"));
+        }
     }
     check(writer, fclose(writer->file) == 0);
     khora_result result = KHORA_OK;

@@ -56,7 +56,8 @@ static void receive(void* state, const khora_record* record) {
         return;
     }
     const khora_frame_record* frame = &record->as.frame;
-    double seconds = (summary->frames > 0 ? frame->interval_ms : frame->period_ms) / 1000.0;
+    // A frame lasts until the next is due, or until it is done if that is later.
+    double seconds = fmax(frame->t + fmaxf(frame->period_ms, frame->ms) / 1000.0 - summary->seconds, 0);
     summary->frames++;
     summary->missed += frame->ms > frame->target_ms;
     summary->seconds += seconds;

@@ -80,6 +80,11 @@ static void outputs_are_checked_first_and_never_replace_the_input(void** state) 
     write_file("earlier.wav", "sound");
     assert_refused(KHORA("demo", "--headless", "--pin", "audio=Best", "--audio-out", "earlier.wav"), 2, "Best");
     assert_int_equal(size_of_file("earlier.wav"), strlen("sound"));
+    assert_refused(KHORA("demo", "--headless", "--pin", "audio=Best", "--log", "earlier.wav"), 2, "Best");
+    assert_int_equal(size_of_file("earlier.wav"), strlen("sound"));
+    assert_quiet_success(
+        KHORA("view", "card.gltf", "--headless", "--size", "8x8", "--frames", "1", "--log", "earlier.wav"));
+    assert_quiet_success(KHORA("replay", "earlier.wav"));
 }
 
 static void without_an_adapter_only_info_works(void** state) {
