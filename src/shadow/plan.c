@@ -163,11 +163,11 @@ static void judge_map(khora_map* map, const khora_scene* scene) {
     }
 }
 
-khora_result khora_cull_map(khora_shadows* shadows, khora_map* map, khora_pool* pool, khora_error* error) {
-    if (map->culled_view < 0) {
-        map->culled_view = khora_cull(shadows->list, &map->view, pool, &map->counts);
-    }
-    return map->culled_view >= 0 ? KHORA_OK : out_of_memory(error);
+// After a rise in level, maps are sharpened one in a frame. After a fall they stay sharp until they change.
+static bool is_next_to_sharpen(const khora_shadows* shadows, const khora_map* map, const khora_scene* scene) {
+    return shadows->to_sharpen == NULL && scene->serial >= shadows->sharpen_from && map->visible &&
+           map->state == KHORA_MAP_FRESH &&
+           map->resolution < khora_shadow_resolution(map->tile.size, shadows->last_scale);
 }
 
 static void aim_maps(khora_shadows* shadows, const khora_scene* scene, const khora_slice* slices, int slice_count) {
@@ -198,11 +198,16 @@ khora_result khora_plan_shadows(khora_shadows* shadows, const khora_scene* scene
     }
     aim_maps(shadows, scene, slices, slice_count);
     khora_draw_list_clear(shadows->list);
+    shadows->to_sharpen = NULL;
     for (int i = 0; i < shadows->map_count && result == KHORA_OK; i++) {
         khora_map* map = &shadows->maps[i];
         judge_map(map, scene);
-        if (map->visible && map->state != KHORA_MAP_FRESH) {
-            result = khora_cull_map(shadows, map, context->pool, context->error);
+        if (is_next_to_sharpen(shadows, map, scene)) {
+            shadows->to_sharpen = map;
+        }
+        if (map == shadows->to_sharpen || (map->visible && map->state != KHORA_MAP_FRESH)) {
+            map->culled_view = khora_cull(shadows->list, &map->view, context->pool, &map->counts);
+            result = map->culled_view >= 0 ? KHORA_OK : out_of_memory(context->error);
         }
     }
     if (result == KHORA_OK) {

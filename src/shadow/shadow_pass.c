@@ -4,6 +4,10 @@
 #define MESH_ERROR 0.3f // How far a simpler caster may stray, in texels: within the lift that receivers get.
 #define FADING_SHARE 0.15f // Of the distance at which a sun's shadows end.
 
+// In frames, between attempts to sharpen a map.
+#define FIRST_PAUSE 30
+#define LONGEST_PAUSE 3000
+
 typedef struct chosen_maps {
     khora_map** maps;
     int count;
@@ -40,6 +44,21 @@ static int add_maps_in_state(khora_shadows* shadows, khora_map_state state, chos
     return chosen->count - before;
 }
 
+// If GORNA lowered the level when it saw the work, then it had no room, and is asked less and less often. A map that
+// would come out the same is still drawn, since GORNA learns its prices from the work that was counted.
+static void choose_sharpening(khora_shadows* shadows, chosen_maps* chosen) {
+    khora_map* map = shadows->to_sharpen;
+    if (khora_shadow_resolution(map->tile.size, chosen->scale) >= map->resolution) {
+        chosen->maps[chosen->count++] = map;
+    }
+    if (chosen->scale >= shadows->last_scale) {
+        shadows->sharpening_pause = 0;
+    } else if (shadows->sharpening_pause < LONGEST_PAUSE) {
+        shadows->sharpening_pause = 2 * shadows->sharpening_pause + FIRST_PAUSE;
+    }
+    shadows->sharpen_from = shadows->serial + (uint64_t)shadows->sharpening_pause;
+}
+
 // Takes the maps that cannot wait, and an even share of those that can, so that no frame gets them all at once.
 static void choose_maps(khora_shadows* shadows, const khora_level* level, chosen_maps* chosen) {
     int period = period_of(level);
@@ -49,17 +68,13 @@ static void choose_maps(khora_shadows* shadows, const khora_level* level, chosen
     int share = (stale + period - 1) / period;
     oldest_first(chosen->maps + urgent, stale, share);
     chosen->count = urgent + share;
-
-    // After a rise in level, maps are sharpened one in a frame. After a fall they stay sharp until they change.
-    bool sharpening = false;
-    for (khora_map* map = shadows->maps; map < shadows->maps + shadows->map_count; map++) {
-        chosen->visible += map->visible;
-        if (!sharpening && map->visible && map->state == KHORA_MAP_FRESH &&
-            map->resolution < khora_shadow_resolution(map->tile.size, chosen->scale)) {
-            chosen->maps[chosen->count++] = map;
-            sharpening = true;
-        }
+    for (int i = 0; i < shadows->map_count; i++) {
+        chosen->visible += shadows->maps[i].visible;
     }
+    if (shadows->to_sharpen != NULL) {
+        choose_sharpening(shadows, chosen);
+    }
+    shadows->last_scale = level->value;
 }
 
 static khora_result batch_casters(khora_shadows* shadows, const khora_lane_context* context,
@@ -69,10 +84,8 @@ static khora_result batch_casters(khora_shadows* shadows, const khora_lane_conte
         khora_map* map = chosen->maps[i];
         // A still picture at full size need not wait for simpler meshes to be made. A view's pixels are full-size ones.
         khora_detail detail = {.error = scale < 1 || map->state == KHORA_MAP_STALE ? MESH_ERROR / scale : 0};
-        khora_result result = khora_cull_map(shadows, map, context->engine->pool, context->error);
-        if (result == KHORA_OK) {
-            result = khora_batch(shadows->list, map->culled_view, detail, context->engine->pool, context->error);
-        }
+        khora_result result =
+            khora_batch(shadows->list, map->culled_view, detail, context->engine->pool, context->error);
         if (result != KHORA_OK) {
             return result;
         }

@@ -62,6 +62,12 @@ typedef struct khora_shadows {
     size_t map_capacity;
     khora_draw_list* list;
 
+    // Sharpening is planned a frame after the rise that calls for it, so that GORNA prices it like any other work.
+    float last_scale;      // That of the level in the frame before.
+    khora_map* to_sharpen; // In this frame, or NULL.
+    int sharpening_pause;  // In frames, after GORNA last had no room for it.
+    uint64_t sharpen_from; // The serial at which that pause ends.
+
     // On the GPU. Nothing is made until a light casts a shadow.
     khora_gpu_texture atlas;
     WGPUBuffer light_buffer;
@@ -72,8 +78,5 @@ typedef struct khora_shadows {
 
 // Brings the plan up to date, and culls for the maps that are to be drawn.
 khora_result khora_plan_shadows(khora_shadows* shadows, const khora_scene* scene, const khora_engine_context* context);
-
-// Finds the casters of a map, unless that has been done in this frame.
-khora_result khora_cull_map(khora_shadows* shadows, khora_map* map, khora_pool* pool, khora_error* error);
 
 khora_lane khora_shadow_pass_lane(void);

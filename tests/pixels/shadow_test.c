@@ -201,6 +201,39 @@ static void shadows_are_right_at_every_level_and_switching_allocates_nothing(voi
     assert_int_equal(set->memory.calls, allocations);
 }
 
+// Draws a frame at a level. The texels of a spot's one map dwarf every other counter of so small a picture.
+static void assert_frame_work(stage* set, const char* strategy, bool counted, int drawn) {
+    stage_pin(set, "shadow", strategy);
+    stage_draw(set);
+    assert_int_equal(set->largest_counter == 1024 * 1024, counted);
+    assert_int_equal(last_report(set).maps_drawn, drawn);
+}
+
+static void shadows_are_sharpened_only_once_gorna_knows_of_the_work(void** state) {
+    stage* set = *state;
+    test_scene scene = scene_of(yard, OBJECT_COUNT, &spot, 1);
+    stage_build(set, &scene);
+    stage_pin(set, "shadow", "ShadowPass@38");
+    for (int frame = 0; frame < 20; frame++) {
+        stage_draw(set); // The scene's bounds are still shrinking from the test before.
+    }
+    stage_build(set, &scene);
+    assert_frame_work(set, "ShadowPass@38", true, 1);
+    assert_frame_work(set, "ShadowPass@50", false, 0);
+    assert_frame_work(set, "ShadowPass@50", true, 1);
+    assert_frame_work(set, "ShadowPass@50", false, 0);
+
+    // A level that falls as the work appears says that there is no room. The map is not blurred, and has to wait.
+    assert_frame_work(set, "ShadowPass@full", false, 0);
+    assert_frame_work(set, "ShadowPass@38", true, 0);
+    for (int frame = 1; frame < 30; frame++) {
+        assert_frame_work(set, "ShadowPass@full", false, 0);
+    }
+    assert_frame_work(set, "ShadowPass@full", true, 1);
+    assert_frame_work(set, "ShadowPass@full", false, 0);
+    assert_true(assert_matches(set, &scene, (comparison){.margin = 2}) > 100);
+}
+
 const struct CMUnitTest shadow_tests[] = {
     STAGE_TEST(shadows_of_every_kind_of_light_fall_where_rays_say),
     STAGE_TEST(shadows_of_many_lights_keep_apart),
@@ -211,5 +244,6 @@ const struct CMUnitTest shadow_tests[] = {
     STAGE_TEST(shadows_follow_alpha_masks_and_the_casters_choice),
     STAGE_TEST(shadows_are_drawn_again_only_when_something_changes),
     STAGE_TEST(shadows_are_right_at_every_level_and_switching_allocates_nothing),
+    STAGE_TEST(shadows_are_sharpened_only_once_gorna_knows_of_the_work),
     {0},
 };

@@ -1,5 +1,21 @@
 #include "stage.h"
 
+#include <string.h>
+
+static void note_counters(void* state, const khora_record* record) {
+    stage* set = state;
+    if (record->type == KHORA_RECORD_INPUT && strcmp(record->as.input.kind, "choose") == 0) {
+        set->largest_counter = 0;
+        for (int i = 2; i < record->as.input.value_count; i++) {
+            set->largest_counter = khora_max(set->largest_counter, record->as.input.values[i]);
+        }
+    }
+}
+
+static khora_result watch_gorna(void* state, khora_runtime* runtime, khora_error* error) {
+    return khora_add_observer(runtime, (khora_observer){note_counters, state}, error);
+}
+
 int stage_open(void** state) {
     stage* set = khora_allocate(NULL, 1, sizeof *set);
     *state = set;
@@ -12,6 +28,8 @@ int stage_open(void** state) {
                     .allocator = test_allocator_hooks(&set->memory),
                     .logger = test_log_hooks(&set->log)},
         .render.fixed_strategy = true,
+        .before_agents = watch_gorna,
+        .state = set,
     };
     khora_error error = {0};
     set->engine = khora_engine_create(&desc, &error);

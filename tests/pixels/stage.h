@@ -15,6 +15,7 @@ typedef struct stage {
     test_log log;
     khora_asset shapes[KHORA_SHAPE_SPHERE + 1];
     khora_asset half_mask;
+    float largest_counter; // Of all that GORNA knew when it last chose.
 
     // The engine's copy of a scene is this many times as large, and then moved. The picture should not change.
     float scale;
