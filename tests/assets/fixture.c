@@ -2,7 +2,6 @@
 
 #include "promises.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,17 +27,10 @@ int set_up(void** state) {
     return 0;
 }
 
-static int remove_entry(const char* path, const struct stat* status, int kind, struct FTW* walk) {
-    (void)status;
-    (void)kind;
-    (void)walk;
-    return remove(path);
-}
-
 int tear_down(void** state) {
     fixture* test = *state;
     khora_assets_destroy(test->assets);
-    assert_int_equal(nftw(test->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
+    assert_int_equal(test_remove_folder(test->folder), 0);
     assert_int_equal(test->allocator.live, 0);
     khora_release(NULL, test);
     return 0;

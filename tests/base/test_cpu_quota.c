@@ -3,7 +3,6 @@
 
 #include <khora/pool.h>
 
-#include <ftw.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,15 +14,8 @@ static int make_root(void** state) {
     return *state == NULL;
 }
 
-static int remove_entry(const char* path, const struct stat* status, int kind, struct FTW* walk) {
-    (void)status;
-    (void)kind;
-    (void)walk;
-    return remove(path);
-}
-
 static int remove_root(void** state) {
-    int failed = nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    int failed = test_remove_folder(*state);
     free(*state);
     return failed;
 }

@@ -1,7 +1,6 @@
 #include "program.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -58,15 +57,8 @@ int enter_folder(void** state) {
     return 0;
 }
 
-static int remove_entry(const char* path, const struct stat* status, int kind, struct FTW* walk) {
-    (void)status;
-    (void)kind;
-    (void)walk;
-    return remove(path);
-}
-
 int leave_folder(void** state) {
-    int result = chdir("..") == 0 ? nftw(*state, remove_entry, 8, FTW_DEPTH | FTW_PHYS) : -1;
+    int result = chdir("..") == 0 ? test_remove_folder(*state) : -1;
     free(*state);
     return result;
 }

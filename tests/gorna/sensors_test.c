@@ -4,7 +4,6 @@
 #include <string.h>
 
 #ifndef _WIN32
-#include <ftw.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -20,13 +19,6 @@ static void put(const char* root, const char* name, const char* text) {
     assert_non_null(file);
     fputs(text, file);
     fclose(file);
-}
-
-static int remove_entry(const char* path, const struct stat* status, int kind, struct FTW* place) {
-    (void)status;
-    (void)kind;
-    (void)place;
-    return remove(path);
 }
 
 static void linux_files_are_read(void** state) {
@@ -64,7 +56,7 @@ static void linux_files_are_read(void** state) {
     put(root, "sys/class/thermal/cooling_device4/cur_state", "2\n");
     read = khora_read_system_sensors(root);
     assert_true(read.heat == 1 && read.throttled);
-    assert_int_equal(nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS), 0);
+    assert_int_equal(test_remove_folder(root), 0);
 }
 #endif
 

@@ -1,5 +1,6 @@
 #include "support/support.h"
 
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,4 +62,15 @@ void test_data_path(char* path, size_t size, const char* relative) {
         print_message("skipped: no %s; set KHORA_TEST_DATA to the test data's folder\n", relative);
         skip();
     }
+}
+
+static int remove_entry(const char* path, const struct stat* status, int kind, struct FTW* walk) {
+    (void)status;
+    (void)kind;
+    (void)walk;
+    return remove(path);
+}
+
+int test_remove_folder(const char* path) {
+    return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }

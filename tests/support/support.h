@@ -31,3 +31,6 @@ void assert_contains(const char* text, const char* part);
 
 // Writes the path of a third-party test file, or skips the test when KHORA_TEST_DATA has no such file.
 void test_data_path(char* path, size_t size, const char* relative);
+
+// Removes a folder with all that is in it. Zero on success.
+int test_remove_folder(const char* path);
