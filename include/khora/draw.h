@@ -167,7 +167,8 @@ typedef struct khora_deformation {
     uint32_t weights; ///< Where its morph weights start, four to an element.
     bool skinned;
     bool morphed;
-    khora_box bounds; ///< Holds the bent mesh, in the entity's space.
+    khora_box bounds;   ///< Holds the bent mesh, in the entity's space.
+    khora_entity space; ///< If not zero, an ancestor whose space stands in for the entity's own.
 } khora_deformation;
 KHORA_COMPONENT(khora_deformation)
 

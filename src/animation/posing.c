@@ -20,12 +20,14 @@ static khora_entity next_copy(const khora_world* world, khora_entity node, khora
 
 static khora_deformation describe(const khora_actor* actor, const khora_deformer* deformer, khora_box bounds) {
     const khora_rig_node* node = &actor->rig->nodes[deformer->slot];
+    khora_entity space = deformer->space >= 0 ? actor->entities[deformer->space] : actor->root;
     return (khora_deformation){
         .joints = actor->first_pose + deformer->joints,
         .weights = actor->first_pose + (uint32_t)node->first_weight / 4,
         .skinned = deformer->skin != NULL,
         .morphed = node->weight_count > 0,
         .bounds = bounds,
+        .space = deformer->space != deformer->slot ? space : (khora_entity){0},
     };
 }
 

@@ -5,6 +5,8 @@
 // Why a node is in the rig. These lie in `slots` until the slots are known.
 enum { IS_ANIMATED = 1, MORPHS = 2, IN_SKELETON = 4, IS_BONE = 8 };
 
+enum { MOST_ANCESTORS = 256 };
+
 static const khora_mesh* mesh_of(const khora_assets* assets, const khora_model* model, const khora_node* node) {
     return node->mesh >= 0 ? khora_mesh_get(assets, model->meshes[node->mesh]) : NULL;
 }
@@ -96,22 +98,34 @@ static bool list_nodes(khora_rig* rig, const khora_assets* assets, const khora_a
     return true;
 }
 
-// The parts of one actor, such as body and clothes, usually lie side by side and have one skin.
-static bool has_same_joints(const khora_rig* rig, const khora_deformer* a, const khora_deformer* b) {
-    const khora_rig_node* first = &rig->nodes[a->slot];
-    const khora_rig_node* second = &rig->nodes[b->slot];
-    return a->skin == b->skin && first->parent == second->parent && !first->is_animated && !second->is_animated &&
-           khora_same_transform(&rig->rest.transforms[a->slot], &rig->rest.transforms[b->slot]);
+// glTF ignores the transform of a skinned mesh's node, which may mirror or flatten it. So the mesh is drawn in the
+// space of the nearest node that also holds its skeleton. The root will do for one that is far away.
+static int shared_ancestor(const khora_rig* rig, int a, int b) {
+    for (int step = 0; a != b && step < MOST_ANCESTORS; step++) {
+        int* later = a > b ? &a : &b;
+        *later = rig->nodes[*later].parent;
+    }
+    return a == b ? a : -1;
 }
 
 static void add_deformer(khora_rig* rig, int slot, const khora_node* node) {
     khora_deformer* deformer = &rig->deformers[rig->deformer_count++];
-    *deformer = (khora_deformer){.slot = slot, .reach = &rig->reaches[node->mesh], .joints = rig->pose_size};
+    *deformer =
+        (khora_deformer){.slot = slot, .space = slot, .reach = &rig->reaches[node->mesh], .joints = rig->pose_size};
     if (node->skin < 0) {
         return;
     }
     deformer->skin = &rig->model->skins[node->skin];
-    deformer->borrows_joints = rig->deformer_count > 1 && has_same_joints(rig, deformer - 1, deformer);
+
+    // Instances, and primitives without joints, do follow the node.
+    if (deformer->skin->joint_count > 0 && node->details->instance_count == 0 &&
+        khora_box_is_empty(deformer->reach->unskinned)) {
+        deformer->space = shared_ancestor(rig, slot, rig->slots[deformer->skin->joints[0]]);
+    }
+
+    // The parts of one actor, such as body and clothes, usually lie side by side and have one skin.
+    deformer->borrows_joints =
+        rig->deformer_count > 1 && deformer[-1].skin == deformer->skin && deformer[-1].space == deformer->space;
     if (deformer->borrows_joints) {
         deformer->joints = deformer[-1].joints;
     } else {

@@ -28,7 +28,8 @@ typedef struct khora_mesh_reach {
 
 // A node whose mesh has a skin or morph targets.
 typedef struct khora_deformer {
-    int slot; // Its place among the rig's nodes.
+    int slot;  // Its place among the rig's nodes.
+    int space; // The node in whose space it is bent and drawn; -1 for the model's root.
     const khora_mesh_reach* reach;
     const khora_skin* skin; // Or NULL.
     uint32_t joints;        // Where its joints start in an instance's poses.
@@ -130,7 +131,7 @@ bool khora_measure_mesh(khora_mesh_reach* reach, const khora_mesh* mesh, const k
 // Turns `workspace->result` into the `pose_size` vectors that the GPU reads.
 void khora_write_poses(const khora_rig* rig, const khora_workspace* workspace, khora_vec4* poses);
 
-// Holds the deformer's mesh when it is bent by `poses`, in its node's space.
+// Holds the deformer's mesh when it is bent by `poses`, in its `space`.
 khora_box khora_posed_bounds(const khora_rig* rig, const khora_deformer* deformer, const khora_vec4* poses);
 
 // Fills in `rig->clip_bounds[clip]`. False when out of memory.

@@ -92,12 +92,12 @@ static bool is_identity(const khora_mat4* matrix) {
     return same;
 }
 
-// glTF ignores the transform of a skinned mesh's own node. The renderer applies it, so it is taken out here.
+// The renderer applies the transform of the deformer's space, so it is taken out here.
 static void write_joints(const khora_rig* rig, const khora_deformer* deformer, const khora_mat4* matrices,
                          khora_vec4* rows) {
     const khora_skin* skin = deformer->skin;
-    bool is_displaced = !is_identity(&matrices[deformer->slot]);
-    khora_mat4 to_mesh = is_displaced ? khora_mat4_inverse(matrices[deformer->slot]) : khora_mat4_identity();
+    bool is_displaced = deformer->space >= 0 && !is_identity(&matrices[deformer->space]);
+    khora_mat4 to_mesh = is_displaced ? khora_mat4_inverse(matrices[deformer->space]) : khora_mat4_identity();
     for (int i = 0; i < skin->joint_count; i++) {
         khora_mat4 joint;
         multiply_affine(&joint, &matrices[rig->slots[skin->joints[i]]], &skin->inverse_bind[i]);

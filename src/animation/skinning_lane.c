@@ -22,7 +22,8 @@ typedef struct rationing {
 // As a share of the picture's height; 0 when out of sight.
 static float size_on_screen(const khora_world* world, khora_entity mesh, const rationing* rule) {
     const khora_deformation* deformation = khora_deformation_get(world, mesh);
-    const khora_world_transform* placed = khora_world_transform_get(world, mesh);
+    khora_entity space = deformation != NULL && deformation->space.generation != 0 ? deformation->space : mesh;
+    const khora_world_transform* placed = khora_world_transform_get(world, space);
     if (deformation == NULL || placed == NULL) {
         return 0;
     }

@@ -199,6 +199,8 @@ static inline const gpu_primitive* kind_primitive(const khora_drawing* drawing, 
 // objects.c. Takes the world's changes, makes and frees objects, and queues the entities that have to be placed.
 khora_result khora_follow_world(khora_drawing* drawing, khora_error* error);
 khora_result khora_remake_objects(khora_drawing* drawing, entity_entry* entry, khora_error* error);
+const khora_mat4* khora_drawn_matrix(const khora_world* world, khora_entity entity,
+                                     const khora_deformation* deformation);
 uint8_t khora_shape_flags(const khora_mat4* matrix, const khora_deformation* deformation);
 void khora_note_change(khora_drawing* drawing, khora_box box);
 

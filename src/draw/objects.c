@@ -66,6 +66,12 @@ static bool add_object(khora_drawing* drawing, entity_entry* entry, const kind_k
     return true;
 }
 
+const khora_mat4* khora_drawn_matrix(const khora_world* world, khora_entity entity,
+                                     const khora_deformation* deformation) {
+    const khora_world_transform* space = deformation ? khora_world_transform_get(world, deformation->space) : NULL;
+    return &(space ? space : khora_world_transform_get(world, entity))->matrix;
+}
+
 uint8_t khora_shape_flags(const khora_mat4* matrix, const khora_deformation* deformation) {
     unsigned flags = khora_mat4_determinant3(*matrix) < 0 ? KIND_MIRRORED : 0;
     flags |= deformation && deformation->skinned ? KIND_SKINNED : 0;
@@ -82,7 +88,8 @@ khora_result khora_remake_objects(khora_drawing* drawing, entity_entry* entry, k
         return KHORA_OK;
     }
     entry->mesh = renderable->mesh.index;
-    entry->flags = khora_shape_flags(&transform->matrix, khora_deformation_get(drawing->world, entry->entity));
+    const khora_deformation* deformation = khora_deformation_get(drawing->world, entry->entity);
+    entry->flags = khora_shape_flags(khora_drawn_matrix(drawing->world, entry->entity, deformation), deformation);
     entry->flags |= renderable->casts_no_shadow ? KIND_NO_SHADOW : 0;
     const gpu_mesh* mesh = khora_find_mesh(&drawing->mirror, renderable->mesh);
     const khora_mesh* source = khora_mesh_get(drawing->mirror.assets, renderable->mesh);

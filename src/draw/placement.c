@@ -37,8 +37,8 @@ static khora_box place_entity(khora_drawing* drawing, placement place, placed_ra
     if (entry->object_count == 0) {
         return changed;
     }
-    const khora_mat4* matrix = &khora_world_transform_get(drawing->world, entry->entity)->matrix;
     const khora_deformation* deformation = khora_deformation_get(drawing->world, entry->entity);
+    const khora_mat4* matrix = khora_drawn_matrix(drawing->world, entry->entity, deformation);
     if (khora_shape_flags(matrix, deformation) != (entry->flags & ~KIND_NO_SHADOW)) {
         entry->stale = true;
         range->reshaped = true;

@@ -57,6 +57,28 @@ static void compare_with_still(khora_engine* engine, const stage* s, khora_asset
     assert_int_in_range(count_differences(&bent, &unshadowed), 100, PIXELS);
 }
 
+// With one side drawn, so that a mesh which is turned inside out shows.
+static void the_node_of_a_skin_is_ignored(khora_engine* engine, const stage* s) {
+    khora_entity root = khora_spawn_model(s->world, s->assets, &(khora_spawn_desc){.model = s->puppet}, NULL);
+    khora_entity body = khora_find_descendant(s->world, root, "body");
+    picture plain;
+    picture changed;
+    draw(engine, 0, &plain);
+    const khora_vec3 scales[] = {{-1, 1, 1}, {1, 0, 1}, khora_literal_scale((khora_vec3){0})};
+    for (int i = 0; i < KHORA_COUNT(scales); i++) {
+        khora_transform_edit(s->world, body)->scale = scales[i];
+        draw(engine, 0, &changed);
+        assert_int_in_range(count_differences(&plain, &changed), 0, 2);
+    }
+    khora_transform_edit(s->world, root)->position.y = 100;
+    draw(engine, 0, &changed);
+    khora_entity_destroy(s->world, root);
+    picture empty;
+    draw(engine, 0, &empty);
+    assert_int_in_range(count_differences(&empty, &changed), 0, 2);
+    assert_int_in_range(count_differences(&empty, &plain), 50, PIXELS);
+}
+
 static void skins_and_morphs_are_drawn_with_their_shadows(void** state) {
     (void)state;
     khora_engine_desc desc = {.headless = true, .width = SIZE, .height = SIZE, .no_sky = true};
@@ -80,6 +102,7 @@ static void skins_and_morphs_are_drawn_with_their_shadows(void** state) {
     khora_asset material = khora_material_create(s.assets, &matte, NULL);
     compare_with_still(engine, &s, material, WAVE);
     compare_with_still(engine, &s, material, BOW);
+    the_node_of_a_skin_is_ignored(engine, &s);
     khora_engine_destroy(engine);
 }
 

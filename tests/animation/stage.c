@@ -233,7 +233,8 @@ static float mesh_error(comparison* c, int index, const khora_mesh* mesh) {
         given[i] = khora_mat4_transpose((khora_mat4){{rows[0], rows[1], rows[2], {0, 0, 0, 1}}});
         specified[i] = khora_mat4_multiply(c->globals[source->joints[i]], source->inverse_bind[i]);
     }
-    khora_mat4 placed = khora_world_transform_get(c->stage->world, c->entities[index])->matrix;
+    khora_entity space = deformation->space.generation != 0 ? deformation->space : c->entities[index];
+    khora_mat4 placed = khora_world_transform_get(c->stage->world, space)->matrix;
     float worst = 0;
     for (const khora_primitive* p = mesh->primitives; p < mesh->primitives + mesh->primitive_count; p++) {
         for (uint32_t vertex = 0; vertex < p->vertex_count; vertex++) {

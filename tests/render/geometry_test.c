@@ -76,7 +76,7 @@ static void morphs_then_joints_move_each_instance_by_its_own_pose(void** state) 
                                 {0, 0, 0.1f, 0}, {0.1f, 0, 0, 0}, {0, 0.1f, 0, -1}, {0, 0, 0.1f, 0}};
     assert_int_equal(khora_set_poses(test.drawing, poses, KHORA_COUNT(poses), NULL), KHORA_OK);
     for (uint32_t i = 0; i < 2; i++) {
-        khora_deformation bend = {2, i, true, true, {{-1, -1, -1}, {1, 1, 1}}};
+        khora_deformation bend = {2, i, true, true, {{-1, -1, -1}, {1, 1, 1}}, {0}};
         khora_deformation_set(test.world, place(&test, mesh, white, (khora_transform){0}), &bend);
     }
     paint(&test);
