@@ -2,9 +2,11 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <bit>
 
 namespace dom = simdjson::dom;
+namespace ondemand = simdjson::ondemand;
 
 struct khora_json_document {
     dom::document tree;
@@ -23,7 +25,106 @@ template <typename T> bool read(khora_json value, T& result) {
     return value.document != nullptr && std::bit_cast<dom::element>(value).get(result) == simdjson::SUCCESS;
 }
 
-khora_result describe(simdjson::error_code code, uint32_t most_depth, khora_error* error) {
+// Reads all of a value, and so stops at its first fault.
+// NOLINTNEXTLINE(misc-no-recursion): `depth` bounds it.
+simdjson::error_code visit(simdjson::simdjson_result<ondemand::value> value, int depth) {
+    constexpr int deepest = 64;
+    ondemand::json_type type{};
+    simdjson::error_code code = depth < deepest ? value.type().get(type) : simdjson::DEPTH_ERROR;
+    if (code != simdjson::SUCCESS) {
+        return code;
+    }
+    switch (type) {
+    case ondemand::json_type::object:
+        for (auto member : value.get_object()) {
+            code = member.unescaped_key().error();
+            code = code != simdjson::SUCCESS ? code : visit(member.value(), depth + 1);
+            if (code != simdjson::SUCCESS) {
+                break;
+            }
+        }
+        return code;
+    case ondemand::json_type::array:
+        for (auto item : value.get_array()) {
+            code = visit(item, depth + 1);
+            if (code != simdjson::SUCCESS) {
+                break;
+            }
+        }
+        return code;
+    case ondemand::json_type::string:
+        return value.get_string().error();
+    case ondemand::json_type::number:
+        return value.get_double().error();
+    case ondemand::json_type::boolean:
+        return value.get_bool().error();
+    default:
+        bool is_null = false;
+        return value.is_null().get(is_null) == simdjson::SUCCESS && is_null ? simdjson::SUCCESS : simdjson::TAPE_ERROR;
+    }
+}
+
+// Where the first fault is, or `npos`. Only simdjson's other parser can tell.
+size_t find_fault(std::string_view text) {
+    const simdjson::padded_string padded(text);
+    ondemand::parser parser;
+    ondemand::document document;
+    if (padded.data() == nullptr || parser.iterate(padded).get(document) != simdjson::SUCCESS) {
+        return std::string_view::npos;
+    }
+    const simdjson::error_code code = visit(document.get_value(), 0);
+    const char* place = nullptr;
+    const bool found = code != simdjson::DEPTH_ERROR && code != simdjson::INCOMPLETE_ARRAY_OR_OBJECT &&
+                       document.current_location().get(place) == simdjson::SUCCESS;
+    return found ? static_cast<size_t>(place - padded.data()) : std::string_view::npos;
+}
+
+// The start of the first line that is not UTF-8.
+size_t find_bad_encoding(std::string_view text) {
+    size_t start = 0;
+    for (size_t end = text.find('\n');
+         end != std::string_view::npos && simdjson::validate_utf8(text.substr(start, end - start));
+         end = text.find('\n', start)) {
+        start = end + 1;
+    }
+    return start;
+}
+
+const char* cause_of(simdjson::error_code code, std::string_view text) {
+    switch (code) {
+    case simdjson::UTF8_ERROR:
+        return "is not UTF-8";
+    case simdjson::UNCLOSED_STRING:
+        return "is cut short, or a string lacks a quote";
+    case simdjson::UNESCAPED_CHARS:
+        return "has a line break, tab or other control character inside a string";
+    case simdjson::STRING_ERROR:
+        return "has a bad escape in a string (a backslash is written twice)";
+    case simdjson::NUMBER_ERROR:
+    case simdjson::NUMBER_OUT_OF_RANGE:
+    case simdjson::BIGINT_ERROR:
+        return "has a bad number";
+    case simdjson::T_ATOM_ERROR:
+    case simdjson::F_ATOM_ERROR:
+    case simdjson::N_ATOM_ERROR:
+        return "has a word that is not true, false or null";
+    default:
+        return text.substr(0, text.find_last_not_of(" \t\r\n") + 1).ends_with('}')
+                   ? "has a missing or stray comma, colon, bracket or value"
+                   : "is cut short, or has other text after its end";
+    }
+}
+
+khora_result describe_damage(simdjson::error_code code, std::string_view text, khora_error* error) {
+    const size_t place = code == simdjson::UTF8_ERROR ? find_bad_encoding(text) : find_fault(text);
+    if (place == std::string_view::npos) {
+        return khora_fail(error, KHORA_ERROR_FORMAT, "its JSON %s", cause_of(code, text));
+    }
+    const size_t line = 1 + static_cast<size_t>(std::ranges::count(text.substr(0, place), '\n'));
+    return khora_fail(error, KHORA_ERROR_FORMAT, "its JSON %s, near line %zu", cause_of(code, text), line);
+}
+
+khora_result describe(simdjson::error_code code, std::string_view text, uint32_t most_depth, khora_error* error) {
     switch (code) {
     case simdjson::MEMALLOC:
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for its JSON");
@@ -33,8 +134,7 @@ khora_result describe(simdjson::error_code code, uint32_t most_depth, khora_erro
     case simdjson::CAPACITY:
         return khora_fail(error, KHORA_ERROR_LIMIT, "its JSON is over the limit of 4 GiB");
     default:
-        return khora_fail(error, KHORA_ERROR_FORMAT, "its JSON is damaged or cut short: %s",
-                          simdjson::error_message(code));
+        return describe_damage(code, text, error);
     }
 }
 
@@ -50,7 +150,7 @@ khora_result khora_json_parse(const char* text, size_t size, bool padded, uint32
         code = parser.parse_into_document(parsed->tree, text, size, !padded).error();
     }
     if (code != simdjson::SUCCESS) {
-        return describe(code, most_depth, error);
+        return describe(code, {text, size}, most_depth, error);
     }
     *document = parsed.release();
     return KHORA_OK;
