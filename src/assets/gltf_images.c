@@ -38,15 +38,8 @@ void khora_gltf_list_images(khora_gltf* gltf) {
     }
 }
 
-int khora_gltf_use_image(khora_gltf* gltf, khora_gltf_derived use) {
-    khora_gltf_image* image = &gltf->images[use.source];
-    bool converted = use.glossiness >= 0;
-    if (!converted && (!image->used || image->header.color_space == use.color_space)) {
-        image->used = true;
-        image->header.color_space = use.color_space;
-        return use.source;
-    }
-    int* latest = &image->latest_derived[converted];
+// `latest` remembers the last image that was made for such a use.
+static int use_derived(khora_gltf* gltf, khora_gltf_derived use, int* latest) {
     if (*latest == 0 || gltf->derived[*latest - 1].glossiness != use.glossiness) {
         if (!KHORA_RESERVE(&gltf->settings->allocator, gltf->derived, gltf->derived_capacity,
                            gltf->derived_count + 1)) {
@@ -57,6 +50,20 @@ int khora_gltf_use_image(khora_gltf* gltf, khora_gltf_derived use) {
         *latest = gltf->derived_count;
     }
     return gltf->image_count + *latest - 1;
+}
+
+int khora_gltf_use_image(khora_gltf* gltf, khora_gltf_derived use) {
+    if (use.source < 0) {
+        return use_derived(gltf, use, &gltf->placeholders[use.color_space == KHORA_COLOR_SRGB]);
+    }
+    khora_gltf_image* image = &gltf->images[use.source];
+    bool converted = use.glossiness >= 0;
+    if (!converted && (!image->used || image->header.color_space == use.color_space)) {
+        image->used = true;
+        image->header.color_space = use.color_space;
+        return use.source;
+    }
+    return use_derived(gltf, use, &image->latest_derived[converted]);
 }
 
 // An image that is missing or damaged gets a placeholder; one that breaks a rule or a limit stops the load.
@@ -179,6 +186,13 @@ static const uint8_t* draw_placeholder(khora_gltf* gltf) {
     return pixels;
 }
 
+static khora_image as_placeholder(khora_gltf* gltf, khora_image image, const uint8_t** placeholder) {
+    *placeholder = *placeholder != NULL ? *placeholder : draw_placeholder(gltf);
+    image.width = image.height = PLACEHOLDER_SIZE;
+    image.pixels = *placeholder;
+    return image;
+}
+
 static khora_image finish_image(khora_gltf* gltf, const khora_gltf_image* image, const uint8_t** placeholder) {
     khora_image finished = image->header;
     finished.pixels = image->pixels;
@@ -191,16 +205,14 @@ static khora_image finish_image(khora_gltf* gltf, const khora_gltf_image* image,
     if (image->used || image->fault != KHORA_ERROR_UNSUPPORTED) {
         khora_gltf_warn(gltf, "%.400s: %s; a placeholder is shown", label_of(image), image->cause);
     }
-    *placeholder = *placeholder != NULL ? *placeholder : draw_placeholder(gltf);
-    finished.width = finished.height = PLACEHOLDER_SIZE;
-    finished.pixels = *placeholder;
-    return finished;
+    return as_placeholder(gltf, finished, placeholder);
 }
 
-static khora_image derive(khora_gltf* gltf, khora_gltf_derived use) {
-    khora_image image = gltf->out.images[use.source];
+static khora_image derive(khora_gltf* gltf, khora_gltf_derived use, const uint8_t** placeholder) {
+    khora_image image =
+        use.source >= 0 ? gltf->out.images[use.source] : as_placeholder(gltf, (khora_image){.name = ""}, placeholder);
     image.color_space = use.color_space;
-    if (use.glossiness >= 0) {
+    if (use.glossiness >= 0 && image.pixels != NULL) {
         uint8_t* pixels = khora_gltf_allocate(gltf, gltf->out.storage, khora_image_bytes(&image), 1);
         for (size_t i = 0; pixels != NULL && i < khora_image_bytes(&image); i += 4) {
             uint8_t roughness = (uint8_t)(255.5f - use.glossiness * (float)image.pixels[i + 3]);
@@ -220,7 +232,7 @@ void khora_gltf_finish_images(khora_gltf* gltf) {
         images[i] = finish_image(gltf, &gltf->images[i], &placeholder);
     }
     for (int i = 0; i < gltf->derived_count && khora_gltf_going(gltf); i++) {
-        images[gltf->image_count + i] = derive(gltf, gltf->derived[i]);
+        images[gltf->image_count + i] = derive(gltf, gltf->derived[i], &placeholder);
     }
 }
 

@@ -95,11 +95,13 @@ static const texture_field texture_fields[] = {
 typedef struct file_texture {
     int image;
     khora_sampler sampler;
+    khora_json json;
+    bool warned;
 } file_texture;
 
 typedef struct material_reader {
     khora_gltf* gltf;
-    const file_texture* textures;
+    file_texture* textures;
     int texture_count;
     khora_json sections[SECTION_COUNT];
     float glossiness;
@@ -148,6 +150,8 @@ static void read_file_textures(material_reader* reader) {
         int sampler = khora_gltf_index(gltf, list.items[i], "sampler", sampler_count);
         textures[i].image =
             khora_gltf_index(gltf, webp.document != NULL ? webp : list.items[i], "source", gltf->image_count);
+        textures[i].json = list.items[i];
+        textures[i].warned = false;
         textures[i].sampler = sampler >= 0 ? samplers[sampler] : (khora_sampler){0};
     }
     reader->textures = textures;
@@ -165,13 +169,24 @@ static void read_factor(material_reader* reader, const factor_field* field, khor
     }
 }
 
+static void warn_if_sourceless(material_reader* reader, int index) {
+    file_texture* texture = &reader->textures[index];
+    if (texture->image < 0 && !texture->warned) {
+        const char* name = khora_gltf_name(reader->gltf, texture->json);
+        khora_gltf_warn(reader->gltf, "textures[%d]%s%.200s%s has no \"source\"; a placeholder is shown", index,
+                        name[0] != '\0' ? " (" : "", name, name[0] != '\0' ? ")" : "");
+        texture->warned = true;
+    }
+}
+
 static void read_texture(material_reader* reader, const texture_field* field, khora_material* material) {
     khora_gltf* gltf = reader->gltf;
     khora_json json = khora_gltf_object(gltf, reader->sections[field->section], field->key);
     int index = json.document != NULL ? khora_gltf_required_index(gltf, json, "index", reader->texture_count) : -1;
-    if (index < 0 || reader->textures[index].image < 0) {
+    if (index < 0) {
         return;
     }
+    warn_if_sourceless(reader, index);
     bool from_gloss = field->section == GLOSSY && field->role == KHORA_TEXTURE_METALLIC_ROUGHNESS;
     khora_gltf_derived use = {reader->textures[index].image, field->color_space, from_gloss ? reader->glossiness : -1};
     khora_texture* texture = &material->textures[field->role];
@@ -192,8 +207,8 @@ static float read_texture_factor(material_reader* reader, section where, const c
 
 // A primitive has two UV sets, so a higher one that a material asks for takes the place of one that it does not.
 static khora_gltf_uv_sets choose_uv_sets(khora_gltf* gltf, khora_material* material) {
-    khora_gltf_uv_sets sets = {{0, 1}};
-    bool taken[2] = {false, false};
+    khora_gltf_uv_sets sets = {.source = {0, 1}};
+    bool* taken = sets.taken;
     for (int role = 0; role < KHORA_TEXTURE_ROLE_COUNT; role++) {
         const khora_texture* texture = &material->textures[role];
         if (texture->image.generation != 0 && texture->uv_set < 2) {
@@ -213,6 +228,50 @@ static khora_gltf_uv_sets choose_uv_sets(khora_gltf* gltf, khora_material* mater
         material->textures[role].uv_set = wanted >= 2 ? slot : wanted;
     }
     return sets;
+}
+
+static bool clashes(const khora_gltf_uv_sets* held, int place, const khora_gltf_uv_sets* wanted, int slot) {
+    return held->taken[place] && wanted->taken[slot] && held->source[place] != wanted->source[slot];
+}
+
+static void swap_uv_sets(khora_gltf_uv_sets* sets, khora_material* material) {
+    const khora_gltf_uv_sets before = *sets;
+    for (int slot = 0; slot < 2; slot++) {
+        sets->taken[slot] = before.taken[1 - slot];
+        sets->source[slot] = sets->taken[slot] ? before.source[1 - slot] : slot;
+    }
+    for (int role = 0; role < KHORA_TEXTURE_ROLE_COUNT; role++) {
+        khora_texture* texture = &material->textures[role];
+        texture->uv_set = texture->image.generation != 0 ? 1 - texture->uv_set : 0;
+    }
+}
+
+static void add_uv_sets(khora_gltf* gltf, khora_gltf_uv_sets* held, uint32_t material) {
+    khora_gltf_uv_sets* wanted = &gltf->uv_sets[material];
+    bool fits = !clashes(held, 0, wanted, 0) && !clashes(held, 1, wanted, 1);
+    bool fits_swapped = !clashes(held, 0, wanted, 1) && !clashes(held, 1, wanted, 0);
+    if (!fits && fits_swapped && !wanted->settled) {
+        swap_uv_sets(wanted, &gltf->out.materials[material]);
+    }
+    wanted->settled = true;
+    for (int slot = 0; slot < 2; slot++) {
+        if (clashes(held, slot, wanted, slot)) {
+            khora_gltf_warn(gltf, "its variants need too many UV sets, so set %d stands in for set %d in materials[%u]",
+                            held->source[slot], wanted->source[slot], material);
+        } else if (wanted->taken[slot]) {
+            held->source[slot] = wanted->source[slot];
+            held->taken[slot] = true;
+        }
+    }
+}
+
+khora_gltf_uv_sets khora_gltf_uv_sets_of(khora_gltf* gltf, const khora_primitive* primitive) {
+    khora_gltf_uv_sets held = {.source = {0, 1}};
+    add_uv_sets(gltf, &held, primitive->material.index);
+    for (int i = 0; i < primitive->variant_count && khora_gltf_going(gltf); i++) {
+        add_uv_sets(gltf, &held, primitive->variants[i].material.index);
+    }
+    return held;
 }
 
 static void find_sections(material_reader* reader, khora_json json) {

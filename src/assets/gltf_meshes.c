@@ -123,8 +123,9 @@ static void read_vertices(khora_gltf* gltf, const khora_gltf_attributes* attribu
     if (primitive->normals != NULL) {
         primitive->tangents = read_attribute(gltf, attributes, "TANGENT", 4, count);
     }
+    khora_gltf_uv_sets sets = khora_gltf_uv_sets_of(gltf, primitive);
     for (int set = 0; set < 2; set++) {
-        primitive->uvs[set] = read_uvs(gltf, attributes, gltf->uv_sets[primitive->material.index].source[set], count);
+        primitive->uvs[set] = read_uvs(gltf, attributes, sets.source[set], count);
     }
     primitive->colors = khora_gltf_colors(gltf, khora_gltf_attribute(gltf, attributes, "COLOR_0"), count);
     khora_gltf_read_influences(gltf, attributes, primitive);
@@ -196,11 +197,11 @@ static bool read_primitive(khora_gltf* gltf, khora_json json, int target_count, 
     primitive->bounds = accessor_bounds(positions);
     gltf->model->counts.vertices += primitive->vertex_count;
     read_indices(gltf, json, attributes.draco, positions, primitive);
+    read_variants(gltf, json, primitive);
     read_vertices(gltf, &attributes, primitive);
     if (target_count > 0) {
         read_targets(gltf, json, target_count, primitive);
     }
-    read_variants(gltf, json, primitive);
     return primitive->index_count > 0;
 }
 

@@ -73,7 +73,7 @@ typedef struct khora_gltf_accessor {
 
 // A second image made from one in the file.
 typedef struct khora_gltf_derived {
-    int source;
+    int source; // -1 for the placeholder.
     khora_color_space color_space;
     float glossiness; // If not negative, its green is the roughness for this factor times the source's alpha.
 } khora_gltf_derived;
@@ -83,6 +83,8 @@ typedef struct khora_gltf_image khora_gltf_image;
 // The file's UV sets that a material's two stand for.
 typedef struct khora_gltf_uv_sets {
     int source[2];
+    bool taken[2]; // A texture reads it.
+    bool settled;  // A primitive relies on this order.
 } khora_gltf_uv_sets;
 
 struct khora_gltf {
@@ -126,6 +128,7 @@ struct khora_gltf {
     khora_gltf_derived* derived;
     size_t derived_capacity;
     int derived_count;
+    int placeholders[2];         // Among the derived images, from 1: as data and as colour.
     khora_gltf_uv_sets* uv_sets; // For each material.
     uint32_t* joint_limits;      // For each mesh.
 };
@@ -264,6 +267,9 @@ void khora_gltf_close_images(khora_gltf* gltf);
 // The other parts, in the order in which they are read.
 
 void khora_gltf_read_materials(khora_gltf* gltf);
+
+// The file's UV sets that a primitive must hold to serve its material and those of its variants.
+khora_gltf_uv_sets khora_gltf_uv_sets_of(khora_gltf* gltf, const khora_primitive* primitive);
 void khora_gltf_read_meshes(khora_gltf* gltf);
 void khora_gltf_read_cameras_and_lights(khora_gltf* gltf);
 void khora_gltf_read_skins(khora_gltf* gltf);

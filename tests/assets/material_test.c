@@ -95,6 +95,54 @@ static void a_high_uv_set_takes_a_free_place(void** state) {
     assert_int_equal(test->log.count, 0);
 }
 
+// UV set N starts at float N of `triangle`.
+static void variants_get_their_own_uv_sets(void** state) {
+    fixture* test = *state;
+    assert_int_equal(
+        khora_image_save(&(khora_image){.width = 1, .height = 1, .pixels = pixel}, path_in(test, "pixel.png"), NULL),
+        KHORA_OK);
+    for (int pair = 0; pair < 16; pair++) {
+        const int sets[2] = {pair / 4, pair % 4};
+        char json[2048];
+        snprintf(json, sizeof json,
+                 "'images':[{'uri':'pixel.png'}],'textures':[{'source':0}],'materials':["
+                 "{'emissiveTexture':{'index':0,'texCoord':%d}},{'emissiveTexture':{'index':0,'texCoord':%d}}],"
+                 "'extensions':{'KHR_materials_variants':{'variants':[{'name':'other'}]}},"
+                 "'accessors':[" TRIANGLE_ACCESSOR ",{'bufferView':0,'componentType':5126,'count':3,'type':'VEC2'},"
+                 "{'bufferView':0,'byteOffset':4,'componentType':5126,'count':3,'type':'VEC2'},"
+                 "{'bufferView':0,'byteOffset':8,'componentType':5126,'count':3,'type':'VEC2'},"
+                 "{'bufferView':0,'byteOffset':12,'componentType':5126,'count':3,'type':'VEC2'}],"
+                 "'meshes':[{'primitives':[{'material':0,"
+                 "'attributes':{'POSITION':0,'TEXCOORD_0':1,'TEXCOORD_1':2,'TEXCOORD_2':3,'TEXCOORD_3':4},"
+                 "'extensions':{'KHR_materials_variants':{'mappings':[{'material':1,'variants':[0]}]}}}]}]",
+                 sets[0], sets[1]);
+        const khora_primitive* primitive = primitive_of(test, load_glb(test, json, triangle, sizeof triangle), 0, 0);
+        for (int variant = 0; variant < 2; variant++) {
+            const khora_material* material =
+                khora_material_get(test->assets, khora_primitive_material(primitive, variant));
+            assert_floats(primitive->uvs[material->textures[KHORA_TEXTURE_EMISSIVE].uv_set], triangle + sets[variant],
+                          6);
+        }
+    }
+    assert_int_equal(test->log.count, 0);
+}
+
+static void a_texture_without_a_source_is_a_placeholder(void** state) {
+    fixture* test = *state;
+    const char* json =
+        "'textures':[{'name':'bark'},{}],'materials':[{'emissiveTexture':{'index':0},'normalTexture':{'index':0}}]";
+    const khora_model* model = load_glb(test, json, triangle, sizeof triangle);
+    const khora_texture* textures = khora_material_get(test->assets, model->materials[0])->textures;
+    const khora_image* color = khora_image_get(test->assets, textures[KHORA_TEXTURE_EMISSIVE].image);
+    assert_memory_equal(color->pixels, ((uint8_t[]){255, 0, 255, 255}), 4);
+    assert_int_equal(color->color_space, KHORA_COLOR_SRGB);
+    assert_int_equal(khora_image_get(test->assets, textures[KHORA_TEXTURE_NORMAL].image)->color_space,
+                     KHORA_COLOR_LINEAR);
+    assert_int_equal(model->counts.images, 0);
+    assert_int_equal(test->log.count, 1);
+    assert_int_equal(test_log_count(&test->log, "textures[0] (bark) has no \"source\""), 1);
+}
+
 static void specular_glossiness_is_converted(void** state) {
     fixture* test = *state;
     const khora_material* material = load_material(
@@ -114,6 +162,8 @@ int run_material_tests(void) {
         ASSET_TEST(samplers_and_transforms_are_read),
         ASSET_TEST(an_image_serves_as_both_colour_and_data),
         ASSET_TEST(a_high_uv_set_takes_a_free_place),
+        ASSET_TEST(variants_get_their_own_uv_sets),
+        ASSET_TEST(a_texture_without_a_source_is_a_placeholder),
         ASSET_TEST(specular_glossiness_is_converted),
     };
     return cmocka_run_group_tests_name("materials", tests, NULL, NULL);
