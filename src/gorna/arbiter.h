@@ -126,8 +126,9 @@ typedef struct khora_pricing {
     khora_counter_filter filters[KHORA_MAX_COUNTERS];
     int wave;
     bool resting;
-    bool switched; // Since it last ran.
-    float runs;    // Planned for each frame.
+    bool idles_free; // When its counters were last all zero, it took no GPU time.
+    bool switched;   // Since it last ran.
+    float runs;      // Planned for each frame.
     khora_strategy_state* strategies;
     khora_item* items;
     khora_account accounts[KHORA_RESOURCES];
@@ -358,6 +359,9 @@ void khora_member_constrain(khora_arbiter* arbiter, khora_member* member);
 
 // counters.c. Takes the values of KHORA_INPUT_CHOOSE from the first agent on, and says whether they jumped.
 bool khora_filter_counters(khora_arbiter* arbiter, const float* values, bool announced);
+
+// Whether the agent has counters, and they show no work.
+bool khora_is_idle(const khora_member* member, const khora_counters* counters);
 
 // tracker.c. Learns from the `measured` times of a frame's agents, where they are positive.
 void khora_track(khora_arbiter* arbiter, int resource, uint64_t number);

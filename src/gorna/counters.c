@@ -92,3 +92,11 @@ bool khora_filter_counters(khora_arbiter* arbiter, const float* values, bool ann
     }
     return cut;
 }
+
+bool khora_is_idle(const khora_member* member, const khora_counters* counters) {
+    bool idle = member->counter_count > 0;
+    for (int c = 0; c < member->counter_count; c++) {
+        idle &= counters->value[c] == 0;
+    }
+    return idle;
+}

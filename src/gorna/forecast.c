@@ -90,10 +90,11 @@ void khora_forecast(khora_arbiter* arbiter) {
         } else {
             forecast_untimed(member, KHORA_CPU, 0);
         }
-        if (pricing->accounts[KHORA_GPU].list.known && !pricing->resting && gpu_is_timed) {
+        bool is_free = pricing->resting || (pricing->idles_free && khora_is_idle(member, &pricing->counters));
+        if (pricing->accounts[KHORA_GPU].list.known && !is_free && gpu_is_timed) {
             forecast_timed(member, KHORA_GPU, &features, gpu_slowdown);
         } else {
-            forecast_untimed(member, KHORA_GPU, pricing->resting || gpu_is_timed ? 0 : gpu->hidden);
+            forecast_untimed(member, KHORA_GPU, is_free || gpu_is_timed ? 0 : gpu->hidden);
         }
     }
 }

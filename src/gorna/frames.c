@@ -150,8 +150,13 @@ static void attribute_gpu_time(khora_arbiter* arbiter, uint64_t number, float to
         const khora_member* member = arbiter->priced[i];
         khora_member_frame* frame = &member->pricing->frames[slot];
         float ms = times != NULL ? times[i] : total * gpu_share(member, slot) / khora_most(shares, 1e-9f);
+        // No work in no time is no evidence. Beside it, work that comes in lone frames would be taken for a hitch.
+        bool idle = khora_is_idle(member, &frame->counters);
+        if (idle && frame->runs > 0) {
+            member->pricing->idles_free = ms == 0;
+        }
         // An agent that was skipped has not become free.
-        if (number >= member->first_frame && (ms > 0 || frame->runs > 0)) {
+        if (number >= member->first_frame && (ms > 0 || (frame->runs > 0 && !idle))) {
             frame->measured[KHORA_GPU] = khora_least(ms, 1e7f) + KHORA_LEAST_MS;
             member->pricing->strategies[frame->strategy].measured[KHORA_GPU] = ms;
             attributed += ms;

@@ -196,6 +196,9 @@ static khora_result execute(void* state, khora_lane_context* context) {
         return khora_fail(context->error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for this frame's shadows");
     }
     choose_maps(shadows, context->level, &chosen);
+    if (shadows->starts_sharp) {
+        khora_report_strategy(context->engine, 0); // The time is that of the best level.
+    }
     khora_result result = chosen.count > 0 ? draw_maps(shadows, context, &chosen) : KHORA_OK;
     if (result == KHORA_OK) {
         publish(shadows, context->engine, &chosen, lights);

@@ -93,6 +93,24 @@ static void one_hitch_changes_nothing(void** state) {
     stage_end(&set);
 }
 
+static void work_that_comes_in_lone_frames_is_priced(void** state) {
+    (void)state;
+    stage set = {0};
+    stage_add(&set, "shadow", 0, 12)->has_counter = true;
+    stage_add(&set, "render", 1, 14);
+    stage_load(&set, 0, 0);
+    stage_start(&set, with_gpu);
+    stage_run(&set, 200);
+    for (int burst = 0; burst < 8; burst++) {
+        stage_load(&set, 0, 1);
+        int missed = stage_run(&set, 1).missed;
+        stage_load(&set, 0, 0);
+        missed += stage_run(&set, 100).missed;
+        assert_between(missed, 0, burst == 0); // Nothing says how dear the first will be.
+    }
+    stage_end(&set);
+}
+
 static void first_uses_cause_no_hitch(void** state) {
     (void)state;
     stage set = {0};
@@ -234,6 +252,7 @@ int run_adaptation_tests(void) {
         cmocka_unit_test(a_reason_names_the_counter_and_the_times),
         cmocka_unit_test(a_load_on_the_boundary_seldom_switches),
         cmocka_unit_test(one_hitch_changes_nothing),
+        cmocka_unit_test(work_that_comes_in_lone_frames_is_priced),
         cmocka_unit_test(first_uses_cause_no_hitch),
         cmocka_unit_test(a_slow_first_frame_does_not_condemn_a_strategy),
         cmocka_unit_test(a_spike_leaves_the_other_resource_alone),
