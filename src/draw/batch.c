@@ -6,6 +6,11 @@
 #define LEFT_OUT UINT32_MAX
 #define SORTED_ALONE 0x80000000U // In a key: the object is seen through, and has to be drawn in its own turn.
 
+// A batched object is its slot, under the angle by which its simpler mesh may stray. geometry.wgsl reads both.
+#define STRAY_SHIFT 26
+#define STRAY_STEPS_PER_RADIAN 2048.0f
+#define MOST_STRAY_STEPS 63.0f
+
 typedef struct batching {
     khora_draw_list* list;
     list_view* view;
@@ -19,37 +24,63 @@ typedef struct keyed_object {
     float depth;
 } keyed_object;
 
-static uint32_t choose_level(const gpu_primitive* primitive, float radius_in_pixels, float allowed) {
+static uint32_t choose_level(const gpu_primitive* primitive, float pixels, float allowed) {
     int level = 0;
-    while (level + 1 < primitive->level_count && primitive->levels[level + 1].error * radius_in_pixels < allowed) {
+    while (level + 1 < primitive->level_count && primitive->levels[level + 1].error * pixels < allowed) {
         level++;
     }
     return (uint32_t)level;
 }
 
-static keyed_object key_object(const batching* work, uint32_t slot) {
-    const khora_drawing* drawing = work->list->drawing;
+static float depth_of(const batching* work, uint32_t slot) {
     const view_measure* view = &work->view->measure;
-    const bounds_block* block = &drawing->objects.blocks[slot / BLOCK_SIZE];
+    const bounds_block* block = &work->list->drawing->objects.blocks[slot / BLOCK_SIZE];
     size_t lane = slot % BLOCK_SIZE;
     khora_vec3 center = {block->center[0][lane], block->center[1][lane], block->center[2][lane]};
-    uint32_t index = drawing->objects.links[slot].kind;
-    const object_kind* kind = &drawing->kinds.items[index];
-    keyed_object keyed = {index * DETAIL_LEVELS | (kind->layer == KHORA_LAYER_OPAQUE ? 0 : SORTED_ALONE),
-                          khora_vec3_dot(khora_vec3_subtract(center, view->eye), view->forward)};
-    if (work->detail.error <= 0 && work->detail.smallest <= 0) {
-        return keyed;
-    }
+    return khora_vec3_dot(khora_vec3_subtract(center, view->eye), view->forward);
+}
+
+static float radius_in_pixels(const batching* work, uint32_t slot, float depth) {
+    const view_measure* view = &work->view->measure;
+    const bounds_block* block = &work->list->drawing->objects.blocks[slot / BLOCK_SIZE];
+    size_t lane = slot % BLOCK_SIZE;
     float radius =
         khora_vec3_length((khora_vec3){block->extent[0][lane], block->extent[1][lane], block->extent[2][lane]});
 
     // The nearest part decides, though a mesh that surrounds the eye is not taken to touch it.
-    float distance = view->parallel ? 1 : khora_max(keyed.depth - radius, radius / 4);
-    float pixels = radius * view->pixels / distance;
+    float distance = view->parallel ? 1 : khora_max(depth - radius, radius / 4);
+    return radius * view->pixels / distance;
+}
+
+static keyed_object key_object(const batching* work, uint32_t slot) {
+    const khora_drawing* drawing = work->list->drawing;
+    uint32_t index = drawing->objects.links[slot].kind;
+    const object_kind* kind = &drawing->kinds.items[index];
+    keyed_object keyed = {index * DETAIL_LEVELS | (kind->layer == KHORA_LAYER_OPAQUE ? 0 : SORTED_ALONE),
+                          depth_of(work, slot)};
+    if (work->detail.error <= 0 && work->detail.smallest <= 0) {
+        return keyed;
+    }
+    float pixels = radius_in_pixels(work, slot, keyed.depth);
     keyed.key = pixels < work->detail.smallest
                     ? LEFT_OUT
                     : keyed.key + choose_level(kind_primitive(drawing, kind), pixels, work->detail.error);
     return keyed;
+}
+
+static const object_kind* kind_of(const khora_draw_list* list, uint32_t key) {
+    return &list->drawing->kinds.items[(key & ~SORTED_ALONE) / DETAIL_LEVELS];
+}
+
+static uint32_t with_stray(const batching* work, uint32_t slot, uint32_t key, float depth) {
+    uint32_t level = (key & ~SORTED_ALONE) % DETAIL_LEVELS;
+    if (level == 0 || work->view->measure.parallel) {
+        return slot;
+    }
+    const gpu_primitive* primitive = kind_primitive(work->list->drawing, kind_of(work->list, key));
+    // The simplifier's error is a mean, and the worst is about twice that.
+    float angle = 2 * primitive->levels[level].error * radius_in_pixels(work, slot, depth) / work->view->measure.pixels;
+    return slot | (uint32_t)khora_min(angle * STRAY_STEPS_PER_RADIAN + 0.9f, MOST_STRAY_STEPS) << STRAY_SHIFT;
 }
 
 // Leaves the range's part of `order` sorted by key.
@@ -78,7 +109,7 @@ static void find_runs(void* state, size_t begin, size_t end) {
         object_run run = {(uint32_t)(list->order[i] >> 32), (uint32_t)i, 0, INFINITY};
         do {
             uint32_t index = (uint32_t)list->order[i];
-            list->grouped[i++] = work->visible[index];
+            list->grouped[i++] = with_stray(work, work->visible[index], run.key, list->depths[index]);
             run.nearest = khora_min(list->depths[index], run.nearest);
         } while (i < end && list->order[i] >> 32 == run.key && !(run.key & SORTED_ALONE));
         run.count = (uint32_t)i - run.first;
@@ -94,10 +125,6 @@ static void join_runs(batching* work) {
         memmove(list->runs + work->run_count, list->runs + begin, count * sizeof *list->runs);
         work->run_count += count;
     }
-}
-
-static const object_kind* kind_of(const khora_draw_list* list, uint32_t key) {
-    return &list->drawing->kinds.items[(key & ~SORTED_ALONE) / DETAIL_LEVELS];
 }
 
 // Leaves the keys in `order`, by variant and then from the front, and returns how many there are.
@@ -180,6 +207,9 @@ khora_result khora_batch(khora_draw_list* list, int view, khora_detail detail, k
 
     // Room for the whole scene, so that turning the camera allocates nothing.
     size_t most = list->drawing->objects.slot_count + 1;
+    if (most > 1U << STRAY_SHIFT) {
+        return khora_fail(error, KHORA_ERROR_LIMIT, "at most %u objects can be drawn", (1U << STRAY_SHIFT) - 1);
+    }
     if (!RESERVE_IN(list, depths, most) || !RESERVE_IN(list, grouped, most) || !RESERVE_IN(list, runs, most) ||
         !RESERVE_IN(list, order, most) || !RESERVE_IN(list, spare, most) ||
         !RESERVE_IN(list, tallies, list->drawing->kinds.count * DETAIL_LEVELS) ||

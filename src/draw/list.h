@@ -79,7 +79,7 @@ struct khora_draw_list {
     LIST_ARRAY(view_uniforms, uniforms);
     LIST_ARRAY(uint32_t, visible); // Objects, by view.
     LIST_ARRAY(draw_batch, batches);
-    LIST_ARRAY(uint32_t, batched); // Objects, by batch: what shaders index by instance.
+    LIST_ARRAY(uint32_t, batched); // Objects, by batch, packed by batch.c: what shaders index by instance.
 
     // Room to work in.
     LIST_ARRAY(culled_range, ranges);

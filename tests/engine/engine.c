@@ -204,6 +204,37 @@ static void a_shortcut_logs_its_failure(void** state) {
     khora_engine_destroy(engine);
 }
 
+// A ball is convex, so wherever it faces the sun, casting shadows changes nothing.
+static void a_simpler_mesh_is_not_shadowed_by_its_full_self(void** state) {
+    (void)state;
+    enum { SIDE = 160 };
+    static uint8_t reds[2][SIDE * SIDE];
+    for (int i = 0; i < 2; i++) {
+        khora_engine* engine = create((khora_engine_desc){.headless = true,
+                                                          .width = SIDE,
+                                                          .height = SIDE,
+                                                          .no_sky = true,
+                                                          .runtime.gorna.quality = KHORA_QUALITY_MAX});
+        khora_light sun = {KHORA_LIGHT_DIRECTIONAL, .intensity = 3,
+                           .shadows = i == 0 ? KHORA_SHADOWS_ON : KHORA_SHADOWS_OFF};
+        khora_add_camera(engine, (khora_vec3){0, 0, 2}, (khora_vec3){0, 0, 0});
+        khora_add_light(engine, &sun, (khora_vec3){0, 0, 2});
+        khora_add_shape(engine, &(khora_shape){.kind = KHORA_SHAPE_SPHERE}, NULL, (khora_vec3){0, 0, 0});
+        assert_int_equal(khora_pin(khora_engine_runtime(engine), "render", "ForwardPlus@50", NULL), KHORA_OK);
+        const khora_image* picture = khora_engine_picture(engine, NULL);
+        for (size_t pixel = 0; pixel < sizeof reds[i]; pixel++) {
+            reds[i][pixel] = picture->pixels[4 * pixel];
+        }
+        khora_engine_destroy(engine);
+    }
+    for (int y = SIDE / 2 - 20; y < SIDE / 2 + 20; y++) {
+        for (int x = SIDE / 2 - 20; x < SIDE / 2 + 20; x++) {
+            assert_true(reds[1][y * SIDE + x] > 100);
+            assert_int_in_range(reds[0][y * SIDE + x] - reds[1][y * SIDE + x], -3, 3);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_engines_draw_their_own_worlds),
@@ -211,6 +242,7 @@ int main(void) {
         cmocka_unit_test(a_move_just_before_extraction_shows_in_that_frame),
         cmocka_unit_test(the_loop_ends_after_the_frame_that_quits),
         cmocka_unit_test(a_steady_frame_allocates_nothing),
+        cmocka_unit_test(a_simpler_mesh_is_not_shadowed_by_its_full_self),
         cmocka_unit_test(a_shortcut_logs_its_failure),
         cmocka_unit_test(a_failed_start_says_why_and_leaks_nothing),
     };

@@ -79,7 +79,8 @@ fn unit(v: vec3f) -> vec3f {
 
 @vertex
 fn vertex(in: Vertex) -> Fragment {
-    let object = objects[batched[in.instance]];
+    let entry = batched[in.instance];
+    let object = objects[entry & 0x3ffffffu];
     var out: Fragment;
     var position = in.position;
 #if MORPHED
@@ -110,6 +111,10 @@ fn vertex(in: Vertex) -> Fragment {
     normal = unit(transform_normal(skin, normal));
 #endif
     out.normal = unit(transform_normal(object.rows, normal));
+#if LIT
+    // A simpler mesh lies partly inside the full one, which would shadow it, so it is lit from where that may be.
+    out.position += out.normal * (f32(entry >> 26u) / 2048.0 * length(position));
+#endif
 #endif
 
 #if TANGENTS
