@@ -218,9 +218,12 @@ static void a_simpler_mesh_is_not_shadowed_by_its_full_self(void** state) {
         khora_light sun = {KHORA_LIGHT_DIRECTIONAL, .intensity = 3,
                            .shadows = i == 0 ? KHORA_SHADOWS_ON : KHORA_SHADOWS_OFF};
         khora_add_camera(engine, (khora_vec3){0, 0, 2}, (khora_vec3){0, 0, 0});
-        khora_add_light(engine, &sun, (khora_vec3){0, 0, 2});
+        khora_add_light(engine, &sun, (khora_vec3){1, 1, 3});
         khora_add_shape(engine, &(khora_shape){.kind = KHORA_SHAPE_SPHERE}, NULL, (khora_vec3){0, 0, 0});
         assert_int_equal(khora_pin(khora_engine_runtime(engine), "render", "ForwardPlus@50", NULL), KHORA_OK);
+        // The first frame asks for the simpler meshes.
+        assert_int_equal(khora_engine_frame(engine, NULL), KHORA_OK);
+        assert_int_equal(khora_engine_frame(engine, NULL), KHORA_OK);
         const khora_image* picture = khora_engine_picture(engine, NULL);
         for (size_t pixel = 0; pixel < sizeof reds[i]; pixel++) {
             reds[i][pixel] = picture->pixels[4 * pixel];
