@@ -48,6 +48,10 @@ KHORA_API khora_entity khora_parent(const khora_world* world, khora_entity entit
 KHORA_API khora_entity khora_first_child(const khora_world* world, khora_entity entity);
 KHORA_API khora_entity khora_next_sibling(const khora_world* world, khora_entity entity);
 
+/// The next entity without a parent, by rising index. Start from zero; `after` need not be alive. A whole walk reads
+/// every index once.
+KHORA_API khora_entity khora_next_root(const khora_world* world, khora_entity after);
+
 /// The entity after `current` in a walk that starts at `root` and visits each parent before its children.
 KHORA_API khora_entity khora_next_descendant(const khora_world* world, khora_entity root, khora_entity current);
 

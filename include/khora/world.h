@@ -65,6 +65,12 @@ KHORA_API size_t khora_entity_count(const khora_world* world);
 /// More than the index of any entity so far.
 KHORA_API size_t khora_entity_index_limit(const khora_world* world);
 
+/// The living entity that has this index, or zero.
+KHORA_API khora_entity khora_entity_at(const khora_world* world, size_t index);
+
+/// Bytes reserved for components, the hierarchy, names and watches. The cost follows the number of tables.
+KHORA_API size_t khora_world_memory(const khora_world* world);
+
 // Entities and components.
 
 /// An entity with copies of the given components. Zero on failure.
@@ -82,6 +88,10 @@ KHORA_API bool khora_entity_equals(khora_entity a, khora_entity b);
 
 /// How many components and tags the entity has; 0 if it is not alive.
 KHORA_API int khora_component_count(const khora_world* world, khora_entity entity);
+
+/// The type and data of the entity's component number `index`, from 0, for tools that list them. Zeroed if there is no
+/// such. The type's name lasts as long as the world; the numbering lasts until the entity gains or loses a component.
+KHORA_API khora_component_value khora_component_at(const khora_world* world, khora_entity entity, int index);
 
 /// The component, or NULL if the entity lacks it or is not alive.
 KHORA_API const void* khora_component_get(const khora_world* world, khora_entity entity, khora_component_key key);

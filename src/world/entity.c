@@ -223,6 +223,19 @@ int khora_component_count(const khora_world* world, khora_entity entity) {
     return khora_is_current(world, entity) ? (int)world->tables[world->records[entity.index].table].column_count : 0;
 }
 
+khora_component_value khora_component_at(const khora_world* world, khora_entity entity, int index) {
+    if (index < 0 || index >= khora_component_count(world, entity)) {
+        return (khora_component_value){0};
+    }
+    const khora_entity_record* record = &world->records[entity.index];
+    const khora_column* column = &world->tables[record->table].columns[index];
+    const khora_component_record* component = column->component;
+    return (khora_component_value){
+        .type = {component->name, component->size, component->alignment, component->key},
+        .data = khora_cell(column, record->row),
+    };
+}
+
 const void* khora_component_get(const khora_world* world, khora_entity entity, khora_component_key key) {
     if (!khora_is_current(world, entity)) {
         return NULL;

@@ -93,17 +93,27 @@ static uint32_t living_index(const khora_world* world, khora_entity entity) {
 }
 
 khora_entity khora_parent(const khora_world* world, khora_entity entity) {
-    return khora_entity_at(world, khora_node_at(&world->hierarchy, living_index(world, entity)).parent);
+    return khora_id_at(world, khora_node_at(&world->hierarchy, living_index(world, entity)).parent);
 }
 
 khora_entity khora_first_child(const khora_world* world, khora_entity entity) {
-    return khora_entity_at(world, khora_node_at(&world->hierarchy, living_index(world, entity)).first_child);
+    return khora_id_at(world, khora_node_at(&world->hierarchy, living_index(world, entity)).first_child);
 }
 
 khora_entity khora_next_sibling(const khora_world* world, khora_entity entity) {
-    return khora_entity_at(world, khora_sibling_after(&world->hierarchy, living_index(world, entity)));
+    return khora_id_at(world, khora_sibling_after(&world->hierarchy, living_index(world, entity)));
+}
+
+khora_entity khora_next_root(const khora_world* world, khora_entity after) {
+    for (uint64_t index = (uint64_t)after.index + 1; index < world->record_count; index++) {
+        if (khora_node_at(&world->hierarchy, (uint32_t)index).parent == 0 &&
+            world->records[index].table != KHORA_NO_TABLE) {
+            return khora_id_at(world, (uint32_t)index);
+        }
+    }
+    return (khora_entity){0};
 }
 
 khora_entity khora_next_descendant(const khora_world* world, khora_entity root, khora_entity current) {
-    return khora_entity_at(world, khora_walk_subtree(&world->hierarchy, root.index, living_index(world, current)));
+    return khora_id_at(world, khora_walk_subtree(&world->hierarchy, root.index, living_index(world, current)));
 }

@@ -14,6 +14,7 @@ void khora_forget_name(khora_world* world, uint32_t index) {
     uint64_t hash = hash_name(names->texts[index]);
     uint32_t first = khora_map_get(&names->first_by_hash, hash);
     khora_map_put(&names->first_by_hash, hash, khora_ring_remove(names->namesakes, first, index));
+    names->text_bytes -= strlen(names->texts[index]) + 1;
     khora_release(&world->allocator, names->texts[index]);
     names->texts[index] = NULL;
 }
@@ -42,6 +43,7 @@ khora_result khora_set_name(khora_world* world, khora_entity entity, const char*
     memcpy(text, name, size);
     khora_forget_name(world, entity.index);
     names->texts[entity.index] = text;
+    names->text_bytes += size;
     uint64_t hash = hash_name(text);
     uint32_t first = khora_map_get(&names->first_by_hash, hash);
     khora_map_put(&names->first_by_hash, hash, khora_ring_append(names->namesakes, first, entity.index));
@@ -60,7 +62,7 @@ khora_entity khora_find_entity(const khora_world* world, const char* name) {
     while (index != 0 && strcmp(names->texts[index], name) != 0) {
         index = khora_ring_after(names->namesakes, first, index);
     }
-    return khora_entity_at(world, index);
+    return khora_id_at(world, index);
 }
 
 khora_entity khora_find_descendant(const khora_world* world, khora_entity root, const char* name) {

@@ -41,6 +41,7 @@ typedef struct khora_component_record {
     char name[KHORA_NAME_SIZE];
     khora_component_key key;
     uint32_t size;
+    uint32_t alignment;
     uint64_t watches;                          // One bit for each watch that follows it.
     uint8_t watch_bits[KHORA_MAX_WATCHES + 1]; // Its bit in each watch's `written`.
     khora_query holders;                       // The tables that have it.
@@ -112,6 +113,7 @@ typedef struct khora_names {
     khora_ring* namesakes; // Entities whose names hash alike, oldest first.
     size_t namesake_capacity;
     khora_map first_by_hash;
+    size_t text_bytes;
 } khora_names;
 
 // The last list of components given to `khora_entity_create`, which is usually the next one too.
@@ -221,7 +223,7 @@ static inline bool khora_is_living(const khora_world* world, khora_entity entity
 }
 
 // Index 0 gives the zero entity.
-static inline khora_entity khora_entity_at(const khora_world* world, uint32_t index) {
+static inline khora_entity khora_id_at(const khora_world* world, uint32_t index) {
     return (khora_entity){index, world->records[index].generation};
 }
 

@@ -70,6 +70,7 @@ static khora_result add_component(khora_world* world, const khora_component_type
     snprintf(component->name, sizeof component->name, "%s", type->name);
     component->key = type->key;
     component->size = type->size;
+    component->alignment = type->alignment;
     khora_subscribe_component(world, component);
     world->components[world->component_count++] = component;
     khora_map_put(&world->component_by_key, type->key, (uint32_t)world->component_count);
@@ -187,4 +188,30 @@ size_t khora_entity_count(const khora_world* world) {
 
 size_t khora_entity_index_limit(const khora_world* world) {
     return world->record_count;
+}
+
+khora_entity khora_entity_at(const khora_world* world, size_t index) {
+    bool living = index < world->record_count && world->records[index].table != KHORA_NO_TABLE;
+    return khora_id_at(world, living ? (uint32_t)index : 0);
+}
+
+size_t khora_world_memory(const khora_world* world) {
+    const khora_hierarchy* hierarchy = &world->hierarchy;
+    const khora_names* names = &world->names;
+    size_t bytes = world->record_capacity * sizeof *world->records + hierarchy->capacity * sizeof *hierarchy->nodes +
+                   (hierarchy->sibling_capacity + names->namesake_capacity) * sizeof(khora_ring) +
+                   names->capacity * sizeof *names->texts + names->first_by_hash.capacity * sizeof(khora_map_entry) +
+                   names->text_bytes;
+    for (size_t i = 0; i < world->table_count; i++) {
+        const khora_table* table = &world->tables[i];
+        bytes += table->capacity * sizeof *table->entities;
+        for (uint32_t column = 0; column < table->column_count; column++) {
+            bytes += table->capacity * table->columns[column].size;
+        }
+    }
+    for (int i = 0; i < KHORA_COUNT(world->watches); i++) {
+        const khora_watch* watch = world->watches[i];
+        bytes += watch != NULL ? watch->capacity * (sizeof *watch->known + sizeof *watch->marks) : 0;
+    }
+    return bytes;
 }

@@ -79,6 +79,51 @@ static void bindings_get_the_same_key_as_the_macro(void** state) {
     assert_int_equal(khora_describe_component("odd", 0, 1).key, odd_key());
 }
 
+static void listed_components_make_a_copy(void** state) {
+    khora_world* world = *state;
+    khora_entity original = KHORA_ENTITY(world, counter_value(&(counter){7}), odd_value());
+    khora_component_value values[] = {khora_component_at(world, original, 0), khora_component_at(world, original, 1)};
+    assert_string_equal(values[0].type.name, "counter");
+    assert_int_equal(values[1].type.size, 0);
+    assert_null(khora_component_at(world, original, 2).type.name);
+    assert_null(khora_component_at(world, original, -1).type.name);
+
+    khora_world* other = khora_world_create(NULL, NULL);
+    khora_entity copy = khora_entity_create(other, values, KHORA_COUNT(values), NULL);
+    assert_int_equal(counter_get(other, copy)->value, 7);
+    assert_true(odd_has(other, copy));
+    khora_world_destroy(other);
+
+    khora_entity_destroy(world, original);
+    assert_null(khora_component_at(world, original, 0).type.name);
+}
+
+static void roots_are_the_living_without_a_parent(void** state) {
+    khora_world* world = *state;
+    khora_entity none = {0};
+    khora_entity first = place(world, 0, none);
+    place(world, 0, first);
+    khora_entity dead = place(world, 0, none);
+    khora_entity bare = KHORA_ENTITY(world, odd_value());
+    khora_entity_destroy(world, dead);
+    assert_true(khora_entity_equals(khora_next_root(world, none), first));
+    assert_true(khora_entity_equals(khora_next_root(world, first), bare));
+    assert_true(khora_entity_equals(khora_next_root(world, dead), bare));
+    assert_true(khora_entity_equals(khora_next_root(world, bare), none));
+    assert_true(khora_entity_equals(khora_entity_at(world, bare.index), bare));
+    assert_true(khora_entity_equals(khora_entity_at(world, dead.index), none));
+    assert_true(khora_entity_equals(khora_entity_at(world, SIZE_MAX), none));
+}
+
+static void memory_covers_what_is_stored(void** state) {
+    khora_world* world = *state;
+    size_t needed = 1000 * (sizeof(khora_transform) + sizeof(khora_world_transform));
+    for (int i = 0; i < 1000; i++) {
+        place(world, 0, (khora_entity){0});
+    }
+    assert_in_range(khora_world_memory(world), needed, 2 * needed);
+}
+
 static void a_worn_out_index_is_retired(void** state) {
     khora_world* world = *state;
     khora_entity first = KHORA_ENTITY(world, odd_value());
@@ -279,6 +324,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(misuse_is_named),
         WORLD_TEST(bindings_get_the_same_key_as_the_macro),
+        WORLD_TEST(listed_components_make_a_copy),
+        WORLD_TEST(roots_are_the_living_without_a_parent),
+        WORLD_TEST(memory_covers_what_is_stored),
         WORLD_TEST(a_worn_out_index_is_retired),
         WORLD_TEST(zeroed_transforms_are_the_identity_unless_meant),
         WORLD_TEST(only_what_moved_is_updated),
