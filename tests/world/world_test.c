@@ -121,7 +121,7 @@ static void memory_covers_what_is_stored(void** state) {
     for (int i = 0; i < 1000; i++) {
         place(world, 0, (khora_entity){0});
     }
-    assert_in_range(khora_world_memory(world), needed, 2 * needed);
+    assert_uint_in_range(khora_world_memory(world), needed, 2 * needed);
 }
 
 static void a_worn_out_index_is_retired(void** state) {
