@@ -102,6 +102,9 @@ KHORA_API bool khora_reserve(const khora_allocator* allocator, void* items, size
 #define KHORA_RESERVE(allocator, items, capacity, count)                                                               \
     khora_reserve(allocator, (void*)&(items), &(capacity), (size_t)(count), sizeof(*(items)))
 
+/// The bytes of physical memory that this process holds, or 0 where that is not known. Takes about 10 microseconds.
+KHORA_API uint64_t khora_resident_memory(void);
+
 typedef enum khora_log_level { KHORA_LOG_INFO, KHORA_LOG_WARNING, KHORA_LOG_ERROR } khora_log_level;
 
 /// Where messages go; zero prints warnings and errors to standard error. `write` is called from any thread.

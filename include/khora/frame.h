@@ -103,4 +103,42 @@ typedef enum khora_outcome {
 /// The completion map. It stays readable between frames, on the frame thread.
 KHORA_API khora_outcome khora_agent_outcome(const khora_runtime* runtime, khora_agent_id agent);
 
+typedef enum khora_span_kind {
+    KHORA_SPAN_HOST,  ///< The host's own work, such as its runtime hooks.
+    KHORA_SPAN_FRAME, ///< Reported after the frame's phases, agents and tasks.
+    KHORA_SPAN_PHASE, ///< The agents of one phase; also extraction, and the choice of strategies.
+    KHORA_SPAN_AGENT, ///< One run. `detail` is its phase, or "extract".
+    KHORA_SPAN_LANE,  ///< One hook, which `detail` names.
+    KHORA_SPAN_TASK,  ///< A spawned task, a job, or one thread's share of a parallel loop.
+    KHORA_SPAN_WAIT,  ///< From `khora_report_wait`.
+    KHORA_SPAN_GPU,   ///< A pass, reported once the GPU has finished it. `detail` is its agent.
+} khora_span_kind;
+
+/// A stretch of work. Those of one thread nest, and the innermost is reported first; waits and passes stand apart.
+typedef struct khora_span {
+    khora_span_kind kind;
+    const char* name;
+    const char* detail; ///< May be NULL.
+    int64_t start;      ///< On the system's clock, `khora_now(NULL)`, whatever the runtime's is.
+    int64_t end;
+    uint64_t number; ///< A frame's number, or the wave of an agent's run.
+    int thread;      ///< Set by the runtime: 0 is the frame thread, and others are numbered as they first report.
+} khora_span;
+
+/// Receives each span, with its strings, for the length of the call. Calls come from any thread, one at a time. It must
+/// be quick, and must not call the runtime.
+typedef struct khora_tracer {
+    void (*receive)(void* state, const khora_span* span);
+    void* state; ///< Borrowed.
+} khora_tracer;
+
+/// Adds a tracer, of at most 4. While there is none, nothing is timed for them. On the frame thread, at any time.
+KHORA_API khora_result khora_add_tracer(khora_runtime* runtime, khora_tracer tracer, khora_error* error);
+
+/// Removes every tracer that equals this one, which is not called once this returns. On the frame thread.
+KHORA_API void khora_remove_tracer(khora_runtime* runtime, khora_tracer tracer);
+
+/// Hands a span of your own to the tracers of the runtime whose pool this is, if it has any. Also from a job.
+KHORA_API void khora_report_span(khora_pool* pool, const khora_span* span);
+
 KHORA_END_DECLARATIONS

@@ -34,14 +34,28 @@ static void hide_control_characters(char* text) {
     }
 }
 
+// A message that fills its buffer may end in part of a character, so a last one of several bytes is left out.
+static void tidy(char* text, size_t size, int wanted_length) {
+    if (wanted_length >= (int)size) {
+        char* last = text + size - 2;
+        for (int i = 0; i < 3 && ((unsigned char)*last & 0xC0) == 0x80; i++) {
+            last--;
+        }
+        if ((unsigned char)*last >= 0xC0) {
+            *last = '\0';
+        }
+    }
+    hide_control_characters(text);
+}
+
 khora_result khora_fail(khora_error* error, khora_result code, const char* format, ...) {
     if (error != NULL) {
         khora_error filled = {.code = code};
         va_list arguments;
         va_start(arguments, format);
-        vsnprintf(filled.message, sizeof filled.message, format, arguments);
+        int length = vsnprintf(filled.message, sizeof filled.message, format, arguments);
         va_end(arguments);
-        hide_control_characters(filled.message);
+        tidy(filled.message, sizeof filled.message, length);
         *error = filled;
     }
     return code;
@@ -51,9 +65,9 @@ void khora_log(const khora_logger* logger, khora_log_level level, const char* fo
     char message[2048];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    int length = vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    hide_control_characters(message);
+    tidy(message, sizeof message, length);
     if (logger != NULL && logger->write != NULL) {
         logger->write(logger->context, level, message);
     } else if (level != KHORA_LOG_INFO) {

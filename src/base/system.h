@@ -1,4 +1,5 @@
-// Every system call that the core makes. A port to another system implements this header and nothing else.
+// Every system call that the core makes. A port to another system implements this header, with
+// `khora_usable_cores` and `khora_resident_memory`.
 #pragma once
 
 #include <khora/base.h>
@@ -21,11 +22,13 @@ typedef pthread_t khora_thread_handle;
 #define KHORA_CACHE_LINE 64
 
 // Marks a function that every frame runs. The linker puts these side by side, so that a frame that starts on a cold
-// core has few pages of code to find.
+// core has few pages of code to find. The other mark keeps a function, and the branches to it, out of their way.
 #ifdef __GNUC__
 #define KHORA_EVERY_FRAME __attribute__((hot))
+#define KHORA_RARELY __attribute__((cold, noinline))
 #else
 #define KHORA_EVERY_FRAME
+#define KHORA_RARELY
 #endif
 
 #define KHORA_FOREVER INT64_MAX

@@ -5,8 +5,10 @@
 #include <khora/pool.h>
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -108,6 +110,17 @@ void* khora_system_allocate(size_t size, size_t alignment) {
 
 void khora_system_release(void* memory) {
     free(memory);
+}
+
+uint64_t khora_resident_memory(void) {
+    char text[128] = "";
+    int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    if (file < 0) {
+        return 0;
+    }
+    const char* second_number = read(file, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
+    close(file);
+    return second_number != NULL ? strtoull(second_number, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
 }
 
 int khora_usable_cores(void) {

@@ -8,6 +8,8 @@
 #define WIN32_LEAN_AND_MEAN
 #include <windows.h>
 
+#include <psapi.h>
+
 #ifndef CREATE_WAITABLE_TIMER_HIGH_RESOLUTION
 #define CREATE_WAITABLE_TIMER_HIGH_RESOLUTION 2
 #endif
@@ -105,6 +107,11 @@ void* khora_system_allocate(size_t size, size_t alignment) {
 
 void khora_system_release(void* memory) {
     _aligned_free(memory);
+}
+
+uint64_t khora_resident_memory(void) {
+    PROCESS_MEMORY_COUNTERS counters;
+    return K32GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters) ? counters.WorkingSetSize : 0;
 }
 
 int khora_usable_cores(void) {

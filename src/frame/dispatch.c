@@ -77,6 +77,31 @@ static khora_result execute_timed(khora_runtime* runtime, khora_step* step, khor
     return result;
 }
 
+static inline khora_result execute(khora_runtime* runtime, khora_step* step, khora_engine_context* context) {
+    return step->timed || runtime->dispatcher.samples ? execute_timed(runtime, step, context)
+                                                      : step->execute(step->state, context);
+}
+
+static int wave_of(const khora_schedule* schedule, const khora_step* step) {
+    int low = 0;
+    for (int high = schedule->wave_count - 1; low < high;) {
+        int middle = (low + high + 1) / 2;
+        bool is_past = schedule->waves[middle].first > step - schedule->steps;
+        low = is_past ? low : middle;
+        high = is_past ? middle - 1 : high;
+    }
+    return low;
+}
+
+KHORA_RARELY static khora_result execute_traced(khora_runtime* runtime, khora_step* step,
+                                                khora_engine_context* context) {
+    int64_t began = khora_system_now();
+    khora_result result = execute(runtime, step, context);
+    khora_span_end(runtime->pool, began, KHORA_SPAN_AGENT, step->agent->name.text,
+                   khora_phase_name(runtime, context->phase), (uint64_t)wave_of(&runtime->schedule, step));
+    return result;
+}
+
 static inline void run_step(khora_runtime* runtime, khora_call* call, khora_step* step) {
     khora_agent_mark* mark = mark_of(runtime, step->id);
     if (is_blocked(mark)) {
@@ -88,8 +113,8 @@ static inline void run_step(khora_runtime* runtime, khora_call* call, khora_step
     context->deck = &step->agent->shard;
     context->lane_inputs = &step->agent->lane_inputs;
     call->error.code = KHORA_OK;
-    khora_result result = step->timed || runtime->dispatcher.samples ? execute_timed(runtime, step, context)
-                                                                     : step->execute(step->state, context);
+    khora_result result = khora_is_on(&runtime->dispatcher.traced) ? execute_traced(runtime, step, context)
+                                                                   : execute(runtime, step, context);
     bool is_quiet = result == KHORA_OK && atomic_load_explicit(&mark->flags, memory_order_relaxed) == 0;
     // A failure in an earlier run of this frame stands.
     if ((is_quiet || settle(call, step->agent, result)) &&
@@ -103,7 +128,7 @@ static inline khora_step* take_step(const khora_runtime* runtime, khora_cursor* 
     return &runtime->schedule.steps[cursor->order != NULL ? cursor->order[position] : position];
 }
 
-static inline void run_cursor(khora_runtime* runtime, khora_call* call, khora_chunk* chunk, khora_cursor* cursor,
+static inline void run_cursor(khora_runtime* runtime, khora_call* call, khora_step_chunk* chunk, khora_cursor* cursor,
                               uintptr_t thread) {
     chunk->cursor = cursor;
     atomic_store_explicit(&chunk->thread, thread, memory_order_relaxed);
@@ -119,7 +144,7 @@ static void begin_shared_call(khora_call* call, khora_runtime* runtime, const kh
     call->context.phase = wave->phase;
 }
 
-static bool run_next_of(khora_runtime* runtime, khora_chunk* chunk, uintptr_t thread) {
+static bool run_next_of(khora_runtime* runtime, khora_step_chunk* chunk, uintptr_t thread) {
     if (atomic_load_explicit(&chunk->thread, memory_order_relaxed) != thread ||
         chunk->cursor->next == chunk->cursor->end) {
         return false;
@@ -143,7 +168,7 @@ static void run_chunk(void* state, size_t index, size_t end) {
     (void)end;
     const shared_wave* shared = state;
     khora_runtime* runtime = shared->runtime;
-    khora_chunk* chunk = &runtime->schedule.chunks[(size_t)shared->wave->first + index];
+    khora_step_chunk* chunk = &runtime->schedule.chunks[(size_t)shared->wave->first + index];
     khora_cursor cursor = {shared->wave, runtime->schedule.longest_first, chunk->first, chunk->end};
     khora_call call;
     begin_shared_call(&call, runtime, shared->wave);
@@ -237,32 +262,44 @@ static void run_wave(khora_runtime* runtime, khora_wave* wave, uintptr_t thread)
 KHORA_EVERY_FRAME void khora_dispatch_phase(khora_runtime* runtime, int position) {
     const khora_schedule* schedule = &runtime->schedule;
     uintptr_t thread = khora_thread_identity();
+    int64_t began = khora_span_begin(&runtime->dispatcher.traced);
     for (int number = schedule->phase_waves[position]; number < schedule->phase_waves[position + 1]; number++) {
         run_wave(runtime, &schedule->waves[number], thread);
+    }
+    if (began != 0) {
+        const char* name = khora_phase_name(runtime, runtime->phases.order[position]);
+        khora_span_end(runtime->pool, began, KHORA_SPAN_PHASE, name, NULL, 0);
+    }
+}
+
+static void extract(khora_runtime* runtime, khora_agent_entry* agent) {
+    khora_agent_record* record = &agent->record;
+    khora_call call;
+    khora_call_init(&call, runtime);
+    khora_call_enter(&call, agent);
+    call.context.bus = &runtime->bus;
+    int64_t began = khora_span_begin(&runtime->dispatcher.traced);
+    khora_result result = record->hooks.info.extract(record->hooks.info.state, &call.context, record->counters);
+    khora_span_end(runtime->pool, began, KHORA_SPAN_AGENT, agent->name.text, "extract", 0);
+    if (!settle(&call, agent, result)) {
+        block(runtime, record->id, KHORA_OUTCOME_FAILED);
+    }
+    // One NaN would spoil all that GORNA has learnt.
+    for (int counter = 0; counter < KHORA_MAX_COUNTERS; counter++) {
+        float value = record->counters[counter];
+        record->counters[counter] = isfinite(value) && value > 0 ? value : 0;
     }
 }
 
 KHORA_EVERY_FRAME void khora_dispatch_extract(khora_runtime* runtime) {
+    int64_t began = runtime->schedule.extractor_count > 0 ? khora_span_begin(&runtime->dispatcher.traced) : 0;
     for (int i = 0; i < runtime->schedule.extractor_count; i++) {
         khora_agent_entry* agent = runtime->schedule.extractors[i];
-        khora_agent_record* record = &agent->record;
-        if (is_blocked(mark_of(runtime, record->id))) {
-            continue;
-        }
-        khora_call call;
-        khora_call_init(&call, runtime);
-        khora_call_enter(&call, agent);
-        call.context.bus = &runtime->bus;
-        if (!settle(&call, agent,
-                    record->hooks.info.extract(record->hooks.info.state, &call.context, record->counters))) {
-            block(runtime, record->id, KHORA_OUTCOME_FAILED);
-        }
-        // One NaN would spoil all that GORNA has learnt.
-        for (int counter = 0; counter < KHORA_MAX_COUNTERS; counter++) {
-            float value = record->counters[counter];
-            record->counters[counter] = isfinite(value) && value > 0 ? value : 0;
+        if (!is_blocked(mark_of(runtime, agent->record.id))) {
+            extract(runtime, agent);
         }
     }
+    khora_span_end(runtime->pool, began, KHORA_SPAN_PHASE, "Extract", NULL, 0);
 }
 
 void khora_dispatcher_init(khora_runtime* runtime) {
@@ -304,6 +341,7 @@ KHORA_EVERY_FRAME void khora_dispatch_warm_up(const khora_runtime* runtime) {
 KHORA_EVERY_FRAME khora_result khora_dispatch_begin_frame(khora_runtime* runtime, khora_error* error) {
     khora_dispatcher* dispatcher = &runtime->dispatcher;
     khora_schedule* schedule = &runtime->schedule;
+    dispatcher->frame_span = khora_span_begin(&dispatcher->traced);
     if (!schedule->is_current) {
         if (khora_schedule_build(runtime, error) != KHORA_OK) {
             return KHORA_ERROR_OUT_OF_MEMORY;

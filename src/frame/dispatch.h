@@ -9,13 +9,15 @@ typedef struct khora_dispatcher {
     int64_t deadline;       // When the phases should end. Optional agents that would pass it are skipped.
     int64_t clock_overhead; // Of one reading, which is not the agent's time.
     int64_t usual_time;     // Of the phases, when every agent was last timed.
+    int64_t frame_span;     // When the frame began, if it is traced.
     int samples_due;        // Coming frames in which every agent is timed.
     bool samples;
     bool plan_changed;
+    atomic_bool traced;   // As the pool's, whose memory a short frame need not touch.
     atomic_bool troubled; // Some agent has failed or been skipped in this frame.
     khora_sharing sharing;
-    khora_chunk inline_chunk; // The wave that the frame thread is running alone.
-    khora_call call;          // The frame thread's.
+    khora_step_chunk inline_chunk; // The wave that the frame thread is running alone.
+    khora_call call;               // The frame thread's.
 } khora_dispatcher;
 
 void khora_dispatcher_init(khora_runtime* runtime);

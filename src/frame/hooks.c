@@ -52,7 +52,15 @@ khora_result khora_remove_hook(khora_runtime* runtime, const khora_hook* hook, k
 }
 
 void khora_hooks_run(khora_runtime* runtime, khora_hook_point point, khora_phase phase) {
+    static const char* const names[KHORA_HOOK_POINT_COUNT] = {
+        [KHORA_HOOK_UPDATE] = "Update hooks",
+        [KHORA_HOOK_BEFORE_EXTRACT] = "Hooks before extraction",
+        [KHORA_HOOK_BEFORE_PHASE] = "Hooks before a phase",
+        [KHORA_HOOK_AFTER_PHASE] = "Hooks after a phase",
+        [KHORA_HOOK_DRAIN] = "Drain hooks",
+    };
     khora_call* host = &runtime->host;
+    int64_t began = khora_span_begin(&runtime->dispatcher.traced);
     for (size_t i = 0; i < runtime->hooks.count; i++) {
         const khora_hook* hook = &runtime->hooks.hooks[i];
         if (hook->point != point || (phases_of(hook) & phase) == 0) {
@@ -66,4 +74,5 @@ void khora_hooks_run(khora_runtime* runtime, khora_hook_point point, khora_phase
         }
     }
     host->context.phase = 0;
+    khora_span_end(runtime->pool, began, KHORA_SPAN_HOST, names[point], NULL, 0);
 }

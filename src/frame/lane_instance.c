@@ -126,6 +126,7 @@ khora_lane_instance* khora_add_lane(const khora_engine_context* context, const k
         return NULL;
     }
     instance->agent = agent;
+    instance->traced = &agent->runtime->dispatcher.traced;
     instance->agent_id = context->agent;
     instance->name = name;
     instance->slots = (khora_slots){.runtime = context->runtime,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frame/call.h"
+#include "frame/tracing.h"
 
 // What a lane that runs as a job takes with it, since the frame that started it ends.
 typedef struct khora_lane_job {
@@ -16,6 +17,7 @@ typedef struct khora_lane_job {
 struct khora_lane_instance {
     khora_lane lane; // With its defaults filled in; it has at least one level.
     khora_agent_entry* agent;
+    const atomic_bool* traced; // The dispatcher's.
     khora_agent_id agent_id;
     khora_lane_stage stage;
     int level;        // Of the latest run.
@@ -57,7 +59,9 @@ static inline khora_result khora_lane_call(khora_lane_instance* lane, khora_lane
     }
     khora_lane_context context = khora_lane_context_for(lane, lane->level, engine, counters);
     engine->error->code = KHORA_OK;
+    int64_t began = khora_span_begin(lane->traced);
     khora_result result = hook(lane->lane.state, &context);
+    khora_span_end(engine->pool, began, KHORA_SPAN_LANE, lane->name.text, hook_name, 0);
     if (khora_is_failure(result)) {
         khora_lane_describe_failure(lane, hook_name, result, engine->error);
     }

@@ -59,7 +59,7 @@ static void divide_into_chunks(khora_schedule* schedule, khora_wave* wave, float
     wave->chunk_count = 0;
     int end = wave->first + wave->count;
     for (int position = wave->first; position < end;) {
-        khora_chunk* chunk = &schedule->chunks[wave->first + wave->chunk_count++];
+        khora_step_chunk* chunk = &schedule->chunks[wave->first + wave->chunk_count++];
         chunk->first = position;
         float cost = 0;
         while (position < end && cost < chunk_cost) {

@@ -6,7 +6,7 @@
 
 #include "base/system.h"
 
-#include <khora/pool.h>
+#include <khora/frame.h>
 
 #include <stdatomic.h>
 
@@ -58,10 +58,23 @@ typedef struct khora_dormitory {
     khora_monitor monitor;
 } khora_dormitory;
 
+enum { KHORA_MAX_TRACERS = 4 };
+
+// The pool keeps the tracers, since its jobs outlast frames. All of this is under `lock`.
+typedef struct khora_tracers {
+    khora_monitor lock;
+    khora_tracer list[KHORA_MAX_TRACERS];
+    int count;
+    uintptr_t* threads; // The identity of each number.
+    size_t thread_count;
+    size_t thread_capacity;
+} khora_tracers;
+
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the padding keeps busy fields apart.
 struct khora_workers {
     khora_pool frame_view;
     khora_pool background_view;
+    atomic_bool traced;
     int threads;
     int started;
     khora_thread* handles;
@@ -90,6 +103,7 @@ struct khora_workers {
     khora_task_queue tasks;
     khora_task_queue jobs;
     khora_batch batches[KHORA_BATCH_COUNT];
+    khora_tracers tracers;
 };
 
 // pool_workers.c

@@ -2,6 +2,7 @@
 #include "frame/pool.h"
 
 #include "base/bits.h"
+#include "frame/tracing.h"
 
 struct khora_job {
     khora_task task;
@@ -41,6 +42,15 @@ static size_t run_ranges(khora_workers* workers, int entry, size_t most) {
     return ran;
 }
 
+// A wave's items are agents, which have spans of their own.
+static int64_t begin_share(const khora_workers* workers, int entry) {
+    return UINT64_C(1) << entry != KHORA_WORK_WAVE ? khora_span_begin(&workers->traced) : 0;
+}
+
+static void end_share(khora_workers* workers, int64_t began) {
+    khora_span_end(&workers->frame_view, began, KHORA_SPAN_TASK, "parallel for", NULL, 0);
+}
+
 // The opener keeps range 0 for itself. There are at least two.
 static void run_batch(khora_workers* workers, int entry, int helpers, khora_work_set wanted, khora_waiter waiter) {
     khora_batch* batch = &workers->batches[entry];
@@ -54,8 +64,10 @@ static void run_batch(khora_workers* workers, int entry, int helpers, khora_work
                                                     : khora_workers_spinning(workers));
     khora_workers_rouse_waiters(workers);
 
+    int64_t began = begin_share(workers, entry);
     run_range(batch->function, batch->state, batch->count, batch->grain, 0);
     size_t ran = 1 + run_ranges(workers, entry, SIZE_MAX);
+    end_share(workers, began);
     if (atomic_fetch_sub(&batch->unfinished, ran) != ran) {
         khora_workers_wait(workers, &batch->unfinished, wanted, waiter);
     }
@@ -142,7 +154,9 @@ static bool run_queued(khora_workers* workers, khora_work_set kind, const khora_
     }
     khora_monitor_unlock(&workers->queue_lock);
     if (task != NULL) {
+        int64_t began = khora_span_begin(&workers->traced);
         task->function(task->state);
+        khora_span_end(&workers->frame_view, began, KHORA_SPAN_TASK, kind == KHORA_WORK_JOBS ? "job" : "task", NULL, 0);
         finish(workers, task->unfinished, 1);
     }
     return task != NULL;
@@ -158,9 +172,11 @@ bool khora_workers_help(khora_workers* workers, khora_work_set wanted) {
             }
             continue;
         }
+        int64_t began = begin_share(workers, entry);
         // Background ranges are taken singly, so that frame work never waits behind a whole loop.
         size_t ran = run_ranges(workers, entry, (kind & KHORA_WORK_BACKGROUND) != 0 ? 1 : SIZE_MAX);
         if (ran > 0) {
+            end_share(workers, began);
             finish(workers, &workers->batches[entry].unfinished, ran);
             return true;
         }

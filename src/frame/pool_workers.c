@@ -173,6 +173,7 @@ khora_pool* khora_pool_create(const khora_pool_desc* desc, khora_error* error) {
     khora_monitor_init(&workers->idle.monitor);
     khora_monitor_init(&workers->waiting.monitor);
     khora_monitor_init(&workers->queue_lock);
+    khora_monitor_init(&workers->tracers.lock);
     if (workers->task_system.submit == NULL && start_threads(workers, error) != KHORA_OK) {
         khora_pool_destroy(&workers->frame_view);
         return NULL;
@@ -198,7 +199,9 @@ void khora_pool_destroy(khora_pool* pool) {
     khora_monitor_destroy(&workers->idle.monitor);
     khora_monitor_destroy(&workers->waiting.monitor);
     khora_monitor_destroy(&workers->queue_lock);
+    khora_monitor_destroy(&workers->tracers.lock);
     khora_allocator allocator = workers->allocator;
+    khora_release(&allocator, workers->tracers.threads);
     khora_release(&allocator, workers->handles);
     khora_release(&allocator, workers);
 }

@@ -209,13 +209,13 @@ static size_t rank_agents(builder* build) {
 
 // In one block, so that a small schedule is on one or two pages of memory. The strictest alignment comes first.
 static bool allocate_schedule(khora_schedule* schedule, const khora_allocator* allocator, size_t agents, size_t steps) {
-    size_t step_size = sizeof(khora_step) + sizeof(khora_chunk) + sizeof(khora_wave) + sizeof(int);
+    size_t step_size = sizeof(khora_step) + sizeof(khora_step_chunk) + sizeof(khora_wave) + sizeof(int);
     size_t agent_size = sizeof(khora_agent_entry*) + sizeof(khora_agent_mark);
     schedule->steps = khora_allocate(allocator, steps * step_size + agents * agent_size, 1);
     if (schedule->steps == NULL) {
         return false;
     }
-    schedule->chunks = (khora_chunk*)(schedule->steps + steps);
+    schedule->chunks = (khora_step_chunk*)(schedule->steps + steps);
     schedule->extractors = (khora_agent_entry**)(schedule->chunks + steps);
     schedule->waves = (khora_wave*)(schedule->extractors + agents);
     schedule->longest_first = (int*)(schedule->waves + steps);

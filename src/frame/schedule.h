@@ -21,12 +21,12 @@ typedef struct khora_step {
 } khora_step;
 
 // Steps that one thread takes together, since a claim costs more than a tiny agent does.
-typedef struct khora_chunk {
+typedef struct khora_step_chunk {
     _Atomic uintptr_t thread; // Who is running it, for as long as it has steps that have not started.
     struct khora_cursor* cursor;
     int first; // Positions in `longest_first`.
     int end;
-} khora_chunk;
+} khora_step_chunk;
 
 typedef struct khora_wave {
     int first; // Positions in `steps`, and in the arrays beside it.
@@ -57,7 +57,7 @@ typedef struct khora_schedule {
     int extractor_count;
     khora_step* steps;
     khora_wave* waves;
-    khora_chunk* chunks;
+    khora_step_chunk* chunks;
     int* longest_first;
     khora_agent_mark* first_marks; // How the roster's marks start each frame.
     khora_agent_entry** extractors;

@@ -6,6 +6,7 @@
 #include "frame/hooks.h"
 #include "frame/slot_table.h"
 #include "frame/timeline.h"
+#include "frame/tracing.h"
 
 typedef enum khora_frame_state {
     KHORA_FRAME_CLOSED,
@@ -15,16 +16,16 @@ typedef enum khora_frame_state {
 } khora_frame_state;
 
 // An agent that is being added or removed. Its hooks may add and remove others, so these nest, on the stack.
-typedef struct khora_change {
+typedef struct khora_roster_change {
     const khora_agent_entry* agent;
-    const struct khora_change* outer;
-} khora_change;
+    const struct khora_roster_change* outer;
+} khora_roster_change;
 
 struct khora_runtime {
     khora_frame_state frame_state;
     bool has_begun; // A first frame.
     bool mode_changes;
-    const khora_change* change; // The innermost adding or removing of an agent that is under way.
+    const khora_roster_change* change; // The innermost adding or removing of an agent that is under way.
     khora_pool* pool;
     struct khora_controller* controller;
 

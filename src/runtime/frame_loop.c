@@ -96,7 +96,9 @@ static void run_fixed_steps(khora_runtime* runtime) {
 
 static void choose_and_run_phases(khora_runtime* runtime) {
     khora_frame_progress progress = progress_of(runtime);
+    int64_t began = khora_span_begin(&runtime->dispatcher.traced);
     int64_t limit = khora_controller_choose(runtime->controller, &progress);
+    khora_span_end(runtime->pool, began, KHORA_SPAN_PHASE, "Choose", NULL, 0);
     if (limit != KHORA_FOREVER) {
         runtime->dispatcher.deadline = runtime->began + runtime->waited + limit - runtime->tail;
     }
@@ -135,6 +137,8 @@ KHORA_EVERY_FRAME void khora_runtime_end_frame(khora_runtime* runtime) {
         return;
     }
     khora_frame_finish_tasks(&runtime->frame);
+    khora_span_end(runtime->pool, runtime->dispatcher.frame_span, KHORA_SPAN_FRAME, "Frame", NULL,
+                   runtime->timeline.time.frame);
     // GORNA is told only of frames for which it chose.
     if (runtime->frame_state == KHORA_FRAME_RAN && runtime->schedule.is_current) {
         khora_frame_progress progress = progress_of(runtime);
@@ -169,5 +173,7 @@ void khora_report_wait(khora_runtime* runtime, int64_t nanoseconds) {
     if (nanoseconds > 0) {
         runtime->waited += nanoseconds;
         runtime->dispatcher.deadline += runtime->dispatcher.deadline != KHORA_FOREVER ? nanoseconds : 0;
+        int64_t now = khora_span_begin(&runtime->dispatcher.traced);
+        khora_span_end(runtime->pool, now > nanoseconds ? now - nanoseconds : 0, KHORA_SPAN_WAIT, "Wait", NULL, 0);
     }
 }

@@ -4,7 +4,7 @@
 #include "gorna/controller.h"
 
 static bool is_changing(const khora_agent_entry* agent) {
-    const khora_change* change = agent->runtime->change;
+    const khora_roster_change* change = agent->runtime->change;
     while (change != NULL && change->agent != agent) {
         change = change->outer;
     }
@@ -53,7 +53,7 @@ static khora_agent_entry* enrol(khora_runtime* runtime, const khora_agent* agent
         khora_agent_entry_destroy(entry);
         return NULL;
     }
-    khora_change change = {entry, runtime->change};
+    khora_roster_change change = {entry, runtime->change};
     runtime->change = &change;
     khora_result result = initialize(entry, error);
     runtime->change = change.outer;
@@ -83,7 +83,7 @@ khora_result khora_remove_agent(khora_runtime* runtime, khora_agent_id agent, kh
         return khora_fail(error, KHORA_ERROR_MISUSE, "cannot remove agent %s while it is starting or shutting down",
                           entry->name.text);
     }
-    khora_change change = {entry, runtime->change};
+    khora_roster_change change = {entry, runtime->change};
     runtime->change = &change;
     if (is_governed(entry)) {
         khora_controller_remove_agent(runtime->controller, &entry->record);

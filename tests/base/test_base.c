@@ -81,11 +81,35 @@ static void random_numbers_and_hashes_match_their_references(void** state) {
     }
 }
 
+static void a_long_message_ends_on_a_whole_character(void** state) {
+    (void)state;
+    khora_error error;
+    for (int inside = 1; inside < 4; inside++) {
+        int padding = (int)sizeof error.message - 1 - inside;
+        khora_fail(&error, KHORA_ERROR_FAILED, "%*s\xF0\x9F\x8F\xAE", padding, "");
+        assert_int_equal(strlen(error.message), padding);
+    }
+}
+
+static void resident_memory_counts_what_is_touched(void** state) {
+    (void)state;
+    enum { SIZE = 32 << 20 };
+    uint64_t before = khora_resident_memory();
+    if (before == 0) {
+        skip();
+    }
+    void* memory = khora_allocate(NULL, SIZE, 1);
+    assert_int_in_range(khora_resident_memory() - before, SIZE / 2, 8 * (int64_t)SIZE);
+    khora_release(NULL, memory);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(allocations_are_zeroed_aligned_and_checked_for_overflow),
         cmocka_unit_test(a_growing_array_keeps_its_items_even_when_growth_fails),
         cmocka_unit_test(messages_cannot_steer_a_terminal),
+        cmocka_unit_test(a_long_message_ends_on_a_whole_character),
+        cmocka_unit_test(resident_memory_counts_what_is_touched),
         cmocka_unit_test(an_error_can_be_wrapped_in_place),
         cmocka_unit_test(a_manual_clock_sleeps_only_forwards),
         cmocka_unit_test(the_system_clock_never_wakes_early),

@@ -69,3 +69,4 @@ int run_scheduling_tests(void);
 int run_slot_tests(void);
 int run_stock_agent_tests(void);
 int run_time_tests(void);
+int run_tracing_tests(void);

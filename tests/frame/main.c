@@ -3,6 +3,6 @@
 int main(void) {
     int failures = run_pool_tests() + run_slot_tests() + run_registration_tests() + run_scheduling_tests() +
                    run_time_tests() + run_frame_context_tests() + run_lane_tests() + run_stock_agent_tests() +
-                   run_property_tests();
+                   run_tracing_tests() + run_property_tests();
     return failures != 0;
 }
