@@ -29,6 +29,12 @@ KHORA_API void khora_drawing_destroy(khora_drawing* drawing);
 /// object of a new kind appears once it can be drawn.
 KHORA_API void khora_set_streaming(khora_drawing* drawing, bool streaming);
 
+/// The GPU's copy of an image, borrowed until the next extraction, or NULL until all of it has arrived.
+KHORA_API const khora_gpu_texture* khora_drawing_image(const khora_drawing* drawing, khora_asset image);
+
+/// The bytes of GPU memory that hold images, meshes, materials and objects. It visits every asset.
+KHORA_API uint64_t khora_drawing_memory(const khora_drawing* drawing);
+
 typedef struct khora_drawing_service {
     khora_drawing* drawing;
 } khora_drawing_service;

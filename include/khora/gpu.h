@@ -75,6 +75,14 @@ KHORA_API void khora_gpu_destroy(khora_gpu* gpu);
 /// Owned by `gpu`, and kept up to date.
 KHORA_API const khora_gpu_info* khora_gpu_get_info(const khora_gpu* gpu);
 
+typedef struct khora_gpu_counts {
+    size_t objects; ///< WebGPU objects of every type that have not been released.
+    int faults;     ///< Calls that WebGPU has found invalid so far, apart from shaders that did not compile.
+} khora_gpu_counts;
+
+/// For finding leaks and mistakes.
+KHORA_API khora_gpu_counts khora_gpu_count(const khora_gpu* gpu);
+
 /// Adds the `khora_gpu_service`, and the hooks that find each frame's output, submit, present and report times. A lost
 /// device then makes `khora_runtime_run` fail with KHORA_ERROR_DEVICE. One runtime at a time.
 KHORA_API khora_result khora_gpu_attach(khora_gpu* gpu, khora_runtime* runtime, khora_error* error);

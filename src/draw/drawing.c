@@ -111,6 +111,35 @@ void khora_set_streaming(khora_drawing* drawing, bool streaming) {
     drawing->streaming = streaming;
 }
 
+const khora_gpu_texture* khora_drawing_image(const khora_drawing* drawing, khora_asset image) {
+    const gpu_image* copy = khora_find_image(&drawing->mirror, image);
+    return copy ? &copy->texture : NULL;
+}
+
+static uint64_t size_of(WGPUBuffer buffer) {
+    return buffer ? wgpuBufferGetSize(buffer) : 0;
+}
+
+uint64_t khora_drawing_memory(const khora_drawing* drawing) {
+    const asset_mirror* mirror = &drawing->mirror;
+    uint64_t bytes = size_of(drawing->objects.buffer) + size_of(drawing->objects.updates) + size_of(drawing->poses);
+    for (size_t i = 0; i < mirror->image_capacity; i++) {
+        const khora_gpu_texture* texture = &mirror->images[i].texture;
+        bytes += (uint64_t)texture->width * (uint64_t)texture->height * 4 * 4 / 3; // Mipmaps add a third.
+    }
+    for (size_t i = 0; i < mirror->material_capacity; i++) {
+        bytes += size_of(mirror->materials[i].uniforms);
+    }
+    for (size_t i = 0; i < mirror->mesh_capacity; i++) {
+        const gpu_mesh* mesh = &mirror->meshes[i];
+        bytes += size_of(mesh->buffer);
+        for (int part = 0; part < mesh->primitive_count; part++) {
+            bytes += size_of(mesh->primitives[part].morphs) + size_of(mesh->primitives[part].simpler_indices);
+        }
+    }
+    return bytes;
+}
+
 khora_result khora_set_poses(khora_drawing* drawing, const khora_vec4* poses, size_t count, khora_error* error) {
     size_t size = count * sizeof *poses;
     khora_result result = khora_gpu_reserve_buffer(drawing->gpu, &drawing->poses, WGPUBufferUsage_Storage, size, error);

@@ -216,3 +216,18 @@ void khora_gpu_destroy(khora_gpu* gpu) {
 const khora_gpu_info* khora_gpu_get_info(const khora_gpu* gpu) {
     return &gpu->info;
 }
+
+khora_gpu_counts khora_gpu_count(const khora_gpu* gpu) {
+    WGPUGlobalReport report = {0};
+    wgpuGenerateReport(gpu->instance, &report);
+    const WGPUHubReport* hub = &report.hub;
+    const WGPURegistryReport types[] = {
+        report.surfaces, hub->pipelineLayouts, hub->shaderModules,   hub->bindGroupLayouts, hub->bindGroups,
+        hub->querySets,  hub->commandBuffers,  hub->renderPipelines, hub->computePipelines, hub->renderBundles,
+        hub->buffers,    hub->textures,        hub->textureViews,    hub->samplers};
+    khora_gpu_counts counts = {.faults = atomic_load(&gpu->faults->invalid_calls)};
+    for (int i = 0; i < KHORA_COUNT(types); i++) {
+        counts.objects += types[i].numKeptFromUser;
+    }
+    return counts;
+}

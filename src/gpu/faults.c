@@ -52,7 +52,7 @@ static void on_error(const WGPUDevice* device, WGPUErrorType type, WGPUStringVie
         }
     } else if (type == WGPUErrorType_OutOfMemory) {
         atomic_store(&faults->exhausted, true);
-    } else if (!atomic_load(&faults->lost) && atomic_fetch_add(&faults->logged, 1) < MAX_LOGGED) {
+    } else if (!atomic_load(&faults->lost) && atomic_fetch_add(&faults->invalid_calls, 1) < MAX_LOGGED) {
         char text[1024];
         copy_message(text, sizeof text, message);
         join_lines(text);
@@ -105,6 +105,7 @@ khora_result khora_check_trap(const khora_gpu* gpu, fault_trap* trap, const char
     if (trap->out_of_memory) {
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "the GPU could not %s: its memory is exhausted", action);
     }
+    atomic_fetch_add(&gpu->faults->invalid_calls, 1);
     join_lines(trap->message);
     return khora_fail(error, KHORA_ERROR_DEVICE, "the GPU could not %s: %s", action, trap->message);
 }

@@ -27,7 +27,7 @@ typedef struct gpu_faults {
         _Atomic(const void*) thread;
         fault_trap* trap;
     } traps[MAX_TRAPS];
-    atomic_int logged;
+    atomic_int invalid_calls;
     atomic_bool lost;
     atomic_bool exhausted; // Memory ran out where no caller could be told.
     const khora_logger* logger;
