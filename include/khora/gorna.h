@@ -102,6 +102,9 @@ KHORA_API khora_sensors khora_read_system_sensors(const char* root);
 /// system's counts. The DCC thread reads the system's about once a second; with `no_threads` nobody does.
 KHORA_API void khora_feed_sensors(khora_runtime* runtime, const khora_sensors* sensors);
 
+/// What the host last fed, so that two parts of a program can each change their own fields.
+KHORA_API khora_sensors khora_fed_sensors(const khora_runtime* runtime);
+
 /// The controller as a whole. Times are in milliseconds.
 typedef struct khora_gorna_state {
     float target_ms; ///< As requested.
@@ -160,6 +163,15 @@ KHORA_API size_t khora_export_costs(khora_runtime* runtime, void* bytes, size_t 
 /// it may wait for the DCC.
 KHORA_API khora_result khora_import_costs(khora_runtime* runtime, const void* bytes, size_t size, khora_error* error);
 
+/// What, other than the prices, had a say in an agent's strategy.
+typedef enum khora_hold {
+    KHORA_HOLD_NONE,
+    KHORA_HOLD_TRIAL, ///< The strategy was run to learn its cost.
+    KHORA_HOLD_PIN,
+    KHORA_HOLD_BOUND, ///< It has a least quality.
+    KHORA_HOLD_MODE,  ///< Adaptation is off or manual.
+} khora_hold;
+
 /// One agent's part in a frame. A time that was not measured is 0.
 typedef struct khora_frame_agent {
     char name[KHORA_NAME_SIZE];
@@ -168,6 +180,10 @@ typedef struct khora_frame_agent {
     float gpu_ms;
     float predicted_cpu_ms;
     float predicted_gpu_ms;
+    int runs; ///< That were timed. An agent in fixed steps may have any number.
+    khora_hold hold;
+    int counter_count;
+    float counters[KHORA_MAX_COUNTERS]; ///< As they were priced, with their jitter filtered out.
 } khora_frame_agent;
 
 /// Sent for every frame, in order, once its GPU time has come or no longer can.
@@ -178,6 +194,7 @@ typedef struct khora_frame_record {
     float gpu_ms;      ///< 0 if none came, or it was not trusted.
     float interval_ms; ///< Since the frame before began.
     float predicted_ms;
+    float floor_ms; ///< What the cheapest allowed strategies were last expected to take; 0 if not known.
     float target_ms;
     float period_ms;
     float quality;

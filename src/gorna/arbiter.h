@@ -112,6 +112,7 @@ typedef struct khora_strategy_state {
 typedef struct khora_member_frame {
     int strategy;
     bool switched;
+    bool tried;
     float runs;
     khora_counters counters;
     float counter_variance;
@@ -202,6 +203,7 @@ typedef struct khora_pending_frame {
     float quality;
     float target;
     float period;
+    float floor;
     float mean[KHORA_RESOURCES]; // By channel.
     float deviation[KHORA_RESOURCES];
     float measured[KHORA_RESOURCES]; // By resource.

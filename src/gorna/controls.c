@@ -112,6 +112,10 @@ void khora_feed_sensors(khora_runtime* runtime, const khora_sensors* sensors) {
     khora_apply_budgets(controller);
 }
 
+khora_sensors khora_fed_sensors(const khora_runtime* runtime) {
+    return khora_runtime_controller(runtime)->fed_sensors;
+}
+
 // The agents' times are in their links.
 static void send_gpu_times(khora_controller* controller, uint64_t frame, float total_ms, bool by_agent) {
     khora_arbiter* arbiter = &controller->arbiter;

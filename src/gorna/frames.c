@@ -22,6 +22,7 @@ static void remember_choice(khora_arbiter* arbiter, int slot) {
         const khora_strategy_state* strategy = &pricing->strategies[member->strategy];
         pricing->frames[slot] = (khora_member_frame){
             .strategy = member->strategy,
+            .tried = arbiter->policy.tried == member,
             .counters = pricing->counters,
             .counter_variance = pricing->counter_variance,
             .predicted = {strategy->mean[KHORA_CPU], strategy->mean[KHORA_GPU]},
@@ -62,6 +63,7 @@ void khora_open_frame(khora_arbiter* arbiter, const float* values) {
         .quality = arbiter->quality,
         .target = arbiter->conditions.target_ms,
         .period = arbiter->conditions.period_ms,
+        .floor = khora_most(channels[KHORA_CPU].floor, channels[KHORA_GPU].floor),
         .mean = {channels[KHORA_CPU].mean, channels[KHORA_GPU].mean},
         .deviation = {channels[KHORA_CPU].deviation, channels[KHORA_GPU].deviation},
         .doubtful = policy->tried != NULL || arbiter->gpu.full_speed_gauge > 0,

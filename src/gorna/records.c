@@ -23,8 +23,21 @@ void khora_notice(const khora_arbiter* arbiter, const char* topic, const char* f
     khora_emit(arbiter, &record);
 }
 
-static khora_frame_agent describe_member(const khora_member* member, int slot) {
-    khora_frame_agent agent = {0};
+static khora_hold find_hold(const khora_arbiter* arbiter, const khora_member* member, int slot) {
+    if (!khora_is_adaptive(arbiter)) {
+        return KHORA_HOLD_MODE;
+    }
+    if (member->pricing != NULL && member->pricing->frames[slot].tried) {
+        return KHORA_HOLD_TRIAL;
+    }
+    if (member->pin[0] != '\0') {
+        return KHORA_HOLD_PIN;
+    }
+    return member->min_quality > 0 ? KHORA_HOLD_BOUND : KHORA_HOLD_NONE;
+}
+
+static khora_frame_agent describe_member(const khora_arbiter* arbiter, const khora_member* member, int slot) {
+    khora_frame_agent agent = {.hold = find_hold(arbiter, member, slot)};
     int strategy = member->strategy;
     if (member->pricing != NULL) {
         const khora_member_frame* frame = &member->pricing->frames[slot];
@@ -33,6 +46,9 @@ static khora_frame_agent describe_member(const khora_member* member, int slot) {
         agent.gpu_ms = khora_most(frame->measured[KHORA_GPU] - KHORA_LEAST_MS, 0);
         agent.predicted_cpu_ms = frame->predicted[KHORA_CPU];
         agent.predicted_gpu_ms = frame->predicted[KHORA_GPU];
+        agent.runs = (int)khora_least(frame->runs, 1e9f);
+        agent.counter_count = member->counter_count;
+        memcpy(agent.counters, frame->counters.value, sizeof agent.counters);
     }
     memcpy(agent.name, member->name, KHORA_NAME_SIZE);
     memcpy(agent.strategy, khora_option_of(member, strategy)->name, KHORA_NAME_SIZE);
@@ -46,7 +62,7 @@ void khora_emit_frame(khora_arbiter* arbiter, uint64_t number, float ms) {
     for (int i = 0; i < arbiter->member_count; i++) {
         const khora_member* member = arbiter->members[i];
         if (member->menu.count > 0 && member->first_frame <= number) {
-            arbiter->frame_agents[count++] = describe_member(member, slot);
+            arbiter->frame_agents[count++] = describe_member(arbiter, member, slot);
         }
     }
     khora_record record = {.type = KHORA_RECORD_FRAME, .frame = frame->number};
@@ -57,6 +73,7 @@ void khora_emit_frame(khora_arbiter* arbiter, uint64_t number, float ms) {
         .gpu_ms = frame->measured[KHORA_GPU],
         .interval_ms = frame->interval,
         .predicted_ms = khora_most(frame->mean[KHORA_CPU], frame->mean[KHORA_GPU]),
+        .floor_ms = khora_is_adaptive(arbiter) ? frame->floor : 0,
         .target_ms = frame->target,
         .period_ms = frame->period,
         .quality = frame->quality,
