@@ -8,7 +8,7 @@ khora_use_library(khora-engine webp HEADER webp/decode.h)
 
 target_sources(khora-engine PRIVATE
     files.c storage.c store.c uri.c
-    geometry.c image.c image_jpeg.c image_png.c image_webp.c material.c mesh.c shapes.c
+    geometry.c image.c image_jpeg.c image_png.c image_save.c image_webp.c material.c mesh.c shapes.c
     sound.c sound_downmix.c sound_file.c
     draco.cpp json.cpp
     gltf.c gltf_accessors.c gltf_buffers.c gltf_cameras.c gltf_clips.c gltf_document.c gltf_draco.c gltf_fields.c

@@ -2,11 +2,7 @@
 
 #include <png.h>
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct png_source {
     const khora_file* file;
@@ -92,52 +88,4 @@ khora_result khora_decode_png(const khora_file* file, khora_image* image, uint8_
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the PNG decoder");
     }
     return read ? KHORA_OK : KHORA_ERROR_FORMAT;
-}
-
-static khora_result write_png(const khora_image* image, const char* path, const char* mode, khora_error* error) {
-    FILE* stream = fopen(path, mode);
-    if (stream == NULL) {
-        return khora_fail_with_errno(error);
-    }
-    png_image png = {
-        .version = PNG_IMAGE_VERSION,
-        .width = image->width,
-        .height = image->height,
-        .format = PNG_FORMAT_RGBA,
-        .flags = image->color_space == KHORA_COLOR_LINEAR ? PNG_IMAGE_FLAG_COLORSPACE_NOT_sRGB : 0,
-    };
-    khora_result result = KHORA_OK;
-    if (!png_image_write_to_stdio(&png, stream, 0, image->pixels, 0, NULL)) {
-        result = ferror(stream) ? khora_fail_with_errno(error) : khora_fail(error, KHORA_ERROR_IO, "%s", png.message);
-    }
-    if (fclose(stream) != 0 && result == KHORA_OK) {
-        result = khora_fail_with_errno(error);
-    }
-    return result;
-}
-
-static khora_result replace_with_png(const khora_image* image, const char* path, khora_error* error) {
-    char real[KHORA_PATH_SIZE];
-    const char* target = realpath(path, real) != NULL ? real : path;
-    char temporary[KHORA_PATH_SIZE + 64];
-    snprintf(temporary, sizeof temporary, "%s.%d-%llx", target, (int)getpid(), (long long)khora_now(NULL));
-    khora_result result = write_png(image, temporary, "wbx", error);
-    if (result == KHORA_OK && rename(temporary, target) != 0) {
-        result = khora_fail_with_errno(error);
-    }
-    if (result != KHORA_OK) {
-        remove(temporary);
-    }
-    return result;
-}
-
-khora_result khora_image_save(const khora_image* image, const char* path, khora_error* error) {
-    // A pipe or a device is written to, not replaced.
-    struct stat status;
-    bool special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    khora_result result = special ? write_png(image, path, "wb", error) : replace_with_png(image, path, error);
-    if (result != KHORA_OK && error != NULL) {
-        khora_fail(error, result, "%s: %s", path, error->message);
-    }
-    return result;
 }

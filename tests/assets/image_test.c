@@ -181,6 +181,21 @@ static void a_failed_save_keeps_the_old_file(void** state) {
     assert_memory_equal(load_image(test, "saved.png")->pixels, pixels, sizeof pixels);
 }
 
+static void opaque_and_translucent_pictures_survive_saving(void** state) {
+    enum { WIDTH = 7, HEIGHT = 5 };
+    uint8_t pixels[4 * WIDTH * HEIGHT];
+    khora_random random = {3};
+    for (int i = 0; i < KHORA_COUNT(pixels); i++) {
+        pixels[i] = i % 4 == 3 ? 255 : (uint8_t)khora_random_bits(&random);
+    }
+    for (int alpha = 255; alpha >= 254; alpha--) {
+        pixels[sizeof pixels - 1] = (uint8_t)alpha;
+        khora_image image = {.width = WIDTH, .height = HEIGHT, .pixels = pixels};
+        assert_int_equal(khora_image_save(&image, path_in(*state, "saved.png"), NULL), KHORA_OK);
+        assert_memory_equal(load_image(*state, "saved.png")->pixels, pixels, sizeof pixels);
+    }
+}
+
 int run_image_tests(void) {
     const struct CMUnitTest tests[] = {
         ASSET_TEST(every_form_of_png_becomes_rgba),
@@ -190,6 +205,7 @@ int run_image_tests(void) {
         ASSET_TEST(missing_and_damaged_textures_get_a_placeholder),
         ASSET_TEST(an_oversized_image_is_refused_before_its_pixels_are_allocated),
         ASSET_TEST(a_failed_save_keeps_the_old_file),
+        ASSET_TEST(opaque_and_translucent_pictures_survive_saving),
     };
     return cmocka_run_group_tests_name("images", tests, NULL, NULL);
 }
