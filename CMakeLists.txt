@@ -51,7 +51,7 @@ if(NOT KHORA_CORE_ONLY)
         set_property(TARGET khora-engine APPEND PROPERTY KHORA_LINK_FLAGS -l${runtime})
     endif()
     khora_add_folders(src/math src/world src/assets src/environment src/gpu src/draw src/platform)
-    khora_add_folders(src/render src/shadow src/physics src/audio src/animation src/engine cli)
+    khora_add_folders(src/render src/shadow src/physics src/audio src/animation src/ui src/engine cli)
 endif()
 
 if(KHORA_TESTS)

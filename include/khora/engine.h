@@ -11,6 +11,7 @@
 #include <khora/physics.h>
 #include <khora/render.h>
 #include <khora/shadow.h>
+#include <khora/ui.h>
 
 KHORA_BEGIN_DECLARATIONS
 
@@ -65,6 +66,7 @@ KHORA_API khora_audio* khora_engine_audio(const khora_engine* engine);
 KHORA_API khora_assets* khora_engine_assets(const khora_engine* engine);
 KHORA_API khora_animation* khora_engine_animation(const khora_engine* engine); ///< NULL if its agent was removed.
 KHORA_API khora_physics* khora_engine_physics(const khora_engine* engine);
+KHORA_API khora_ui* khora_engine_ui(const khora_engine* engine);
 KHORA_API struct khora_gpu* khora_engine_gpu(const khora_engine* engine);
 KHORA_API khora_input_queue* khora_engine_input_queue(const khora_engine* engine);
 

@@ -141,10 +141,12 @@ KHORA_API const khora_input* khora_input_begin_step(khora_input_queue* queue, ui
 /// Keeps every event from now on, for `khora_input_save`. To replay exactly, call it before the first frame.
 KHORA_API void khora_input_start_recording(khora_input_queue* queue);
 
-/// Writes what has been recorded to a file, which reads the same on every platform.
+/// Writes what has been recorded to a file, which reads the same on every platform. Without a recording it is
+/// KHORA_ERROR_MISUSE; a file that cannot be written is KHORA_ERROR_IO, and leaves an earlier one as it was.
 KHORA_API khora_result khora_input_save(const khora_input_queue* queue, const char* path, khora_error* error);
 
-/// Queues the events of a saved file, each for its step. On failure none is queued.
+/// Queues the events of a saved file, each for its step. On failure none is queued: KHORA_ERROR_IO if it cannot be
+/// read, KHORA_ERROR_FORMAT if it is damaged, and KHORA_ERROR_UNSUPPORTED if it has another version.
 KHORA_API khora_result khora_input_play(khora_input_queue* queue, const char* path, khora_error* error);
 
 /// Whether events from a file are still to come. Until then an engine ignores the user's devices.

@@ -13,4 +13,5 @@
 #include <khora/render.h>
 #include <khora/scene.h>
 #include <khora/shadow.h>
+#include <khora/ui.h>
 #include <khora/world.h>

@@ -157,6 +157,14 @@ static bool add_render_agent(khora_engine* engine, const khora_engine_desc* desc
     return khora_add_render_agent(engine->runtime, &desc->render, error).generation != 0;
 }
 
+static bool add_ui_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    (void)desc;
+    if (khora_add_ui_agent(engine->runtime, error).generation != 0) {
+        engine->ui = khora_ui_create(engine->runtime, error);
+    }
+    return engine->ui != NULL;
+}
+
 static bool make_sky(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
     if (desc->no_sky || desc->render.settings.environment != NULL) {
         return true;
@@ -168,9 +176,10 @@ static bool make_sky(khora_engine* engine, const khora_engine_desc* desc, khora_
 
 // A new subsystem is one more step.
 static engine_step* const steps[] = {
-    open_window,      open_gpu,         make_world,      make_assets,      make_input,          make_runtime,
-    call_host,        make_drawing,     add_window_copy, add_assets_agent, add_animation_agent, add_physics_agent,
-    add_shadow_agent, add_render_agent, add_audio_agent, make_sky,
+    open_window,         open_gpu,          make_world,       make_assets,      make_input,
+    make_runtime,        call_host,         make_drawing,     add_window_copy,  add_assets_agent,
+    add_animation_agent, add_physics_agent, add_shadow_agent, add_render_agent, add_audio_agent,
+    add_ui_agent,        make_sky,
 };
 
 bool khora_has_display(void) {
@@ -214,6 +223,7 @@ void khora_engine_destroy(khora_engine* engine) {
         khora_log(&engine->logger, KHORA_LOG_ERROR, "%s", error.message);
     }
     khora_gpu_detach(engine->gpu);
+    khora_ui_destroy(engine->ui);
     khora_drawing_destroy(engine->drawing);
     khora_runtime_destroy(engine->runtime);
     khora_audio_destroy(engine->audio);
@@ -251,6 +261,10 @@ khora_animation* khora_engine_animation(const khora_engine* engine) {
 
 khora_physics* khora_engine_physics(const khora_engine* engine) {
     return khora_find_physics(engine->runtime);
+}
+
+khora_ui* khora_engine_ui(const khora_engine* engine) {
+    return engine->ui;
 }
 
 khora_gpu* khora_engine_gpu(const khora_engine* engine) {

@@ -20,6 +20,7 @@ struct khora_engine {
     khora_runtime* runtime;
     khora_audio* audio;
     khora_drawing* drawing;
+    khora_ui* ui;
     struct khora_environment* environment;
 
     khora_window_state window_state;
@@ -32,6 +33,7 @@ struct khora_engine {
     bool frame_is_open;
     bool frame_is_running;
     bool has_drawn;
+    bool repeats_frame; // Draws the latest again, in which the game's own loop has no say.
     bool picture_is_in_memory;
 
     khora_image picture;

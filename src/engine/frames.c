@@ -65,12 +65,25 @@ static void follow_window(khora_engine* engine) {
         khora_gpu_resize(engine->gpu, now.width, now.height);
     }
     if (now.visible != before.visible) {
-        khora_feed_sensors(engine->runtime, &(khora_sensors){.background = !now.visible});
+        khora_sensors sensors = khora_fed_sensors(engine->runtime);
+        sensors.background = !now.visible;
+        khora_feed_sensors(engine->runtime, &sensors);
     }
     if (engine->follows_display && now.refresh_hz != before.refresh_hz) {
         khora_gorna_desc settings = khora_gorna_settings(engine->runtime);
         settings.vsync_hz = now.refresh_hz;
         khora_configure_gorna(engine->runtime, &settings, NULL);
+    }
+}
+
+static void begin_ui(khora_engine* engine) {
+    for (int i = 0; i < engine->frame_input->event_count; i++) {
+        khora_ui_feed(engine->ui, &engine->frame_input->events[i]);
+    }
+    if (engine->repeats_frame) {
+        khora_ui_repeat_frame(engine->ui);
+    } else {
+        khora_ui_begin_frame(engine->ui, engine->window_state.density);
     }
 }
 
@@ -90,6 +103,7 @@ static khora_result open_frame(khora_engine* engine, khora_error* error) {
     if (engine->input->quit) {
         khora_engine_quit(engine);
     }
+    begin_ui(engine);
     engine->frame_is_open = true;
     return KHORA_OK;
 }

@@ -6,8 +6,10 @@ static khora_result draw_to_memory(khora_engine* engine, khora_error* error) {
         return KHORA_OK;
     }
     khora_gpu_capture_next_frame(engine->gpu);
+    engine->repeats_frame = engine->has_drawn;
     khora_result result =
         engine->frame_is_open ? khora_engine_frame(engine, error) : khora_engine_advance(engine, 0, error);
+    engine->repeats_frame = false;
     engine->picture_is_in_memory = result == KHORA_OK;
     return result;
 }

@@ -129,6 +129,7 @@ khora_window_state khora_window_read(const khora_window* window) {
     khora_window_state state = {
         .visible = (flags & (SDL_WINDOW_MINIMIZED | SDL_WINDOW_HIDDEN | SDL_WINDOW_OCCLUDED)) == 0,
         .refresh_hz = mode != NULL ? mode->refresh_rate : 0,
+        .density = SDL_GetWindowDisplayScale(window->handle),
     };
     if ((flags & SDL_WINDOW_MINIMIZED) == 0) {
         SDL_GetWindowSizeInPixels(window->handle, &state.width, &state.height);

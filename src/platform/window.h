@@ -20,6 +20,7 @@ typedef struct khora_window_state {
     int height;
     bool visible;
     float refresh_hz; // 0 if it is not known.
+    float density;    // The pixels in a point, by the screen and the user's settings; 0 if it is not known.
 } khora_window_state;
 
 khora_window_state khora_window_read(const khora_window* window);
