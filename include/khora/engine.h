@@ -7,6 +7,7 @@
 #include <khora/animation.h>
 #include <khora/assets.h>
 #include <khora/audio.h>
+#include <khora/environment.h>
 #include <khora/input.h>
 #include <khora/physics.h>
 #include <khora/render.h>
@@ -61,6 +62,7 @@ KHORA_API void khora_engine_destroy(khora_engine* engine);
 // Its parts, which it owns.
 
 KHORA_API khora_runtime* khora_engine_runtime(const khora_engine* engine);
+KHORA_API khora_pool* khora_engine_pool(const khora_engine* engine);
 KHORA_API khora_world* khora_engine_world(const khora_engine* engine);
 KHORA_API khora_audio* khora_engine_audio(const khora_engine* engine);
 KHORA_API khora_assets* khora_engine_assets(const khora_engine* engine);
@@ -81,6 +83,9 @@ KHORA_API khora_vec2 khora_engine_size(const khora_engine* engine);
 
 /// The name of the GPU, or of the software that stands in for one.
 KHORA_API const char* khora_engine_adapter(const khora_engine* engine);
+
+/// Lights the scene with a sky of your own, or with NULL the day's. On failure the environment stays as it was.
+KHORA_API khora_result khora_engine_set_sky(khora_engine* engine, const khora_sky* sky, khora_error* error);
 
 /// Lights the scene with an environment, which the engine then owns, or with none.
 KHORA_API void khora_engine_set_environment(khora_engine* engine, struct khora_environment* environment);
@@ -120,8 +125,29 @@ KHORA_API void khora_engine_set_fullscreen(khora_engine* engine, bool fullscreen
 /// Hides the pointer and keeps it in the window, so that its motion has no bounds.
 KHORA_API void khora_engine_capture_pointer(khora_engine* engine, bool captured);
 
-// Short ways to fill the world. Each returns a new entity, or logs the cause and returns zero. The assets that they
-// make last as long as the engine, so make many things of one kind with `khora_renderable` or `khora_spawn_model`.
+// Filling the world, between frames or in a hook.
+
+/// A thing in the world, with whichever of the built-in components it is given.
+typedef struct khora_object {
+    khora_vec3 position; ///< These three are its `khora_transform`.
+    khora_quat rotation;
+    khora_vec3 scale;
+    khora_entity parent;
+    const char* name;
+    khora_renderable renderable; ///< Left out unless it has a mesh.
+    const khora_collider* collider;
+    const khora_body* body;
+    const khora_character* character;
+    const khora_light* light;
+    const khora_audio_source* sound;
+} khora_object;
+
+/// An entity, which the world owns, with copies of those components. It makes and holds no asset, so it suits things
+/// that come and go. Zero on failure, as for a parent that is not alive.
+KHORA_API khora_entity khora_add_object(khora_engine* engine, const khora_object* object, khora_error* error);
+
+// Shorter still. Each returns a new entity, or logs the cause and returns zero. The assets that they make last as long
+// as the engine, so make many things of one kind with `khora_add_object` or `khora_spawn_model`.
 
 /// A perspective camera, which becomes the active one.
 KHORA_API khora_entity khora_add_camera(khora_engine* engine, khora_vec3 eye, khora_vec3 target);

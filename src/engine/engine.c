@@ -1,8 +1,6 @@
 // Putting an engine together, and taking it apart.
 #include "engine/engine_state.h"
 
-#include <khora/environment.h>
-
 // Each step fills `error` if it fails, and `khora_engine_destroy` undoes however many have run.
 typedef bool engine_step(khora_engine* engine, const khora_engine_desc* desc, khora_error* error);
 
@@ -133,7 +131,7 @@ static int64_t system_time(void* context) {
 static bool add_audio_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
     khora_audio_desc audio = desc->audio;
     audio.assets = engine->assets;
-    audio.pool = khora_runtime_context(engine->runtime)->pool;
+    audio.pool = khora_engine_pool(engine);
     audio.output = desc->headless && audio.output == KHORA_AUDIO_DEVICE ? KHORA_AUDIO_SILENT : audio.output;
     audio.clock = desc->runtime.clock;
     if (desc->runtime.no_threads && audio.clock.now == NULL) {
@@ -166,12 +164,8 @@ static bool add_ui_agent(khora_engine* engine, const khora_engine_desc* desc, kh
 }
 
 static bool make_sky(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
-    if (desc->no_sky || desc->render.settings.environment != NULL) {
-        return true;
-    }
-    khora_environment_desc making = {khora_runtime_context(engine->runtime)->pool, engine->allocator};
-    khora_engine_set_environment(engine, khora_environment_from_sky(NULL, &making, error));
-    return engine->environment != NULL;
+    return desc->no_sky || desc->render.settings.environment != NULL ||
+           khora_engine_set_sky(engine, NULL, error) == KHORA_OK;
 }
 
 // A new subsystem is one more step.
@@ -243,6 +237,10 @@ khora_runtime* khora_engine_runtime(const khora_engine* engine) {
     return engine->runtime;
 }
 
+khora_pool* khora_engine_pool(const khora_engine* engine) {
+    return khora_runtime_context(engine->runtime)->pool;
+}
+
 khora_world* khora_engine_world(const khora_engine* engine) {
     return engine->world;
 }
@@ -301,6 +299,17 @@ void khora_engine_set_environment(khora_engine* engine, khora_environment* envir
         khora_environment_destroy(engine->environment);
     }
     engine->environment = environment;
+}
+
+khora_result khora_engine_set_sky(khora_engine* engine, const khora_sky* sky, khora_error* error) {
+    khora_error cause;
+    khora_environment_desc making = {khora_engine_pool(engine), engine->allocator};
+    khora_environment* environment = khora_environment_from_sky(sky, &making, &cause);
+    if (environment == NULL) {
+        return khora_fail(error, cause.code, "%s", cause.message);
+    }
+    khora_engine_set_environment(engine, environment);
+    return KHORA_OK;
 }
 
 void khora_engine_resize(khora_engine* engine, int width, int height) {

@@ -1,5 +1,33 @@
-// Short ways to fill the world, for first programs and tests.
+// Short ways to fill the world.
 #include "engine/engine_state.h"
+
+khora_entity khora_add_object(khora_engine* engine, const khora_object* object, khora_error* error) {
+    const khora_transform transform = {object->position, object->rotation, object->scale};
+    khora_component_value values[] = {
+        khora_transform_value(&transform),
+        khora_renderable_value(object->renderable.mesh.generation != 0 ? &object->renderable : NULL),
+        khora_collider_value(object->collider),
+        khora_body_value(object->body),
+        khora_character_value(object->character),
+        khora_light_value(object->light),
+        khora_audio_source_value(object->sound),
+    };
+    int count = 0;
+    for (int i = 0; i < KHORA_COUNT(values); i++) {
+        if (values[i].data != NULL) {
+            values[count++] = values[i];
+        }
+    }
+    khora_world* world = engine->world;
+    khora_entity entity = khora_entity_create(world, values, count, error);
+    if (entity.generation == 0 ||
+        (object->parent.generation != 0 && khora_set_parent(world, entity, object->parent, error) != KHORA_OK) ||
+        (object->name != NULL && khora_set_name(world, entity, object->name, error) != KHORA_OK)) {
+        khora_entity_destroy(world, entity);
+        return (khora_entity){0};
+    }
+    return entity;
+}
 
 static khora_entity reported(const khora_engine* engine, khora_entity entity, const khora_error* error) {
     if (entity.generation == 0) {
@@ -52,8 +80,7 @@ khora_entity khora_add_shape(khora_engine* engine, const khora_shape* shape, con
 
 khora_entity khora_add_model(khora_engine* engine, const char* path, khora_vec3 position) {
     khora_error error;
-    khora_pool* pool = khora_runtime_context(engine->runtime)->pool;
-    khora_spawn_desc spawn = {.model = khora_model_load(engine->assets, path, pool, &error),
+    khora_spawn_desc spawn = {.model = khora_model_load(engine->assets, path, khora_engine_pool(engine), &error),
                               .transform.position = position};
     khora_entity root = {0};
     if (spawn.model.generation != 0) {
