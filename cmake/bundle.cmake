@@ -1,14 +1,15 @@
 # Runs while installing with KHORA_BUNDLE: copies the libraries that the program needs from the conda environment that
-# holds the Vulkan loader, each with its licence. The C library stays the system's.
+# holds the Vulkan loader, and a software driver, each with its licence. The C library stays the system's.
 cmake_policy(VERSION 3.21...4.4)
 
 get_filename_component(library_folder "${bundle_loader}" DIRECTORY)
 get_filename_component(environment "${library_folder}" DIRECTORY)
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${bundle_from}" RESOLVED_DEPENDENCIES_VAR needed
-    PRE_EXCLUDE_REGEXES "^lib(c|m|dl|rt|pthread|resolv)\\.so" "^ld-linux")
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "${bundle_from}" MODULES "${bundle_driver}"
+    RESOLVED_DEPENDENCIES_VAR needed PRE_EXCLUDE_REGEXES "^lib(c|m|dl|rt|pthread|resolv)\\.so" "^ld-linux")
 
-set(names "")
-foreach(library IN LISTS needed ITEMS "${bundle_loader}")
+file(RELATIVE_PATH font "${environment}" "${bundle_font}")
+set(names "\"${font}\"")
+foreach(library IN LISTS needed ITEMS "${bundle_loader}" "${bundle_driver}")
     cmake_path(NORMAL_PATH library)
     cmake_path(IS_PREFIX environment "${library}" is_from_environment)
     if(is_from_environment)
@@ -17,6 +18,10 @@ foreach(library IN LISTS needed ITEMS "${bundle_loader}")
         list(APPEND names "\"lib/${name}\"")
     endif()
 endforeach()
+
+cmake_path(GET bundle_driver FILENAME driver)
+file(WRITE "$ENV{DESTDIR}${bundle_to}/lavapipe.json"
+    "{\"file_format_version\": \"1.0.0\", \"ICD\": {\"library_path\": \"./${driver}\", \"api_version\": \"1.3.0\"}}\n")
 
 # The environment's compiler adds its own folder to every search path, which means nothing on another machine.
 get_filename_component(installed_libraries "$ENV{DESTDIR}${bundle_to}" DIRECTORY)

@@ -70,14 +70,21 @@ configure_package_config_file(cmake/khora-config.cmake.in khora-config.cmake
 write_basic_package_version_file(khora-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/import-library.cmake ${PROJECT_BINARY_DIR}/khora-config.cmake
     ${PROJECT_BINARY_DIR}/khora-config-version.cmake DESTINATION ${package_folder})
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES LICENSE NOTICE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 if(KHORA_BUNDLE)
-    # WebGPU opens the Vulkan loader while running, so no binary lists it.
+    if(NOT BUILD_SHARED_LIBS)
+        message(FATAL_ERROR "KHORA_BUNDLE needs BUILD_SHARED_LIBS.")
+    endif()
+    # The Vulkan loader and its driver are opened while running, so no binary lists them.
     find_library(KHORA_VULKAN_LOADER libvulkan.so.1 REQUIRED)
+    find_library(KHORA_VULKAN_DRIVER vulkan_lvp REQUIRED)
+    target_sources(khora-engine PRIVATE packaging/bundled_driver.c)
     install(CODE "set(bundle_from \"$<TARGET_FILE:khora>\")
         set(bundle_program \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_BINDIR}/khora\")
         set(bundle_loader \"${KHORA_VULKAN_LOADER}\")
+        set(bundle_driver \"${KHORA_VULKAN_DRIVER}\")
+        set(bundle_font \"${KHORA_FONT}\")
         set(bundle_to \"\${CMAKE_INSTALL_PREFIX}/${bundled_libraries}\")
         set(bundle_licences \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_DOCDIR}/third-party\")")
     install(SCRIPT cmake/bundle.cmake)

@@ -40,6 +40,10 @@ function(khora_add_library name)
     target_include_directories(khora-${name}
         PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
         PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    if(BUILD_SHARED_LIBS AND CMAKE_EXECUTABLE_FORMAT STREQUAL ELF)
+        # Hidden visibility does not cover what C++ libraries' headers mark as visible, such as their templates.
+        target_link_options(khora-${name} PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map")
+    endif()
 endfunction()
 
 # khora_add_program(NAME SOURCES file... LIBRARIES target...)

@@ -52,9 +52,12 @@ requirements:
 tests:
   - script:
       - khora --version
-      - khora demo --headless --size 160x90 --frames 2
+      - khora demo --headless --size 160x90 --frames 2 --log run.jsonl
+      - khora replay run.jsonl
 
 about:
   summary: A real-time 3D engine that holds its frame rate by itself
-  license: Apache-2.0
-  license_file: LICENSE
+  license: Apache-2.0 AND Bitstream-Vera # The second is for the embedded font.
+  license_file:
+    - LICENSE
+    - NOTICE

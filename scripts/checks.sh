@@ -4,7 +4,7 @@
 
 # Every file that some check understands, one a line.
 project_files() {
-    find dev .ci bench cli examples include scripts src tests -type f \
+    find dev .ci bench cli examples include packaging scripts src tests -type f \
         \( -name '*.[ch]' -o -name '*.[ch]pp' -o -name '*.sh' -o -name dev -o -name run -o -name install-peers \) | sort
 }
 

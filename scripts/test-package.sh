@@ -26,6 +26,9 @@ copy_checkout() {
     git -C source add --all
     git -C source -c user.name=test -c user.email=test@example.invalid commit --message=Copy
     cp -r source/tests/package user
+    cp -r source/examples/fireflies fireflies
+    cmake -DFOLDER=lamps -DPAGES=source/docs/embedding.md -P source/cmake/manual.cmake
+    cmake -DFOLDER=roll -DPAGES=source/docs/first-game.md -P source/cmake/manual.cmake
 }
 
 # install_as NAME [CMAKE_OPTION...]: the prefix is then moved, as a user might.
@@ -51,6 +54,12 @@ use_cmake() {
     done
 }
 
+# build_project FOLDER PREFIX
+build_project() {
+    cmake -S "$1" -B "$1/build-$2" -G Ninja "-DCMAKE_PREFIX_PATH=$work/$2"
+    cmake --build "$1/build-$2"
+}
+
 # use_pkg_config PARTS PREFIX
 use_pkg_config() {
     local flags
@@ -67,8 +76,22 @@ run_program() {
     env -i "$1/bin/khora" demo --headless --size 160x90 --frames 1 --screenshot demo.png
 }
 
-needs_nothing_from_the_toolchain() {
-    [[ $(ldd archive/bin/khora) != *"$CONDA_PREFIX"* ]]
+# The libraries export every function that the headers declare, and nothing else.
+compare_exports() {
+    diff <(grep -h -o -P '^KHORA_(API|INLINE) [^(]*\b\Kkhora_\w+(?=\()' archive/include/khora/*.h | sort) \
+        <(nm --dynamic --defined-only --just-symbols archive/lib*/libkhora-*.so | grep -v -E '^$|:$' | sort)
+}
+
+# In a mount namespace in which the checkout and the toolchain are empty folders.
+render_in_isolation() {
+    local model=${KHORA_TEST_DATA:-$root/../shared/data}/interiors/HotelRoom/Lit.gltf
+    local command=(demo --headless --frames 1 --screenshot)
+    [[ ! -f $model ]] || command=(render "$(realpath "$model")" -o)
+    # shellcheck disable=SC2016 # The inner shell expands these.
+    env -i PATH=/usr/bin:/bin unshare --map-root-user --mount sh -e -c \
+        'mount -t tmpfs none "$1"; mount -t tmpfs none "$2"; shift 2; exec "$@"' sh "$root" "$cache" \
+        archive/bin/khora "${command[@]}" isolated.png --size 320x180
+    [[ -s isolated.png ]]
 }
 
 all="core telemetry engine"
@@ -84,10 +107,18 @@ rm -rf source
 
 step "find_package, the core alone" use_cmake core "-DCMAKE_PREFIX_PATH=$work/core"
 step "pkg-config, the core alone" use_pkg_config core core
+step "the core's tutorial" build_project lamps core
 for prefix in static archive; do
+    step "the game's tutorial, $prefix" build_project roll "$prefix"
+    step "the example game, $prefix" build_project fireflies "$prefix"
     step "find_package, $prefix" use_cmake "$all" "-DCMAKE_PREFIX_PATH=$work/$prefix"
     step "pkg-config, $prefix" use_pkg_config "$all" "$prefix"
     step "the program, $prefix" run_program "$prefix"
 done
-step "the archive brings its own libraries" needs_nothing_from_the_toolchain
+step "the archive's exports" compare_exports
+if unshare --map-root-user --mount true 2>/dev/null; then
+    step "the archive renders, with neither the checkout nor the toolchain" render_in_isolation
+else
+    note "skipped rendering in isolation, since this system allows no user namespace"
+fi
 note "the packages work"
