@@ -1,6 +1,25 @@
 add_subdirectory(core)
+if(KHORA_CORE_ONLY)
+    return()
+endif()
 
-if(NOT KHORA_CORE_ONLY)
-    khora_add_program(first_game SOURCES first_game.c LIBRARIES khora-engine)
-    add_subdirectory(toon)
+add_subdirectory(toon)
+add_subdirectory(fireflies)
+khora_configure_target(fireflies)
+khora_configure_target(fireflies-game)
+
+# The programs in the README and the manual are built from the pages themselves.
+include(${PROJECT_SOURCE_DIR}/cmake/manual.cmake)
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+list(APPEND pages ${PROJECT_SOURCE_DIR}/README.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+khora_extract_manual(${CMAKE_CURRENT_BINARY_DIR}/manual ${pages})
+list(FILTER manual_files INCLUDE REGEX "\\.c$")
+foreach(file IN LISTS manual_files)
+    cmake_path(GET file STEM name)
+    khora_add_program(${name} SOURCES ${CMAKE_CURRENT_BINARY_DIR}/manual/${file} LIBRARIES khora-engine khora-telemetry)
+endforeach()
+
+if(KHORA_TESTS)
+    add_subdirectory(${PROJECT_SOURCE_DIR}/tests/game ${PROJECT_BINARY_DIR}/tests/game)
 endif()

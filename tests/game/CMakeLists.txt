@@ -1,0 +1,1 @@
+khora_add_test(game SOURCES game_test.c LIBRARIES fireflies-game LABELS gpu)
