@@ -140,6 +140,7 @@ typedef struct khora_detail {
 /// An empty list that the caller owns, or NULL on failure.
 KHORA_API khora_draw_list* khora_draw_list_create(const khora_drawing* drawing, khora_error* error);
 
+/// Frees a list. Accepts NULL.
 KHORA_API void khora_draw_list_destroy(khora_draw_list* list);
 
 /// Forgets the list's views.
@@ -149,11 +150,13 @@ KHORA_API void khora_draw_list_clear(khora_draw_list* list);
 /// 0, or -1 when out of memory. `pool` and `counts` may be NULL.
 KHORA_API int khora_cull(khora_draw_list* list, const khora_view* view, khora_pool* pool, khora_view_counts* counts);
 
-/// Picks detail levels for a view's objects, and sorts them into instanced draws.
+/// Picks detail levels for a view's objects, and sorts them into instanced draws. Fails for a view that the list does
+/// not have, past 67 million objects, or when out of memory.
 KHORA_API khora_result khora_batch(khora_draw_list* list, int view, khora_detail detail, khora_pool* pool,
                                    khora_error* error);
 
-/// Sends the views and their batches to the GPU. Once a frame, after the last `khora_batch`.
+/// Sends the views and their batches to the GPU. Once a frame, after the last `khora_batch`. Fails as
+/// `khora_gpu_reserve_buffer` does.
 KHORA_API khora_result khora_draw_list_upload(khora_draw_list* list, khora_error* error);
 
 /// Draws one layer of a view.
@@ -201,7 +204,7 @@ typedef struct khora_line_set {
     size_t count;
 } khora_line_set;
 
-/// For a render lane: this frame's lines, or NULL.
+/// For a render lane: this frame's lines, which the frame owns, or NULL. Any thread, once no more are being added.
 KHORA_API const khora_line_set* khora_frame_lines(const khora_engine_context* context);
 
 // Blackboard slots.

@@ -2,7 +2,13 @@
 //
 // Threads: a function that takes a `const khora_gpu*` may be called from any thread, and so from any lane. One that
 // takes a `khora_gpu*` is for the frame thread while no phase is running: between frames, in a runtime hook, or in
-// `on_initialize` or `extract`. `khora_gpu_begin` is the exception, and says so.
+// `on_initialize` or `extract`. `khora_gpu_begin` is the exception, and says so. The rest may be called from any
+// thread, for objects that no other thread is using.
+//
+// Faults: once the device is lost, or has no memory left to go on with, every call that can fail gives
+// KHORA_ERROR_DEVICE. Destroy it and make another. wgpu-native reports some of those faults by aborting, so while a
+// `khora_gpu` exists the process has a handler for SIGABRT. It passes every other abort on to the handler that was
+// there before. Install a crash reporter first, or have it pass the signal on.
 //
 // Ownership: layouts and pipelines belong to the `khora_gpu`. Release other WebGPU objects before it, with their own
 // `Release` functions. Never call their `Destroy` functions, since commands that use them may still be waiting.
@@ -156,7 +162,7 @@ KHORA_API void khora_gpu_release_texture(khora_gpu_texture* texture);
 /// Releases a buffer, unless it is NULL.
 KHORA_API void khora_gpu_release_buffer(WGPUBuffer buffer);
 
-/// A view of one level of one layer, which the caller owns.
+/// A view of one level of one layer, which the caller owns. If there is no such level, the list that uses it fails.
 KHORA_API WGPUTextureView khora_gpu_view_level(const khora_gpu_texture* texture, int level, int layer);
 
 /// A shared sampler that `gpu` owns, or NULL when out of memory. Zeros in `desc` are WebGPU's defaults.
@@ -305,7 +311,8 @@ typedef struct khora_pass_desc {
     int height;
 } khora_pass_desc;
 
-/// Starts a timed render pass. It belongs to the list, and ends with the next pass or with the list.
+/// Starts a render pass. It belongs to the list, and ends with the next pass or with the list. Once the GPU has
+/// finished it, tracers get its time as a KHORA_SPAN_GPU, whose `number` is the frame.
 KHORA_API WGPURenderPassEncoder khora_gpu_pass(khora_gpu_commands* commands, const khora_pass_desc* desc);
 
 /// The same for a compute pass.
@@ -313,19 +320,5 @@ KHORA_API WGPUComputePassEncoder khora_gpu_compute_pass(khora_gpu_commands* comm
 
 /// Draws one triangle over the whole viewport, with the vertex shader of "gpu/screen.wgsl" and `group` as group 0.
 KHORA_API void khora_draw_screen(WGPURenderPassEncoder pass, const khora_pipeline* pipeline, WGPUBindGroup group);
-
-// Timing.
-
-typedef struct khora_pass_time {
-    const char* name;
-    khora_agent_id agent;
-    int64_t start; ///< On the system's clock, in nanoseconds, taking the frame's first pass to start at submission.
-    int64_t duration;
-} khora_pass_time;
-
-typedef void khora_pass_observer(void* state, uint64_t frame, const khora_pass_time* passes, int count);
-
-/// Has `observer` called on the frame thread with each frame's passes, once the GPU has finished them. NULL stops it.
-KHORA_API void khora_gpu_observe_passes(khora_gpu* gpu, khora_pass_observer* observer, void* state);
 
 KHORA_END_DECLARATIONS

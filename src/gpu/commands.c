@@ -29,19 +29,31 @@ static void end_pass(khora_gpu_commands* commands) {
     }
 }
 
+static void finish_list(void* state) {
+    khora_gpu_commands* commands = state;
+    end_pass(commands);
+    commands->finished = wgpuCommandEncoderFinish(commands->encoder, NULL);
+    wgpuCommandEncoderRelease(commands->encoder);
+}
+
+static void drop_list(khora_gpu_commands* commands) {
+    if (commands->finished) {
+        wgpuCommandBufferRelease(commands->finished);
+        commands->finished = NULL;
+    }
+}
+
 // wgpu aborts on being given a faulty command buffer, so none may get past this.
 khora_result khora_gpu_end(khora_gpu_commands* commands, khora_error* error) {
     fault_trap trap;
     khora_set_trap(commands->gpu, &trap);
-    end_pass(commands);
-    WGPUCommandBuffer finished = wgpuCommandEncoderFinish(commands->encoder, NULL);
-    wgpuCommandEncoderRelease(commands->encoder);
+    if (!khora_guard_in_place(finish_list, commands)) {
+        khora_abandon_device(commands->gpu->faults);
+    }
     commands->encoder = NULL;
     khora_result result = khora_check_trap(commands->gpu, &trap, "record its commands", error);
-    if (result == KHORA_OK) {
-        commands->finished = finished;
-    } else {
-        wgpuCommandBufferRelease(finished);
+    if (result != KHORA_OK) {
+        drop_list(commands);
     }
     return result;
 }
@@ -120,10 +132,9 @@ void khora_drop_lists(khora_gpu* gpu) {
         if (commands->encoder) {
             khora_gpu_end(commands, NULL);
         }
-        if (commands->finished) {
-            wgpuCommandBufferRelease(commands->finished);
-        }
+        drop_list(commands);
     }
+    drop_list(&gpu->closing_list);
     atomic_store(&gpu->list_count, 0);
     khora_forget_passes(gpu);
 }
@@ -131,10 +142,8 @@ void khora_drop_lists(khora_gpu* gpu) {
 // Uploads are kept, since nothing will send them again.
 void khora_drop_output_lists(khora_gpu* gpu) {
     for (int i = 0; i < list_count(gpu); i++) {
-        khora_gpu_commands* commands = &gpu->lists[i];
-        if (commands->draws_output && commands->finished) {
-            wgpuCommandBufferRelease(commands->finished);
-            commands->finished = NULL;
+        if (gpu->lists[i].draws_output) {
+            drop_list(&gpu->lists[i]);
         }
     }
 }
@@ -160,39 +169,29 @@ static int order_lists(khora_gpu* gpu, const khora_gpu_commands** order) {
     return count;
 }
 
-khora_result khora_submit_lists(khora_gpu* gpu, uint64_t frame, khora_error* error) {
+khora_result khora_close_lists(khora_gpu* gpu, WGPUCommandBuffer buffers[MAX_LISTS + 1], size_t* count,
+                               khora_error* error) {
     const khora_gpu_commands* order[MAX_LISTS];
-    WGPUCommandBuffer buffers[MAX_LISTS + 1];
-    int count = order_lists(gpu, order);
+    int ended = order_lists(gpu, order);
     bool output_drawn = false;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < ended; i++) {
         buffers[i] = order[i]->finished;
         output_drawn |= order[i]->draws_output;
     }
 
     // The GPU would wait for ever for the timestamps of a list that was dropped.
-    if (count < list_count(gpu)) {
+    if (ended < list_count(gpu)) {
         khora_forget_passes(gpu);
     }
-    khora_gpu_commands last = {.gpu = gpu, .encoder = wgpuDeviceCreateCommandEncoder(gpu->info.device, NULL)};
+    khora_gpu_commands* last = &gpu->closing_list;
+    *last = (khora_gpu_commands){.gpu = gpu, .encoder = wgpuDeviceCreateCommandEncoder(gpu->info.device, NULL)};
     if (gpu->output.view && !output_drawn) {
         khora_pass_desc black = {.name = "clear", .color = gpu->output.view, .clear_color.a = 1};
-        last.render_pass = begin_pass(last.encoder, &black, NULL);
+        last->render_pass = begin_pass(last->encoder, &black, NULL);
     }
-    khora_resolve_timers(gpu, khora_gpu_encoder(&last));
-    khora_result result = khora_gpu_end(&last, error);
-    if (result == KHORA_OK) {
-        result = khora_check_device(gpu, error);
-    }
-    if (result == KHORA_OK) {
-        buffers[count] = last.finished;
-        int64_t submitted = khora_now(NULL);
-        gpu->last_submission = wgpuQueueSubmitForIndex(gpu->info.queue, (size_t)count + 1, buffers);
-        khora_request_times(gpu, frame, submitted);
-    }
-    if (last.finished) {
-        wgpuCommandBufferRelease(last.finished);
-    }
-    khora_drop_lists(gpu);
+    khora_resolve_timers(gpu, khora_gpu_encoder(last));
+    khora_result result = khora_gpu_end(last, error);
+    buffers[ended] = last->finished;
+    *count = (size_t)ended + 1;
     return result;
 }

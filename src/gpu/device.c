@@ -5,14 +5,6 @@
 
 extern const khora_shader_file khora_gpu_shaders[];
 
-static bool can_present(WGPUAdapter adapter, WGPUSurface surface) {
-    WGPUSurfaceCapabilities capabilities = {0};
-    wgpuSurfaceGetCapabilities(surface, adapter, &capabilities);
-    size_t formats = capabilities.formatCount;
-    wgpuSurfaceCapabilitiesFreeMembers(capabilities);
-    return formats > 0;
-}
-
 static int rank_type(WGPUAdapter adapter) {
     WGPUAdapterInfo info = {.adapterType = WGPUAdapterType_Unknown};
     wgpuAdapterGetInfo(adapter, &info);
@@ -30,12 +22,12 @@ static int rank_type(WGPUAdapter adapter) {
     }
 }
 
-// Higher is better, and 0 is of no use. Copying each frame is slower than any real GPU that need not, but far faster
+// Higher is better. Copying each frame is slower than any real GPU that need not, but far faster
 // than drawing in software.
 static int rank_adapter(WGPUAdapter adapter, WGPUSurface surface, bool window_is_optional) {
     int rank = rank_type(adapter);
-    if (surface && !can_present(adapter, surface)) {
-        return window_is_optional ? 2 * rank - 1 : 0;
+    if (surface && !khora_can_present(adapter, surface)) {
+        return window_is_optional ? 2 * rank - 1 : 1;
     }
     return rank == 1 ? 2 : 8 + rank;
 }
@@ -63,9 +55,6 @@ static khora_result choose_adapter(khora_gpu* gpu, bool window_is_optional, khor
     khora_release(&gpu->allocator, (void*)adapters);
     if (gpu->adapter) {
         return KHORA_OK;
-    }
-    if (count > 0) {
-        return khora_fail(error, KHORA_ERROR_DEVICE, "no GPU adapter can draw to this window");
     }
     return khora_fail(error, KHORA_ERROR_DEVICE,
                       "no GPU adapter was found: install a Vulkan driver, or Mesa's lavapipe to draw on the CPU");
@@ -126,7 +115,8 @@ static khora_result open_device(khora_gpu* gpu, khora_error* error) {
         return KHORA_ERROR_DEVICE;
     }
     gpu->info.queue = wgpuDeviceGetQueue(gpu->info.device);
-    return KHORA_OK;
+    khora_result result = khora_gpu_reserve_buffer(gpu, &gpu->scrap, WGPUBufferUsage_CopyDst, 16, error);
+    return result == KHORA_OK ? khora_call_guarded(gpu, khora_start_writes, gpu, error) : result;
 }
 
 static khora_result open_gpu(khora_gpu* gpu, const khora_gpu_desc* desc, khora_error* error) {
@@ -141,18 +131,20 @@ static khora_result open_gpu(khora_gpu* gpu, const khora_gpu_desc* desc, khora_e
     gpu->instance = wgpuCreateInstance(&(WGPUInstanceDescriptor){.nextInChain = &extras.chain});
     gpu->output.window = desc->window;
 
-    // Without a driver, wgpu aborts on being asked for a surface.
+    // Without a driver, wgpu would complain of the surface, and not of the cause.
     if (desc->window.system != KHORA_HEADLESS && wgpuInstanceEnumerateAdapters(gpu->instance, NULL, NULL) > 0) {
-        gpu->output.surface = khora_create_surface(gpu->instance, &desc->window);
+        khora_open_surface(gpu);
     }
     khora_result result = choose_adapter(gpu, desc->window_is_optional, error);
     if (result != KHORA_OK) {
         return result;
     }
-    gpu->info.draws_to_window = gpu->output.surface && can_present(gpu->adapter, gpu->output.surface);
-    if (gpu->output.surface && !gpu->info.draws_to_window) {
-        wgpuSurfaceRelease(gpu->output.surface);
-        gpu->output.surface = NULL;
+    gpu->info.draws_to_window = gpu->output.surface && khora_can_present(gpu->adapter, gpu->output.surface);
+    if (desc->window.system != KHORA_HEADLESS && !gpu->info.draws_to_window && !desc->window_is_optional) {
+        return khora_fail(error, KHORA_ERROR_DEVICE, "no GPU adapter can draw to this window");
+    }
+    if (!gpu->info.draws_to_window) {
+        khora_release_surface(gpu);
     }
     describe_adapter(gpu);
     result = open_device(gpu, error);
@@ -174,6 +166,7 @@ khora_gpu* khora_gpu_create(const khora_gpu_desc* desc, khora_error* error) {
     }
     gpu->allocator = given.allocator;
     gpu->logger = given.logger;
+    khora_open_guard(&gpu->guard);
     khora_gpu_resize(gpu, given.width > 0 ? given.width : 1280, given.height > 0 ? given.height : 720);
     if (open_gpu(gpu, &given, error) != KHORA_OK) {
         khora_gpu_destroy(gpu);
@@ -181,6 +174,13 @@ khora_gpu* khora_gpu_create(const khora_gpu_desc* desc, khora_error* error) {
     }
     khora_log(&gpu->logger, KHORA_LOG_INFO, "drawing on %s", gpu->info.adapter);
     return gpu;
+}
+
+// wgpu waits for a device as it releases it, which fails if the driver has lost it.
+static void release_device(void* state) {
+    const khora_gpu_info* info = state;
+    wgpuQueueRelease(info->queue);
+    wgpuDeviceRelease(info->device);
 }
 
 void khora_gpu_destroy(khora_gpu* gpu) {
@@ -194,14 +194,14 @@ void khora_gpu_destroy(khora_gpu* gpu) {
     khora_release_pipelines(gpu);
     khora_release_shared_bindings(gpu);
     khora_release_timers(&gpu->timers);
-    khora_release_output(&gpu->output);
+    khora_release_surface(gpu);
+    khora_gpu_release_texture(&gpu->output.memory);
+    khora_gpu_release_buffer(gpu->scrap);
     khora_close_shaders(&gpu->shaders);
-
-    // wgpu waits for a device as it releases it, and aborts if that fails. A lost one is therefore left alone.
-    if (gpu->info.device && !atomic_load(&gpu->faults->lost)) {
-        wgpuQueueRelease(gpu->info.queue);
-        wgpuDeviceRelease(gpu->info.device);
+    if (gpu->info.device && !atomic_load(&gpu->faults->wedged)) {
+        khora_guard(&gpu->guard, release_device, &gpu->info);
     }
+    khora_close_guard(&gpu->guard);
     if (gpu->adapter) {
         wgpuAdapterRelease(gpu->adapter);
     }

@@ -39,22 +39,27 @@ static fault_trap* find_trap(gpu_faults* faults) {
     return NULL;
 }
 
+// wgpu reports most losses and shortages as mistakes of the caller's, and only the words tell them apart.
 static void on_error(const WGPUDevice* device, WGPUErrorType type, WGPUStringView message, void* state, void* unused) {
     (void)device;
     (void)unused;
     gpu_faults* faults = state;
+    char text[FAULT_SIZE];
+    copy_message(text, sizeof text, message);
+    bool out_of_memory = type == WGPUErrorType_OutOfMemory || strstr(text, "  Not enough memory left");
+    if (strstr(text, "  Parent device is lost")) {
+        atomic_store(&faults->lost, true);
+    }
     fault_trap* trap = find_trap(faults);
     if (trap) {
         if (!trap->sprung) {
             trap->sprung = true;
-            trap->out_of_memory = type == WGPUErrorType_OutOfMemory;
-            copy_message(trap->message, sizeof trap->message, message);
+            trap->out_of_memory = out_of_memory;
+            memcpy(trap->message, text, sizeof text);
         }
-    } else if (type == WGPUErrorType_OutOfMemory) {
+    } else if (out_of_memory) {
         atomic_store(&faults->exhausted, true);
     } else if (!atomic_load(&faults->lost) && atomic_fetch_add(&faults->invalid_calls, 1) < MAX_LOGGED) {
-        char text[1024];
-        copy_message(text, sizeof text, message);
         join_lines(text);
         khora_log(faults->logger, KHORA_LOG_ERROR, "WebGPU: %s", text);
     }
@@ -110,12 +115,34 @@ khora_result khora_check_trap(const khora_gpu* gpu, fault_trap* trap, const char
     return khora_fail(error, KHORA_ERROR_DEVICE, "the GPU could not %s: %s", action, trap->message);
 }
 
+// wgpu gives up the device when memory runs out anywhere but in the making of a resource, and does not always say why.
 khora_result khora_check_device(const khora_gpu* gpu, khora_error* error) {
-    if (atomic_load(&gpu->faults->lost)) {
-        return khora_fail(error, KHORA_ERROR_DEVICE, "the GPU was lost: %s was reset or removed", gpu->info.adapter);
-    }
     if (atomic_load(&gpu->faults->exhausted)) {
         return khora_fail(error, KHORA_ERROR_DEVICE, "the memory of %s is exhausted", gpu->info.adapter);
     }
+    if (atomic_load(&gpu->faults->lost)) {
+        return khora_fail(error, KHORA_ERROR_DEVICE, "the GPU was lost: %s was reset or removed, or ran out of memory",
+                          gpu->info.adapter);
+    }
     return KHORA_OK;
+}
+
+// A lost device says so when it is asked for anything. A sampler needs none of the locks that an abort may leave held.
+bool khora_probe_for_loss(const khora_gpu* gpu) {
+    wgpuSamplerRelease(wgpuDeviceCreateSampler(gpu->info.device, NULL));
+    return atomic_load(&gpu->faults->lost);
+}
+
+// wgpu's core marks the device as lost and returns before the abort. Any other abort came from within it.
+khora_result khora_call_guarded(khora_gpu* gpu, guarded_call* call, void* state, khora_error* error) {
+    if (khora_check_device(gpu, NULL) == KHORA_OK && !khora_guard(&gpu->guard, call, state) &&
+        !khora_probe_for_loss(gpu)) {
+        khora_abandon_device(gpu->faults);
+    }
+    return khora_check_device(gpu, error);
+}
+
+void khora_abandon_device(gpu_faults* faults) {
+    atomic_store(&faults->wedged, true);
+    atomic_store(&faults->lost, true);
 }

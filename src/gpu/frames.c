@@ -20,43 +20,73 @@ static khora_result start_frame(void* state, khora_engine_context* context) {
     return result;
 }
 
+// The first write after a submission starts a command buffer, and wgpu aborts if there is no memory for that.
+void khora_start_writes(void* state) {
+    const khora_gpu* gpu = state;
+    khora_gpu_write(gpu, gpu->scrap, 0, &(uint32_t){0}, sizeof(uint32_t));
+}
+
+WGPUSubmissionIndex khora_submit(khora_gpu* gpu, size_t count, const WGPUCommandBuffer* buffers) {
+    WGPUSubmissionIndex index = wgpuQueueSubmitForIndex(gpu->info.queue, count, buffers);
+    khora_start_writes(gpu);
+    return index;
+}
+
+// A frame on its way to the GPU.
+typedef struct submission {
+    khora_gpu* gpu;
+    uint64_t frame;
+    WGPUCommandBuffer buffers[MAX_LISTS + 1];
+    size_t count;
+    int64_t waited; // Time that was not the CPU's work.
+} submission;
+
 // A real GPU works on one frame while the next is recorded.
-static void pace_hardware(khora_gpu* gpu, WGPUSubmissionIndex previous) {
+static int64_t pace_hardware(khora_gpu* gpu, WGPUSubmissionIndex previous) {
     int64_t start = khora_now(NULL);
     khora_present_output(gpu);
     int64_t presented = khora_now(NULL);
     wgpuDevicePoll(gpu->info.device, previous != 0, previous != 0 ? &previous : NULL);
 
     // Without timestamps, the wait is the only sign that the GPU is behind, so it counts as work.
-    khora_report_wait(gpu->runtime, (gpu->timers.available ? khora_now(NULL) : presented) - start);
+    return (gpu->timers.available ? khora_now(NULL) : presented) - start;
 }
 
 // A software GPU needs the same cores as the next frame, so that gains little by starting early, and each would spoil
 // the other's measurements. Presenting is then a copy, which is work.
-static void pace_software(khora_gpu* gpu, int64_t submitted) {
+static int64_t pace_software(khora_gpu* gpu, int64_t submitted) {
     wgpuDevicePoll(gpu->info.device, true, NULL);
     khora_note_completion(gpu);
-    if (gpu->timers.available) {
-        khora_report_wait(gpu->runtime, khora_now(NULL) - submitted);
-    }
+    int64_t waited = gpu->timers.available ? khora_now(NULL) - submitted : 0;
     khora_present_output(gpu);
+    return waited;
+}
+
+static void submit(void* state) {
+    submission* work = state;
+    khora_gpu* gpu = work->gpu;
+    WGPUSubmissionIndex previous = gpu->last_submission;
+    int64_t start = khora_now(NULL);
+    gpu->last_submission = khora_submit(gpu, work->count, work->buffers);
+    khora_request_times(gpu, work->frame, start);
+    khora_drop_lists(gpu);
+    work->waited = gpu->info.kind == KHORA_GPU_SOFTWARE ? pace_software(gpu, start) : pace_hardware(gpu, previous);
 }
 
 static khora_result finish_frame(void* state, khora_engine_context* context) {
     khora_gpu* gpu = state;
-    WGPUSubmissionIndex previous = gpu->last_submission;
-    int64_t start = khora_now(NULL);
-    khora_result result = khora_submit_lists(gpu, context->time->frame, context->error);
+    submission work = {.gpu = gpu, .frame = context->time->frame};
+    khora_result result = khora_close_lists(gpu, work.buffers, &work.count, context->error);
+    if (result == KHORA_OK) {
+        result = khora_call_guarded(gpu, submit, &work, context->error);
+    }
     if (result != KHORA_OK) {
+        khora_drop_lists(gpu);
         return result;
     }
-    if (gpu->info.kind == KHORA_GPU_SOFTWARE) {
-        pace_software(gpu, start);
-    } else {
-        pace_hardware(gpu, previous);
-    }
+    khora_report_wait(gpu->runtime, work.waited);
     khora_deliver_times(gpu);
-    return khora_check_device(gpu, context->error);
+    return KHORA_OK;
 }
 
 static khora_hook start_hook(khora_gpu* gpu) {
@@ -107,9 +137,12 @@ void khora_gpu_detach(khora_gpu* gpu) {
     gpu->pool = NULL;
 }
 
+static void wait_until_idle(void* device) {
+    wgpuDevicePoll(device, true, NULL);
+}
+
 void khora_gpu_wait(khora_gpu* gpu) {
-    if (!atomic_load(&gpu->faults->lost)) {
-        wgpuDevicePoll(gpu->info.device, true, NULL);
+    if (khora_call_guarded(gpu, wait_until_idle, gpu->info.device, NULL) == KHORA_OK) {
         khora_deliver_times(gpu);
     }
 }

@@ -44,7 +44,7 @@ khora_result khora_gpu_reserve_buffer(const khora_gpu* gpu, WGPUBuffer* buffer, 
 }
 
 void khora_gpu_write(const khora_gpu* gpu, WGPUBuffer buffer, uint64_t offset, const void* data, size_t size) {
-    if (size > 0) {
+    if (size > 0 && !atomic_load(&gpu->faults->lost)) {
         wgpuQueueWriteBuffer(gpu->info.queue, buffer, offset, data, size);
     }
 }

@@ -1,6 +1,7 @@
 // What the files of this folder share.
 #pragma once
 
+#include "gpu/guard.h"
 #include "gpu/shaders.h"
 
 #include <stdatomic.h>
@@ -10,6 +11,7 @@ enum {
     MAX_LISTS = 64,
     MAX_PASSES = 128, // Further passes run untimed.
     FRAMES_TIMED = 3,
+    FAULT_SIZE = 1024,
     MAX_TRAPS = KHORA_MAX_THREADS + 1,
 };
 
@@ -18,7 +20,7 @@ typedef struct fault_trap {
     int slot;
     bool sprung;
     bool out_of_memory;
-    char message[1024];
+    char message[FAULT_SIZE];
 } fault_trap;
 
 // WebGPU reports faults on whichever thread caused them, so all of this is atomic.
@@ -30,6 +32,7 @@ typedef struct gpu_faults {
     atomic_int invalid_calls;
     atomic_bool lost;
     atomic_bool exhausted; // Memory ran out where no caller could be told.
+    atomic_bool wedged;    // wgpu may hold its locks for ever.
     const khora_logger* logger;
 } gpu_faults;
 
@@ -42,6 +45,7 @@ typedef struct gpu_output {
     khora_gpu_texture memory;
     WGPUTextureView view; // This frame's: one of those two, or NULL.
     bool capture;
+    int failures; // Of the surface, in a row.
 } gpu_output;
 
 struct khora_gpu_commands {
@@ -57,6 +61,13 @@ struct khora_gpu_commands {
 
 typedef enum timing_state { TIMING_FREE, TIMING_UNDER_WAY, TIMING_READABLE, TIMING_FAILED } timing_state;
 
+typedef struct pass_time {
+    const char* name;
+    khora_agent_id agent;
+    int64_t start; // On the system's clock, in nanoseconds, taking the frame's first pass to start at submission.
+    int64_t duration;
+} pass_time;
+
 // The timestamps of one frame.
 typedef struct frame_timing {
     WGPUQuerySet queries;
@@ -67,7 +78,8 @@ typedef struct frame_timing {
     int64_t submitted;
     int64_t elapsed; // From submission to completion, where the frame waited for that; otherwise 0.
     atomic_int pass_count;
-    khora_pass_time passes[MAX_PASSES];
+    uint64_t ticks[MAX_PASSES][2];
+    pass_time passes[MAX_PASSES];
 } frame_timing;
 
 typedef struct gpu_timers {
@@ -75,8 +87,6 @@ typedef struct gpu_timers {
     double period; // Nanoseconds in a tick.
     frame_timing frames[FRAMES_TIMED];
     int current;
-    khora_pass_observer* observer;
-    void* observer_state;
 } gpu_timers;
 
 typedef struct cached_layout {
@@ -125,6 +135,7 @@ struct khora_gpu {
     WGPUInstance instance;
     WGPUAdapter adapter;
     gpu_faults* faults;
+    gpu_guard guard;
     gpu_output output;
     shader_library shaders;
     pipeline_cache pipelines;
@@ -140,7 +151,9 @@ struct khora_gpu {
     khora_pool* pool;
     khora_gpu_commands lists[MAX_LISTS];
     atomic_int list_count;
+    khora_gpu_commands closing_list;
     WGPUSubmissionIndex last_submission;
+    WGPUBuffer scrap; // Written to, and never read.
     gpu_timers timers;
 };
 
@@ -159,15 +172,27 @@ khora_result khora_check_trap(const khora_gpu* gpu, fault_trap* trap, const char
 // Fails once the device can no longer be used.
 khora_result khora_check_device(const khora_gpu* gpu, khora_error* error);
 
-// output.c
-WGPUSurface khora_create_surface(WGPUInstance instance, const khora_native_window* window);
+bool khora_probe_for_loss(const khora_gpu* gpu);
+void khora_abandon_device(gpu_faults* faults);
+
+// Makes calls in which wgpu may abort (see guard.h), and gives up the device if it does.
+khora_result khora_call_guarded(khora_gpu* gpu, guarded_call* call, void* state, khora_error* error);
+
+// frames.c. Both are for a guarded call.
+void khora_start_writes(void* state);
+WGPUSubmissionIndex khora_submit(khora_gpu* gpu, size_t count, const WGPUCommandBuffer* buffers);
+
+// output.c. Presenting is for a guarded call.
+bool khora_can_present(WGPUAdapter adapter, WGPUSurface surface);
+void khora_open_surface(khora_gpu* gpu);
 khora_result khora_choose_output_format(khora_gpu* gpu, bool vsync, khora_error* error);
 khora_result khora_acquire_output(khora_gpu* gpu, khora_error* error);
 void khora_present_output(khora_gpu* gpu);
-void khora_release_output(gpu_output* output);
+void khora_release_surface(khora_gpu* gpu);
 
-// commands.c
-khora_result khora_submit_lists(khora_gpu* gpu, uint64_t frame, khora_error* error);
+// commands.c. Closing puts the frame's lists in the order of their submission, until they are dropped.
+khora_result khora_close_lists(khora_gpu* gpu, WGPUCommandBuffer buffers[MAX_LISTS + 1], size_t* count,
+                               khora_error* error);
 void khora_drop_lists(khora_gpu* gpu);
 void khora_drop_output_lists(khora_gpu* gpu);
 

@@ -1,6 +1,8 @@
 // Timestamps around each pass, read back a frame or two later and charged to agents.
 #include "gpu/state.h"
 
+#include <string.h>
+
 enum { PASS_BYTES = 2 * sizeof(uint64_t) };
 
 khora_result khora_create_timers(khora_gpu* gpu, khora_error* error) {
@@ -49,7 +51,7 @@ bool khora_time_pass(khora_gpu_commands* commands, const char* name, WGPURenderP
     if (pass >= MAX_PASSES) {
         return false;
     }
-    timing->passes[pass] = (khora_pass_time){.name = name ? name : "pass", .agent = commands->agent};
+    timing->passes[pass] = (pass_time){.name = name ? name : "pass", .agent = commands->agent};
     *writes = (WGPURenderPassTimestampWrites){timing->queries, 2 * (uint32_t)pass, 2 * (uint32_t)pass + 1};
     return true;
 }
@@ -71,10 +73,15 @@ void khora_resolve_timers(khora_gpu* gpu, WGPUCommandEncoder encoder) {
     }
 }
 
+// The ticks are copied here, within a guarded call, since wgpu aborts if the device has been lost meanwhile.
 static void on_mapped(WGPUMapAsyncStatus status, WGPUStringView message, void* state, void* unused) {
     (void)message;
     (void)unused;
     frame_timing* timing = state;
+    if (status == WGPUMapAsyncStatus_Success) {
+        size_t size = (size_t)timed_passes(timing) * PASS_BYTES;
+        memcpy(timing->ticks, wgpuBufferGetConstMappedRange(timing->readable, 0, size), size);
+    }
     atomic_store(&timing->state, status == WGPUMapAsyncStatus_Success ? TIMING_READABLE : TIMING_FAILED);
 }
 
@@ -100,10 +107,10 @@ void khora_note_completion(khora_gpu* gpu) {
 
 // Puts the passes in the order in which they ran. Where they overlap, the time goes to the earlier one.
 static void read_passes(frame_timing* timing, int count, double period) {
-    const uint64_t* ticks = wgpuBufferGetConstMappedRange(timing->readable, 0, (size_t)count * PASS_BYTES);
-    khora_pass_time* passes = timing->passes;
-    for (int i = 0; i < count; i++, ticks += 2) {
-        khora_pass_time pass = passes[i];
+    pass_time* passes = timing->passes;
+    for (int i = 0; i < count; i++) {
+        const uint64_t* ticks = timing->ticks[i];
+        pass_time pass = passes[i];
         pass.start = (int64_t)ticks[0];
         pass.duration = (int64_t)(ticks[1] - ticks[0]);
         int place = i;
@@ -129,7 +136,13 @@ static void report_times(khora_gpu* gpu, const frame_timing* timing, int count) 
     int agent_count = 0;
     float total = 0;
     for (int i = 0; i < count; i++) {
-        const khora_pass_time* pass = &timing->passes[i];
+        const pass_time* pass = &timing->passes[i];
+        khora_report_span(gpu->pool, &(khora_span){.kind = KHORA_SPAN_GPU,
+                                                   .name = pass->name,
+                                                   .detail = khora_agent_name(gpu->runtime, pass->agent),
+                                                   .start = pass->start,
+                                                   .end = pass->start + pass->duration,
+                                                   .number = timing->frame});
         float ms = (float)pass->duration * 1e-6f;
         total += ms;
         int slot = 0;
@@ -161,18 +174,10 @@ void khora_deliver_times(khora_gpu* gpu) {
             if (gpu->runtime) {
                 report_times(gpu, timing, count);
             }
-            if (timers->observer) {
-                timers->observer(timers->observer_state, timing->frame, timing->passes, count);
-            }
         }
         if (state != TIMING_FREE) {
             atomic_store(&timing->pass_count, 0);
             atomic_store(&timing->state, TIMING_FREE);
         }
     }
-}
-
-void khora_gpu_observe_passes(khora_gpu* gpu, khora_pass_observer* observer, void* state) {
-    gpu->timers.observer = observer;
-    gpu->timers.observer_state = state;
 }

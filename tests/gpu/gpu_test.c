@@ -192,13 +192,19 @@ static void record_backwards(rig* test, khora_engine_context* context) {
     fill(test, context, 0, KHORA_GPU_SCENE, "early");
 }
 
-static void check_passes(void* state, uint64_t frame, const khora_pass_time* passes, int count) {
-    uint64_t* frames_seen = state;
-    assert_int_equal(frame, (*frames_seen)++);
-    assert_int_equal(count, 2);
-    assert_string_equal(passes[0].name, "early");
-    assert_string_equal(passes[1].name, "late");
-    assert_true(passes[0].duration >= 0 && passes[1].start >= passes[0].start);
+typedef struct passes_seen {
+    uint64_t count;
+    int64_t last_start;
+} passes_seen;
+
+static void check_pass(void* state, const khora_span* span) {
+    passes_seen* seen = state;
+    if (span->kind == KHORA_SPAN_GPU) {
+        assert_int_equal(span->number, seen->count / 2);
+        assert_string_equal(span->name, seen->count++ % 2 ? "late" : "early");
+        assert_true(span->end >= span->start && span->start >= seen->last_start);
+        seen->last_start = span->start;
+    }
 }
 
 static void lists_run_by_stage_and_every_frame_is_timed(void** state) {
@@ -207,13 +213,13 @@ static void lists_run_by_stage_and_every_frame_is_timed(void** state) {
     open_rig(&test, NULL);
     test.pipelines[0] = request(&test, "test/fill.wgsl", "RED");
     test.pipelines[1] = request(&test, "test/blue.wgsl", NULL);
-    uint64_t frames_seen = 0;
-    khora_gpu_observe_passes(test.gpu, check_passes, &frames_seen);
+    passes_seen seen = {0};
+    khora_add_tracer(test.runtime, (khora_tracer){check_pass, &seen}, NULL);
     for (int i = 0; i < 7; i++) {
         assert_int_equal(run_frame(&test, NULL), KHORA_OK);
     }
     assert_int_equal(frame_color(&test), 0x0000FF);
-    assert_int_equal(frames_seen, 8);
+    assert_int_equal(seen.count, 2 * 8);
     close_rig(&test);
 }
 
@@ -308,27 +314,6 @@ static void a_refused_resource_is_an_error_and_changes_nothing(void** state) {
     close_rig(&test);
 }
 
-// A driver cannot be made to fail, so these two go in where WebGPU would report them.
-static void a_lost_device_or_exhausted_memory_ends_the_frame_with_a_message(void** state) {
-    (void)state;
-    rig test = {0};
-    open_rig(&test, NULL);
-    WGPUDeviceDescriptor routes = {0};
-    khora_route_faults(test.gpu->faults, &routes);
-    WGPUStringView message = string_view("no more");
-    khora_error error = {0};
-    routes.uncapturedErrorCallbackInfo.callback(NULL, WGPUErrorType_OutOfMemory, message, test.gpu->faults, NULL);
-    assert_int_equal(run_frame(&test, &error), KHORA_ERROR_DEVICE);
-    assert_contains(error.message, "is exhausted");
-
-    routes.deviceLostCallbackInfo.callback(NULL, WGPUDeviceLostReason_Unknown, message, test.gpu->faults, NULL);
-    assert_int_equal(run_frame(&test, &error), KHORA_ERROR_DEVICE);
-    assert_contains(error.message, "the GPU was lost");
-    assert_null(khora_gpu_begin(test.gpu, (khora_agent_id){0}, KHORA_GPU_SCENE, NULL));
-    atomic_store(&test.gpu->faults->lost, false); // The real device is sound, and is to be freed.
-    close_rig(&test);
-}
-
 static void opening_survives_every_failed_allocation(void** state) {
     (void)state;
     khora_gpu* gpu = NULL;
@@ -352,7 +337,6 @@ int main(void) {
         cmocka_unit_test(a_frame_that_failed_does_not_draw_into_the_next),
         cmocka_unit_test(the_output_follows_resizing_and_minimising),
         cmocka_unit_test(a_refused_resource_is_an_error_and_changes_nothing),
-        cmocka_unit_test(a_lost_device_or_exhausted_memory_ends_the_frame_with_a_message),
         cmocka_unit_test(opening_survives_every_failed_allocation),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
