@@ -9,6 +9,10 @@
 //
 // `root` is always the entity that `khora_spawn_model` returned. Unless stated otherwise, these functions are for
 // whoever may change the world, and may make structural changes to it.
+//
+// Errors: an entity that is not such a root, a clip, layer, bone or target that does not exist, or a number that is not
+// finite is KHORA_ERROR_MISUSE; a function that returns nothing ignores them. Too many joints in the world is
+// KHORA_ERROR_LIMIT. Nothing that is passed in is kept.
 #pragma once
 
 #include <khora/assets.h>

@@ -3,6 +3,11 @@
 // Functions that take a const store may run on many threads at once. The others need it to themselves: in an engine
 // that means the frame thread, between frames or in a hook. What a getter returns belongs to the store, and lasts
 // until that asset is updated, reloaded or released. No function here needs a GPU.
+//
+// Errors: where a call can fail, a stale handle or a field that is not valid is KHORA_ERROR_MISUSE, and input past
+// `khora_asset_limits` is KHORA_ERROR_LIMIT. A file gives KHORA_ERROR_IO, KHORA_ERROR_FORMAT or
+// KHORA_ERROR_UNSUPPORTED, with a message that names it. Whatever makes or replaces an asset can also run out of
+// memory.
 #pragma once
 
 #include <khora/pool.h>

@@ -3,7 +3,7 @@
 //     khora_asset helmet = khora_model_request(assets, "helmet.glb", NULL);
 //     khora_spawn_model(world, assets, &(khora_spawn_desc){.model = helmet}, NULL); // Appears once it is ready.
 //
-// Threads and lifetimes are as in asset_store.h and world.h.
+// Threads, lifetimes and errors are as in asset_store.h and world.h.
 #pragma once
 
 #include <khora/model.h>
@@ -54,10 +54,11 @@ typedef struct khora_spawn_desc {
 KHORA_API khora_entity khora_spawn_model(khora_world* world, const khora_assets* assets, const khora_spawn_desc* desc,
                                          khora_error* error);
 
-/// Writes the entity of each of a spawned model's first `count` nodes, or zero where there is none.
+/// Writes the entity of each of a spawned model's first `count` nodes, or zero where there is none: all zeros if `root`
+/// is not a living root, or its model is not ready.
 KHORA_API void khora_model_entities(const khora_world* world, khora_entity root, khora_entity* entities, int count);
 
-/// Dresses a spawned model in one of its variants, counted from 1, or in none.
+/// Dresses a spawned model in one of its variants, counted from 1, or in none. Does nothing to any other entity.
 KHORA_API void khora_set_variant(khora_world* world, khora_entity root, int variant);
 
 /// Asks the assets agent to load a .gltf or .glb file, and returns at once. A file that is loaded or on its way is

@@ -220,7 +220,7 @@ typedef struct khora_audio_quality {
     khora_resampler resampler;
 } khora_audio_quality;
 
-/// Moves the listener, who starts at the origin.
+/// Moves the listener, who starts at the origin. From a position that is not finite, no placed voice is heard.
 KHORA_API void khora_set_listener(khora_audio* audio, const khora_audio_pose* pose);
 
 /// Sets what the mix may spend.

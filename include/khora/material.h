@@ -1,4 +1,4 @@
-// Images, textures and materials. Threads and lifetimes are as in asset_store.h.
+// Images, textures and materials. Threads, lifetimes and errors are as in asset_store.h.
 #pragma once
 
 #include <khora/asset_store.h>

@@ -1,4 +1,4 @@
-// Meshes, and shapes to make them from. Threads and lifetimes are as in asset_store.h.
+// Meshes, and shapes to make them from. Threads, lifetimes and errors are as in asset_store.h.
 #pragma once
 
 #include <khora/asset_store.h>
@@ -77,7 +77,8 @@ KHORA_API khora_asset khora_primitive_material(const khora_primitive* primitive,
 
 /// Writes a coarser list of triangles over the same vertices, as near to `target_count` indices as the shape allows,
 /// and returns its length. `indices` needs room for the primitive's own. `deviation`, if given, gets how far the
-/// surface moved, in the mesh's units. Any thread.
+/// surface moved, in the mesh's units. It cannot fail: its working memory is the C++ library's, and the program ends if
+/// there is none. Any thread.
 KHORA_API uint32_t khora_primitive_simplify(const khora_primitive* primitive, uint32_t target_count, uint32_t* indices,
                                             float* deviation);
 

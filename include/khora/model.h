@@ -1,4 +1,4 @@
-// Models: everything in a glTF file. Threads and lifetimes are as in asset_store.h.
+// Models: everything in a glTF file. Threads, lifetimes and errors are as in asset_store.h.
 //
 // An index refers to one of the model's arrays and is always in range, or -1 where a field may be absent. Names are
 // never NULL.

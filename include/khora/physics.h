@@ -45,7 +45,8 @@ KHORA_API khora_physics* khora_find_physics(const khora_runtime* runtime);
 /// the previous call, whether it arose here or in a step.
 KHORA_API khora_result khora_physics_sync(khora_physics* physics, khora_error* error);
 
-/// Gravity starts as {0, -9.81, 0}. Changing it wakes every body.
+/// Gravity starts as {0, -9.81, 0}. Changing it wakes every body. A component past 1e6, or not finite, is
+/// KHORA_ERROR_MISUSE.
 KHORA_API khora_result khora_set_gravity(khora_physics* physics, khora_vec3 gravity, khora_error* error);
 
 /// Turns the PhysicsDebug overlay on or off: outlines of colliders, with contacts and joints.
@@ -155,7 +156,8 @@ typedef struct khora_motion {
 KHORA_API khora_motion khora_body_motion(const khora_physics* physics, khora_entity entity);
 
 // These wake the body, and work on one that was only just made. They fail with KHORA_ERROR_MISUSE for a vector that is
-// not finite, or an entity that cannot be moved in that way. Speeds are limited to 500 m/s and 100 rad/s.
+// not finite, or an entity that cannot be moved in that way, and with the cause if its body cannot be made. Speeds are
+// limited to 500 m/s and 100 rad/s.
 
 /// For a dynamic, cosmetic or kinematic body.
 KHORA_API khora_result khora_set_velocity(khora_physics* physics, khora_entity entity, khora_vec3 velocity,
@@ -182,7 +184,7 @@ KHORA_API khora_result khora_apply_impulse_at(khora_physics* physics, khora_enti
                                               khora_vec3 point, khora_error* error);
 
 /// Throws dynamic and cosmetic bodies away from `center`, whatever their mass: by `speed` there, fading to nothing at
-/// `radius`. It syncs first.
+/// `radius`. It syncs first. A number that is not finite, or a radius that is not positive, is KHORA_ERROR_MISUSE.
 KHORA_API khora_result khora_explode(khora_physics* physics, khora_vec3 center, float radius, float speed,
                                      khora_error* error);
 
@@ -310,7 +312,7 @@ KHORA_COMPONENT(khora_character)
 KHORA_API khora_result khora_character_walk(khora_physics* physics, khora_entity entity, khora_vec3 velocity,
                                             khora_error* error);
 
-/// Sends it upwards at that speed, whether or not it is on the ground. Errors as for a force.
+/// Sets its upward speed, whether or not it is on the ground; a negative one is a dive. Errors as for a force.
 KHORA_API khora_result khora_character_jump(khora_physics* physics, khora_entity entity, float speed,
                                             khora_error* error);
 

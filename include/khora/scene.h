@@ -57,7 +57,7 @@ KHORA_API khora_entity khora_next_descendant(const khora_world* world, khora_ent
 
 // Names, which may have any length and need not be unique.
 
-/// Copies the name. NULL or "" removes it.
+/// Copies the name. NULL or "" removes it. An entity that is not alive is KHORA_ERROR_MISUSE.
 KHORA_API khora_result khora_set_name(khora_world* world, khora_entity entity, const char* name, khora_error* error);
 
 /// The name, or "". It lasts until the entity is renamed or destroyed.

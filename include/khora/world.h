@@ -16,6 +16,10 @@
 //
 // Ownership: the world owns its components, queries and watches. A pointer to a component lasts until the next
 // structural change: creating or destroying an entity, or adding or removing a component. Defer those while iterating.
+//
+// Errors: a call that adds something can run out of memory. To one that returns a `khora_result`, an entity that is not
+// alive is KHORA_ERROR_MISUSE unless stated otherwise, as is a component type that is not valid; the others find
+// nothing.
 #pragma once
 
 #include <khora/pool.h>
@@ -99,11 +103,11 @@ KHORA_API const void* khora_component_get(const khora_world* world, khora_entity
 /// The same, to write to. Watches are told that it changed.
 KHORA_API void* khora_component_edit(khora_world* world, khora_entity entity, khora_component_key key);
 
-/// Adds or overwrites a component. An entity that is not alive is KHORA_ERROR_MISUSE.
+/// Adds or overwrites a component, with a copy of the data.
 KHORA_API khora_result khora_component_set(khora_world* world, khora_entity entity, const khora_component_value* value,
                                            khora_error* error);
 
-/// Removes the component, if there is one. The entity moves to another table, so this can run out of memory.
+/// Removes the component, if the entity is alive and has one. It moves to another table, so this can run out of memory.
 KHORA_API khora_result khora_component_remove(khora_world* world, khora_entity entity, khora_component_key key,
                                               khora_error* error);
 

@@ -167,7 +167,7 @@ void khora_set_playback_speed(khora_animation* animation, khora_entity root, int
 void khora_set_playback_weight(khora_animation* animation, khora_entity root, int layer, float weight) {
     khora_actor* actor = khora_find_actor(animation, root);
     khora_track* track = khora_top_track(actor, layer);
-    if (track != NULL) {
+    if (track != NULL && isfinite(weight)) {
         track->weight = khora_clamp(weight, 0, 1);
         drive_now(animation, actor);
     }
@@ -220,13 +220,16 @@ khora_result khora_set_morph_weight(khora_animation* animation, khora_entity nod
     if (found == NULL) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "entity %u is not a node of a model", (unsigned)node.index);
     }
+    if (!isfinite(weight)) {
+        return khora_fail(error, KHORA_ERROR_MISUSE, "a morph weight cannot be %g", weight);
+    }
     khora_model_node origin = *found;
     khora_actor* actor = require_rig(animation, origin.root, error);
     if (actor == NULL) {
         return error->code;
     }
     const khora_rig* rig = actor->rig;
-    int slot = rig->slots[origin.node];
+    int slot = origin.node < rig->model->node_count ? rig->slots[origin.node] : -1;
     if (slot < 0 || target < 0 || target >= rig->nodes[slot].weight_count) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "%s: node %d has no morph target %d", rig->model->path,
                           origin.node, target);

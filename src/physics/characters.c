@@ -87,8 +87,8 @@ void khora_add_character_touches(khora_physics* physics) {
     }
 }
 
-static khora_walker* require_walker(khora_physics* physics, khora_entity entity, khora_vec3 velocity,
-                                    khora_error* error) {
+static khora_result require_walker(khora_physics* physics, khora_entity entity, khora_vec3 velocity,
+                                   khora_walker** walker, khora_error* error) {
     khora_error cause;
     const khora_rigid* rigid = khora_require_rigid(physics, entity, &cause);
     if (rigid != NULL && rigid->walker == NULL) {
@@ -97,30 +97,30 @@ static khora_walker* require_walker(khora_physics* physics, khora_entity entity,
         khora_fail(&cause, KHORA_ERROR_MISUSE, "a character cannot move at (%g, %g, %g)", velocity.x, velocity.y,
                    velocity.z);
     } else if (rigid != NULL) {
-        return rigid->walker;
+        *walker = rigid->walker;
+        return KHORA_OK;
     }
-    khora_physics_blame(physics, entity, &cause, error);
-    return NULL;
+    return khora_physics_blame(physics, entity, &cause, error);
 }
 
 khora_result khora_character_walk(khora_physics* physics, khora_entity entity, khora_vec3 velocity,
                                   khora_error* error) {
-    khora_walker* walker = require_walker(physics, entity, velocity, error);
-    if (walker == NULL) {
-        return KHORA_ERROR_MISUSE;
+    khora_walker* walker = NULL;
+    khora_result result = require_walker(physics, entity, velocity, &walker, error);
+    if (walker != NULL) {
+        walker->walk = velocity;
     }
-    walker->walk = velocity;
-    return KHORA_OK;
+    return result;
 }
 
 khora_result khora_character_jump(khora_physics* physics, khora_entity entity, float speed, khora_error* error) {
-    khora_walker* walker = require_walker(physics, entity, (khora_vec3){0, speed, 0}, error);
-    if (walker == NULL) {
-        return KHORA_ERROR_MISUSE;
+    khora_walker* walker = NULL;
+    khora_result result = require_walker(physics, entity, (khora_vec3){0, speed, 0}, &walker, error);
+    if (walker != NULL) {
+        walker->rise = speed;
+        walker->jumps = true;
     }
-    walker->rise = speed;
-    walker->jumps = true;
-    return KHORA_OK;
+    return result;
 }
 
 khora_hit khora_character_ground(const khora_physics* physics, khora_entity entity) {

@@ -1,9 +1,9 @@
 // Pushing bodies, and asking how they move.
 #include "physics/simulation.h"
 
-// A body that is awake and ready for two checked vectors, or NULL.
-static khora_rigid* take_hold(khora_physics* physics, khora_entity entity, khora_vec3 first, khora_vec3 second,
-                              bool may_be_kinematic, khora_error* error) {
+// Gives a body that is awake and ready for two checked vectors.
+static khora_result take_hold(khora_physics* physics, khora_entity entity, khora_vec3 first, khora_vec3 second,
+                              bool may_be_kinematic, khora_rigid** held, khora_error* error) {
     khora_error cause;
     khora_rigid* rigid = khora_require_rigid(physics, entity, &cause);
     khora_vec3 suspect = khora_vec3_is_within(first, KHORA_LARGEST_AMOUNT) ? second : first;
@@ -18,17 +18,18 @@ static khora_rigid* take_hold(khora_physics* physics, khora_entity entity, khora
     } else if (rigid != NULL) {
         khora_release_debris(physics, rigid);
         khora_space_wake(khora_space_for(physics, rigid->kind), rigid);
-        return rigid;
+        *held = rigid;
+        return KHORA_OK;
     }
-    khora_physics_blame(physics, entity, &cause, error);
-    return NULL;
+    return khora_physics_blame(physics, entity, &cause, error);
 }
 
 khora_result khora_set_velocity(khora_physics* physics, khora_entity entity, khora_vec3 velocity,
                                 khora_vec3 angular_velocity, khora_error* error) {
-    khora_rigid* rigid = take_hold(physics, entity, velocity, angular_velocity, true, error);
+    khora_rigid* rigid = NULL;
+    khora_result result = take_hold(physics, entity, velocity, angular_velocity, true, &rigid, error);
     if (rigid == NULL) {
-        return KHORA_ERROR_MISUSE;
+        return result;
     }
     khora_jolt_set_velocity(rigid->body, velocity, angular_velocity);
     if (rigid->kind == KHORA_BODY_KINEMATIC) {
@@ -47,10 +48,11 @@ typedef struct push {
 } push;
 
 static khora_result apply(khora_physics* physics, khora_entity entity, push given, khora_error* error) {
-    const khora_rigid* rigid =
-        take_hold(physics, entity, given.linear, given.point != NULL ? *given.point : given.angular, false, error);
+    khora_rigid* rigid = NULL;
+    khora_vec3 second = given.point != NULL ? *given.point : given.angular;
+    khora_result result = take_hold(physics, entity, given.linear, second, false, &rigid, error);
     if (rigid == NULL) {
-        return KHORA_ERROR_MISUSE;
+        return result;
     }
     if (given.point != NULL) {
         khora_vec3 arm = khora_vec3_subtract(*given.point, khora_jolt_center(rigid->body));
