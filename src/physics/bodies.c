@@ -82,6 +82,7 @@ static khora_rigid* build(khora_physics* physics, const khora_blueprint* bluepri
         rigid->has_mesh |= blueprint->parts[i].mesh_version != 0;
     }
     rigid->debris.held = false;
+    rigid->debris.floats = fabsf(settings->gravity_scale) < 1 || settings->damping > 5;
     rigid->debris.center = khora_jolt_center(rigid->body);
     start_moving(space, rigid, motion);
     return rigid;
@@ -121,7 +122,7 @@ khora_result khora_add_rigid(khora_physics* physics, const khora_blueprint* blue
     }
     bool had_debris = physics->debris.jolt != NULL;
     if (is_debris && had_debris && space->count == 0) {
-        khora_catch_up_mirrors(physics);
+        khora_move_mirrors(physics, 0); // They have stood still while there was no debris.
     }
     khora_rigid* rigid = build(physics, blueprint, NULL, error);
     if (rigid != NULL) {

@@ -1,39 +1,15 @@
-// Cosmetic bodies. They have a simulation of their own, in which mirrors stand in for the gameplay bodies, so a
-// strategy can be as rough with them as it likes.
+// Cosmetic bodies. They have a simulation of their own, so a strategy can be as rough with them as it likes.
 #include "physics/simulation.h"
 
+#include <limits.h>
+
 #define LONGEST_STEP 0.07f
+#define CALM_DISTANCE 0.05f
+#define CALM_SECONDS 0.5f
+#define CREEPING_SPEED 0.5f
+#define CREEPING_SECONDS 0.15f // Longer than a thrown piece stays that slow.
 
-enum { PIECES_PER_TASK = 256, MOST_HOLDS = 3, RELEASES_PER_STEP = 16 };
-
-void khora_add_mirror(khora_physics* physics, khora_rigid* rigid) {
-    if (physics->debris.jolt == NULL || rigid->kind == KHORA_BODY_COSMETIC) {
-        return;
-    }
-    khora_remove_mirror(physics, rigid);
-    if (rigid->kind == KHORA_BODY_TRIGGER) {
-        return;
-    }
-    khora_body settings = {.kind = rigid->kind == KHORA_BODY_STATIC ? KHORA_BODY_STATIC : KHORA_BODY_KINEMATIC,
-                           .layers = rigid->layers,
-                           .ignores = rigid->ignores};
-    khora_jolt_body_desc desc = {&settings, khora_jolt_body_shape(rigid->body), rigid->pose,
-                                 .friction = rigid->friction, .restitution = rigid->restitution};
-    khora_error cause;
-    const khora_rigid* mirror = khora_space_add(physics, &physics->debris, desc, NULL, &cause);
-    if (mirror != NULL) {
-        rigid->mirror = khora_jolt_slot(mirror->id) + 1;
-    } else {
-        khora_physics_report(physics, rigid->entity, &cause);
-    }
-}
-
-void khora_remove_mirror(khora_physics* physics, khora_rigid* rigid) {
-    if (rigid->mirror != 0) {
-        khora_space_remove(&physics->debris, &physics->debris.rigids[rigid->mirror - 1]);
-        rigid->mirror = 0;
-    }
-}
+enum { PIECES_PER_TASK = 256, MOST_HOLDS = 3, RELEASES_PER_STEP = 16, FEWEST_IN_RUBBLE = 16 };
 
 void khora_release_debris(khora_physics* physics, khora_rigid* rigid) {
     if (rigid->debris.held) {
@@ -48,21 +24,10 @@ typedef struct debris_step {
     float holding_speed;
     bool is_crowded;
     size_t steady_count;
-    int room; // For more to be awake.
+    int calm_count;
+    bool is_stirred; // Something moves in a pile, and would wake it again.
+    int room;        // For more to be awake.
 } debris_step;
-
-static bool move_mirror(void* state, khora_rigid* rigid) {
-    const debris_step* step = state;
-    khora_space* space = &step->physics->debris;
-    if (rigid->mirror != 0 && !khora_pose_is_same(space->rigids[rigid->mirror - 1].pose, rigid->pose)) {
-        khora_space_move(space, &space->rigids[rigid->mirror - 1], rigid->pose, step->duration);
-    }
-    return false;
-}
-
-void khora_catch_up_mirrors(khora_physics* physics) {
-    khora_sweep(&physics->gameplay, KHORA_LIST_AHEAD, move_mirror, &(debris_step){.physics = physics});
-}
 
 typedef struct barrier_search {
     const khora_space* space;
@@ -97,22 +62,38 @@ static void catch_at_scenery(const khora_space* space, khora_rigid* piece, khora
     piece->debris.went_through = true;
 }
 
+static bool is_other(const void* context, uint32_t slot) {
+    const barrier_search* search = context;
+    return &search->space->rigids[slot] != search->piece && stops_piece(context, slot);
+}
+
 static bool is_firm(const void* context, uint32_t slot) {
     const barrier_search* search = context;
     khora_pose pose;
-    return !khora_jolt_read_pose(search->space->rigids[slot].body, &pose) && stops_piece(context, slot);
+    return !khora_jolt_read_pose(search->space->rigids[slot].body, &pose) && is_other(context, slot);
 }
 
-// Pieces in a falling clump bear one another, so only one that lies on something still may be held.
-static bool is_grounded(const khora_space* space, const khora_rigid* piece, khora_vec3 down) {
-    barrier_search search = {space, piece};
+static bool lies_on(const khora_physics* physics, const khora_rigid* piece, bool (*accepts)(const void*, uint32_t)) {
+    barrier_search search = {&physics->debris, piece};
     float reach = 3 * khora_jolt_inner_radius(khora_jolt_body_shape(piece->body));
     khora_jolt_query ray = {.start.position = piece->debris.center,
-                            .travel = khora_vec3_scale(khora_vec3_normalize(down), reach),
+                            .travel = khora_vec3_scale(khora_vec3_normalize(physics->gravity), reach),
                             .context = &search,
-                            .accepts = is_firm};
+                            .accepts = accepts};
     khora_jolt_hit hit;
-    return khora_jolt_cast(space->jolt, &ray, &hit);
+    return khora_jolt_cast(physics->debris.jolt, &ray, &hit);
+}
+
+static void note_calm(khora_rigid* piece, khora_motion motion, float duration) {
+    bool stays = motion.awake && khora_vec3_distance(piece->debris.center, piece->debris.anchor) < CALM_DISTANCE;
+    bool creeps = motion.awake && !piece->debris.floats && khora_vec3_length(motion.velocity) < CREEPING_SPEED;
+    piece->debris.anchor = stays ? piece->debris.anchor : piece->debris.center;
+    piece->debris.calm_time = stays ? piece->debris.calm_time + duration : 0;
+    piece->debris.creep_time = creeps ? piece->debris.creep_time + duration : 0;
+}
+
+static bool may_be_lulled(const khora_rigid* piece) {
+    return piece->debris.calm_time >= CALM_SECONDS || piece->debris.creep_time >= CREEPING_SECONDS;
 }
 
 static void review_pieces(void* state, size_t begin, size_t end) {
@@ -129,9 +110,12 @@ static void review_pieces(void* state, size_t begin, size_t end) {
         // At the top of its flight a piece is slow too, but nothing bears it up.
         bool is_slow = khora_vec3_length(motion.velocity) < step->holding_speed;
         khora_vec3 unhindered = khora_vec3_add(piece->debris.velocity, fall);
-        bool is_borne = khora_vec3_distance(motion.velocity, unhindered) >= khora_vec3_length(fall) / 2;
+        piece->debris.is_borne =
+            motion.awake && khora_vec3_distance(motion.velocity, unhindered) > khora_vec3_length(fall) / 2;
+        // Pieces in a falling clump bear one another, so only one that lies on something still may be held.
         piece->debris.steady =
-            step->is_crowded && motion.awake && is_slow && is_borne && is_grounded(space, piece, fall);
+            step->is_crowded && is_slow && piece->debris.is_borne && lies_on(step->physics, piece, is_firm);
+        note_calm(piece, motion, step->duration);
         piece->debris.holds = is_slow ? piece->debris.holds : 0;
         piece->debris.velocity = motion.velocity;
     }
@@ -148,10 +132,23 @@ static bool settle_review(void* state, khora_rigid* piece) {
                             (khora_pose){khora_vec3_add(pose.position, back), pose.rotation});
         piece->debris.went_through = false;
     }
+    step->is_stirred |= piece->debris.is_borne && !piece->debris.floats && !may_be_lulled(piece);
+    step->calm_count += piece->debris.calm_time >= CALM_SECONDS;
     if (piece->debris.steady && step->steady_count < physics->ranked_capacity) {
         float height = -khora_vec3_dot(piece->debris.center, khora_vec3_normalize(physics->gravity));
         uint64_t millimetres = (uint64_t)(1e3 * (khora_clamp(height, -1e9f, 1e9f) + 1e9));
         physics->ranked[step->steady_count++] = (khora_ranked){millimetres, .value = khora_jolt_slot(piece->id)};
+    }
+    return true;
+}
+
+static bool lull(void* state, khora_rigid* piece) {
+    const khora_physics* physics = state;
+    if (may_be_lulled(piece)) {
+        khora_jolt_set_awake(physics->debris.jolt, piece->body, false);
+        piece->debris.velocity = (khora_vec3){0};
+        piece->debris.calm_time = 0;
+        piece->debris.creep_time = 0;
     }
     return true;
 }
@@ -170,23 +167,50 @@ static void hold_lowest(const debris_step* step, size_t excess) {
     }
 }
 
-// A piece is released awake, in case what bore it has gone. That wakes its pile, which may have it held again, so after
-// a few rounds it is left asleep.
-static bool keep_holding(void* state, khora_rigid* piece) {
+// That wakes its pile, which may have it held again, so after a few rounds it is left where it is.
+static bool drop_if_loose(void* state, khora_rigid* piece) {
     debris_step* step = state;
-    if (piece->debris.held && step->room > 0) {
+    if (piece->debris.held && step->room > 0 && piece->debris.holds < MOST_HOLDS &&
+        !lies_on(step->physics, piece, is_other)) {
         khora_release_debris(step->physics, piece);
-        if (piece->debris.holds < MOST_HOLDS) {
-            khora_space_wake(&step->physics->debris, piece);
-        }
+        khora_space_wake(&step->physics->debris, piece);
         step->room--;
     }
     return piece->debris.held;
 }
 
-// It steps ahead by a whole stride, and is drawn catching up, so a change of strategy shows no jump. A stride never
-// spans more than a frame: skipping frames would leave the others as dear as ever.
-void khora_step_debris(khora_physics* physics, const khora_debris_quality* quality, int steps_in_frame) {
+static bool release_asleep(void* state, khora_rigid* piece) {
+    debris_step* step = state;
+    if (piece->debris.held && step->room > 0) {
+        khora_release_debris(step->physics, piece);
+        step->room--;
+    }
+    return piece->debris.held;
+}
+
+// Pieces whose support has gone fall first. The rest go a few at a time while anything is awake to stir them, so that a
+// dearer level shows its cost by degrees.
+static void release_held(debris_step* step, int room) {
+    khora_space* space = &step->physics->debris;
+    int pace = RELEASES_PER_STEP * step->physics->debris_stride;
+    room = room < pace ? room : pace;
+    step->room = room;
+    khora_sweep(space, KHORA_LIST_HELD, drop_if_loose, step);
+    if (step->room == room) {
+        step->room = space->awake_count == 0 ? INT_MAX : room;
+        khora_sweep(space, KHORA_LIST_HELD, release_asleep, step);
+    }
+}
+
+// What is left of the frame is divided evenly. A stride that reached into the next would make frames cost unlike.
+static int choose_stride(const khora_physics* physics, const khora_debris_quality* quality, int steps_left) {
+    int longest = (int)khora_clamp(LONGEST_STEP / physics->step_length, 1, (float)quality->stride);
+    int strides = (steps_left + longest - 1) / longest;
+    return strides > 0 ? (steps_left + strides - 1) / strides : 1;
+}
+
+// It steps ahead by a whole stride, and is drawn catching up, so a change of strategy shows no jump.
+void khora_step_debris(khora_physics* physics, const khora_debris_quality* quality, int steps_left) {
     khora_space* space = &physics->debris;
     if (space->count == 0 || physics->debris_age + 1 < physics->debris_stride) {
         physics->debris_age += space->count > 0;
@@ -194,12 +218,11 @@ void khora_step_debris(khora_physics* physics, const khora_debris_quality* quali
         return;
     }
     physics->debris_age = 0;
-    float longest = khora_min((float)quality->stride, (float)steps_in_frame);
-    physics->debris_stride = (int)khora_clamp(LONGEST_STEP / physics->step_length, 1, longest);
+    physics->debris_stride = choose_stride(physics, quality, steps_left);
     debris_step step = {physics, .duration = physics->step_length * (float)physics->debris_stride,
                         .holding_speed = quality->holding_speed,
                         .is_crowded = space->awake_count >= quality->most_awake};
-    khora_sweep(&physics->gameplay, KHORA_LIST_AHEAD, move_mirror, &step);
+    khora_move_mirrors(physics, step.duration);
     khora_space_end_steering(space);
     khora_space_step(physics, space,
                      (khora_jolt_step_desc){.duration = step.duration,
@@ -212,15 +235,15 @@ void khora_step_debris(khora_physics* physics, const khora_debris_quality* quali
         khora_physics_report_no_memory(physics);
     }
     khora_sweep(space, KHORA_LIST_MOVING, settle_review, &step);
+    // Jolt lets a pile sleep only once all of it has been still for a while, and in rubble some piece always slips.
+    if (!step.is_stirred && step.calm_count >= FEWEST_IN_RUBBLE && 5 * step.calm_count >= 4 * space->awake_count) {
+        khora_sweep(space, KHORA_LIST_MOVING, lull, physics);
+    }
     khora_export_poses(physics, space);
 
     if (space->awake_count > quality->most_awake) {
         hold_lowest(&step, (size_t)(space->awake_count - quality->most_awake));
-    } else {
-        // A few at a time, so that a dearer level shows its cost by degrees.
-        int room = quality->most_awake / 2 - space->awake_count;
-        int pace = RELEASES_PER_STEP * physics->debris_stride;
-        step.room = room < pace ? room : pace;
-        khora_sweep(space, KHORA_LIST_HELD, keep_holding, &step);
+    } else if (space->awake_count < quality->most_awake / 2) {
+        release_held(&step, quality->most_awake / 2 - space->awake_count);
     }
 }

@@ -166,7 +166,7 @@ static khora_result execute(void* state, khora_lane_context* context) {
     khora_physics* physics = state;
     const khora_time* time = context->engine->time;
     physics->shown_after = time->step + 2;
-    if (time->step + 1 >= physics->steps_before_frame + (uint64_t)time->steps_due) {
+    if (khora_steps_left(physics, time) <= 1) {
         trace(physics);
     }
     return KHORA_OK;
@@ -177,7 +177,6 @@ bool khora_is_overlay_on(const khora_physics* physics, const khora_time* time) {
 }
 
 void khora_hand_over_lines(khora_physics* physics, const khora_engine_context* context) {
-    physics->steps_before_frame = context->time->step;
     physics->line_count = khora_is_overlay_on(physics, context->time) ? physics->line_count : 0;
     if (physics->line_count > 0 && khora_drawing_service_get(context->services) != NULL) {
         khora_draw_lines(context, physics->lines, physics->line_count);

@@ -79,12 +79,13 @@ static khora_hook frame_hook(khora_physics* physics) {
     return (khora_hook){.point = KHORA_HOOK_BEFORE_EXTRACT, .run = show_frame, .state = physics};
 }
 
-// Held pieces count, so that the amounts do not depend on the level.
 static khora_result extract(void* state, khora_engine_context* context, float* counters) {
     khora_physics* physics = state;
     khora_hand_over_lines(physics, context);
+    physics->steps_before_frame = context->time->step;
+    physics->counted_debris = khora_busy_debris(physics);
     counters[0] = (float)physics->gameplay.awake_count;
-    counters[1] = (float)physics->debris.awake_count + (float)physics->debris.lists[KHORA_LIST_HELD].count;
+    counters[1] = (float)physics->counted_debris;
     return KHORA_OK;
 }
 
@@ -192,7 +193,8 @@ khora_physics* khora_add_physics_agent(khora_runtime* runtime, const khora_physi
                                .account.allocator = *context->allocator,
                                .step_length = (float)context->time->fixed_delta,
                                .gravity = {0, -9.81f, 0},
-                               .debris_stride = 1};
+                               .debris_stride = 1,
+                               .steps_before_frame = context->time->step};
     physics->models =
         khora_watch_create(physics->world, &(khora_watch_desc){.filter.with = {khora_model_root_key()}}, error);
     if (physics->models == NULL || !enroll(physics, error)) {

@@ -57,7 +57,12 @@ typedef struct khora_rigid {
     struct {
         khora_vec3 center;
         khora_vec3 velocity;
-        int holds; // Since it last moved fast.
+        khora_vec3 anchor; // It has stayed near here for `calm_time` seconds awake.
+        float calm_time;
+        float creep_time;
+        int holds;     // Since it last moved fast.
+        bool floats;   // Its weight or its damping may keep it slow in the air.
+        bool is_borne; // Something keeps it from falling.
         bool held;
         bool steady;
         bool went_through;
@@ -215,8 +220,10 @@ struct khora_physics {
 
     khora_space gameplay;
     khora_space debris;
-    int debris_stride; // Of its latest step.
-    int debris_age;    // Fixed steps since then.
+    int debris_stride;     // Of its latest step.
+    int debris_age;        // Fixed steps since then.
+    size_t counted_debris; // For the work counter, in the latest frame.
+    uint64_t steps_before_frame;
     uint64_t serials;
 
     khora_watch* models;
@@ -248,7 +255,6 @@ struct khora_physics {
     size_t line_count;
     size_t line_capacity;
     uint64_t shown_after; // One more than the steps completed when the overlay last ran, or 0.
-    uint64_t steps_before_frame;
 
     khora_error problem; // The first since `khora_physics_sync`.
     uint64_t problem_count;
@@ -284,6 +290,16 @@ static inline bool khora_is_simulated(khora_body_kind kind) {
 
 static inline uint64_t khora_pair_key(uint32_t a, uint32_t b) {
     return a < b ? (uint64_t)a << 32 | b : (uint64_t)b << 32 | a;
+}
+
+// In this frame, with the one that is running.
+static inline int khora_steps_left(const khora_physics* physics, const khora_time* time) {
+    return time->steps_due - (int)(time->step - physics->steps_before_frame);
+}
+
+// Held pieces count, so that the amount does not depend on the level.
+static inline size_t khora_busy_debris(const khora_physics* physics) {
+    return (size_t)physics->debris.awake_count + physics->debris.lists[KHORA_LIST_HELD].count;
 }
 
 // For comparing within a run. It takes eight bytes at a time, where `khora_hash` takes one.
@@ -417,18 +433,20 @@ khora_jolt_listening khora_prepare_touches(khora_physics* physics, const khora_t
 // Turns the step's touches into events. It needs to know what was awake before the step, so it precedes the poses.
 void khora_find_events(khora_physics* physics);
 
-// debris.c
+// mirrors.c
 
 // Makes, or makes anew, the mirror of a gameplay body, if there is any debris.
 void khora_add_mirror(khora_physics* physics, khora_rigid* rigid);
 void khora_remove_mirror(khora_physics* physics, khora_rigid* rigid);
 
-// Mirrors stand still while there is no debris. This makes them jump to where they belong.
-void khora_catch_up_mirrors(khora_physics* physics);
+// Has them glide to where they belong during the next step of the debris; with no duration, they jump.
+void khora_move_mirrors(khora_physics* physics, float duration);
+
+// debris.c
 
 // Lets a piece move again, if the strategy is keeping it still.
 void khora_release_debris(khora_physics* physics, khora_rigid* rigid);
-void khora_step_debris(khora_physics* physics, const khora_debris_quality* quality, int steps_in_frame);
+void khora_step_debris(khora_physics* physics, const khora_debris_quality* quality, int steps_left);
 
 // omi.c
 

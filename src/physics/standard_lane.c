@@ -3,6 +3,8 @@
 
 #include <limits.h>
 
+enum { SMALLEST_SURGE = 256 };
+
 // Stride, velocity and position iterations, pieces awake, holding speed.
 static const khora_debris_quality qualities[] = {
     {1, 10, 2, INT_MAX, 0}, {2, 4, 1, 4096, 0.5f}, {3, 4, 1, 1536, 1}, {4, 3, 1, 512, 2}, {4, 2, 1, 128, 4},
@@ -49,21 +51,35 @@ static bool is_pinned(const khora_physics* physics) {
     return false;
 }
 
+// The frame's budget was chosen for the debris that was last counted, and knows nothing of a tower that has just
+// fallen.
+static bool has_surged(const khora_physics* physics) {
+    size_t awake = 0;
+    if (physics->debris.jolt != NULL) {
+        khora_jolt_awake(physics->debris.jolt, &awake);
+    }
+    return awake > 2 * physics->counted_debris + SMALLEST_SURGE;
+}
+
 // Problems are reported rather than returned: a failed lane would be rested, and no other strategy would fare better.
 static khora_result execute(void* state, khora_lane_context* context) {
     khora_physics* physics = state;
+    const khora_time* time = context->engine->time;
     khora_take_changes(physics);
-    khora_jolt_listening listening = khora_prepare_touches(physics, context->engine->time);
+    khora_jolt_listening listening = khora_prepare_touches(physics, time);
     if (physics->gameplay.jolt != NULL) {
         step_gameplay(physics, listening);
     }
-    khora_step_debris(physics, context->level->settings, context->engine->time->steps_due);
+    int level = has_surged(physics) && !is_pinned(physics) ? KHORA_COUNT(levels) - 1 : context->level_index;
+    khora_step_debris(physics, &qualities[level], khora_steps_left(physics, time));
 
     // While no debris moves, every level does just what the best does. Charging the time to the others would teach
     // GORNA that they save nothing, and it would have no use for them when a tower falls.
-    bool is_still = physics->debris.awake_count == 0 && physics->debris.lists[KHORA_LIST_HELD].count == 0;
-    if (is_still && context->level_index != 0 && !is_pinned(physics)) {
-        khora_report_strategy(context->engine, 0);
+    if (level != 0 && khora_busy_debris(physics) == 0 && !is_pinned(physics)) {
+        level = 0;
+    }
+    if (level != context->level_index) {
+        khora_report_strategy(context->engine, level);
     }
     return KHORA_OK;
 }

@@ -1,6 +1,8 @@
 // Adaptation never changes the game.
 #include "scene.h"
 
+#include <string.h>
+
 enum { SCRIPT_STEPS = 100, CRATES = 64 };
 
 static const char* const strategies[] = {"StandardPhysics@full", "StandardPhysics@high", "StandardPhysics@medium",
@@ -173,12 +175,79 @@ static void the_cheapest_level_keeps_few_awake_and_still_settles(void** state) {
     }
 }
 
+static void raise_tower(scene* s, int courses) {
+    enum { AROUND = 20 };
+    add_floor(s);
+    for (int i = 0; i < AROUND * courses; i++) {
+        int course = i / AROUND;
+        float angle = ((float)(i % AROUND) + 0.5f * (float)(course % 2)) * 2 * KHORA_PI / (float)AROUND;
+        khora_vec3 place = {1.5f * sinf(angle), 0.17f * ((float)course + 0.5f), 1.5f * cosf(angle)};
+        khora_entity brick =
+            add(s, place, box(0.42f, 0.17f, 0.3f), (khora_body){KHORA_BODY_COSMETIC, .starts_asleep = true});
+        khora_transform_edit(s->world, brick)->rotation = khora_quat_from_axis_angle((khora_vec3){0, 1, 0}, angle);
+    }
+    run(s, 1);
+}
+
+static void rubble_falls_asleep_but_what_floats_goes_on(void** state) {
+    scene* s = *state;
+    khora_pin(s->runtime, "physics", "StandardPhysics@low", NULL);
+    raise_tower(s, 45);
+    khora_explode(s->physics, (khora_vec3){0, 1, 0}, 3, 6, NULL);
+    khora_entity bubble = add(s, (khora_vec3){30, 5, 0}, ball(0.1f),
+                              (khora_body){KHORA_BODY_COSMETIC, .velocity.y = 0.2f, .weightless = true});
+    for (int frame = 0; frame < 10 * 20; frame++) {
+        advance(s, 3.0 / 60);
+    }
+    khora_physics_counts counts = khora_count_physics(s->physics);
+    assert_int_equal(counts.awake_debris + counts.held_debris, 1);
+    assert_near(position_of(s, bubble).y, 5 + 10 * 0.2f, 0.05);
+}
+
+static void note_strategy(void* state, const khora_record* record) {
+    if (record->type == KHORA_RECORD_FRAME) {
+        memcpy(state, record->as.frame.agents[0].strategy, KHORA_NAME_SIZE);
+    }
+}
+
+static void a_sudden_collapse_starts_at_the_cheapest_level(void** state) {
+    scene* s = *state;
+    khora_gorna_desc settings = khora_gorna_settings(s->runtime);
+    settings.quality = KHORA_QUALITY_AUTO;
+    assert_int_equal(khora_configure_gorna(s->runtime, &settings, NULL), KHORA_OK);
+    char ran[KHORA_NAME_SIZE] = "";
+    khora_observer observer = {note_strategy, ran};
+    assert_int_equal(khora_add_observer(s->runtime, observer, NULL), KHORA_OK);
+    raise_tower(s, 15);
+    assert_string_equal(ran, "StandardPhysics@full");
+    khora_explode(s->physics, (khora_vec3){0, 1, 0}, 30, 1, NULL);
+    run(s, 1);
+    assert_string_equal(ran, "StandardPhysics@least");
+    khora_remove_observer(s->runtime, observer);
+}
+
+// Free fall shows how much time the debris has been given.
+static void debris_keeps_pace_with_frames_of_any_length(void** state) {
+    scene* s = *state;
+    khora_pin(s->runtime, "physics", "StandardPhysics@medium", NULL);
+    khora_entity piece = add(s, (khora_vec3){0}, ball(0.1f), (khora_body){.kind = KHORA_BODY_COSMETIC});
+    khora_random random = {5};
+    for (int frame = 0; frame < 30; frame++) {
+        advance(s, (1 + khora_random_below(&random, 7)) / 60.0);
+        float seconds = (float)khora_runtime_context(s->runtime)->time->step * STEP;
+        assert_near(velocity_of(s, piece).y, -GRAVITY * seconds, 0.01);
+    }
+}
+
 int run_adaptation_tests(void) {
     const struct CMUnitTest adaptation[] = {
         cmocka_unit_test(the_game_is_the_same_at_any_rate_threads_and_strategy),
         cmocka_unit_test(two_engines_share_nothing_while_strategies_switch),
         cmocka_unit_test(debris_is_pushed_and_never_falls_through),
         SCENE_TEST(the_cheapest_level_keeps_few_awake_and_still_settles),
+        SCENE_TEST(rubble_falls_asleep_but_what_floats_goes_on),
+        SCENE_TEST(a_sudden_collapse_starts_at_the_cheapest_level),
+        SCENE_TEST(debris_keeps_pace_with_frames_of_any_length),
     };
     return cmocka_run_group_tests(adaptation, NULL, NULL);
 }
