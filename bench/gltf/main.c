@@ -1,4 +1,4 @@
-// Loading glTF, beside Assimp; and what ten times the input costs.
+// Loading glTF, beside Assimp.
 #include "loaders.h"
 #include "scene.h"
 #include "stream.h"
@@ -7,9 +7,8 @@
 #include <malloc.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/resource.h>
 
-enum { ROUNDS = 9, SCALING_ROUNDS = 3 };
+enum { ROUNDS = 9 };
 
 typedef struct pair {
     double ours;
@@ -77,38 +76,6 @@ static void run_textured(const bench_run* run) {
     khora_pool_destroy(pool);
 }
 
-// The most memory that the process has held since the last call, in megabytes.
-static double take_peak_memory(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    FILE* control = fopen("/proc/self/clear_refs", "w");
-    bench_require(control != NULL && fputs("5", control) >= 0 && fclose(control) == 0, "the peak can be reset");
-    return (double)usage.ru_maxrss / 1024;
-}
-
-// Ours is the large scene's cost over ten, and the peer is the small scene's.
-static void run_scaling(const bench_run* run, const char* name, scene_size size) {
-    scene_files files[] = {write_scene(size), write_scene((scene_size){10 * size.nodes, 10 * size.meshes, size.grid})};
-    double ms[2][SCALING_ROUNDS];
-    double megabytes[2][SCALING_ROUNDS];
-    for (int turn = 0; turn < 2 * SCALING_ROUNDS; turn++) {
-        return_memory();
-        take_peak_memory();
-        double before = take_peak_memory();
-        ms[turn % 2][turn / 2] = load_with_khora(files[turn % 2].path, NULL).ms;
-        megabytes[turn % 2][turn / 2] = take_peak_memory() - before;
-    }
-    remove_scene(&files[0]);
-    remove_scene(&files[1]);
-    char label[64];
-    snprintf(label, sizeof label, "10x-%s-time", name);
-    bench_report(run, label, "ms", bench_median(ms[1], SCALING_ROUNDS) / 10, bench_median(ms[0], SCALING_ROUNDS),
-                 "a tenth of the input");
-    snprintf(label, sizeof label, "10x-%s-memory", name);
-    bench_report(run, label, "MB", bench_median(megabytes[1], SCALING_ROUNDS) / 10,
-                 bench_median(megabytes[0], SCALING_ROUNDS), "a tenth of the input");
-}
-
 int main(int argument_count, char** arguments) {
     bench_run run = {"gltf", argument_count, arguments};
     if (bench_wants(&run, "geometry")) {
@@ -116,10 +83,6 @@ int main(int argument_count, char** arguments) {
     }
     if (bench_wants(&run, "textured")) {
         run_textured(&run);
-    }
-    if (bench_wants(&run, "10x")) {
-        run_scaling(&run, "nodes", many_nodes);
-        run_scaling(&run, "vertices", many_vertices);
     }
     if (strcmp(bench_option(&run, "--case", ""), "stream") == 0) {
         run_stream(&run);
