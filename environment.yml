@@ -4,9 +4,9 @@ channels:
   - nodefaults
 dependencies:
   # Build
-  - gcc=15.3
-  - gxx=15.3
-  - conda-gcc-specs=15.3
+  - gcc=16.2
+  - gxx=16.2
+  - conda-gcc-specs=16.2
   - sysroot_linux-64=2.34
   - cmake=4.4
   - ninja=1.13
