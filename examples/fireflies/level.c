@@ -22,7 +22,7 @@ static void make_materials(game* g, khora_assets* assets, khora_random* random) 
         [LEAVES] = {.color = {0.95f, 0.35f, 0.5f}, .textures = {tile}},
         [FUR] = {.color = {0.8f, 0.85f, 0.9f}},
         [EYES] = {.color = {0.02f, 0.02f, 0.05f}},
-        [GLOW] = {.color = {6, 3, 0.3f}, .unlit = true},
+        [GLOW] = {.color = {4.5f, 3, 0.2f}, .unlit = true},
     };
     for (int i = 0; i < MATERIALS; i++) {
         g->materials[i] = khora_material_create(assets, &materials[i], &g->error);

@@ -47,11 +47,22 @@ static void jump(game* g, game_round* round, const khora_input* input) {
     }
 }
 
-// What falls off the island comes back from above.
+// A player or a lantern that falls off the island comes back from above.
 static void rescue(game* g, khora_entity entity, khora_vec3 home) {
     if (position_of(g, entity).y < -12) {
         khora_transform_edit(g->world, entity)->position = above(home, 5);
         khora_set_velocity(g->physics, entity, (khora_vec3){0}, (khora_vec3){0}, NULL);
+    }
+}
+
+// A crate that has fallen off is gone.
+static void sweep(game* g) {
+    for (khora_entity next = khora_first_child(g->world, g->round.root); next.generation != 0;) {
+        khora_entity part = next;
+        next = khora_next_sibling(g->world, part);
+        if (position_of(g, part).y < -40) {
+            khora_entity_destroy(g->world, part);
+        }
     }
 }
 
@@ -85,6 +96,7 @@ static khora_result step(void* state, khora_engine_context* context) {
             collect(g, &g->round, g->round.lanterns[i]);
         }
     }
+    sweep(g);
     return KHORA_OK;
 }
 

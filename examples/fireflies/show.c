@@ -40,13 +40,14 @@ static void follow_player(game* g, const game_round* round, float ease, float ti
 
 static void draw_hud(game* g, const game_round* round) {
     khora_ui* ui = khora_engine_ui(g->engine);
+    khora_ui_set_scale(ui, khora_engine_size(g->engine).y / 720);
     khora_rect screen = khora_ui_screen(ui, 24);
     for (int i = 0; i < LANTERNS; i++) {
         khora_ui_fill(ui, (khora_rect){24 + 28 * (float)i, 30, 20, 20}, 10, i < round->freed ? 0xFFD84DFF : 0x00000070);
     }
     khora_ui_text(ui, screen, &(khora_text_style){30, .anchor = KHORA_TOP_RIGHT, .shadow = true}, "%.1f",
                   round->seconds);
-    khora_text_style hint = {20, .anchor = KHORA_BOTTOM, .shadow = true};
+    khora_text_style hint = {20, .anchor = KHORA_BOTTOM, .shadow = true, .wrap = true};
     if (round->freed == 0) {
         khora_ui_text(ui, screen, &hint,
                       "Topple the towers, and catch the lanterns\n"

@@ -9,16 +9,16 @@ static khora_result count_pairs(void* state, khora_engine_context* context, floa
     return KHORA_OK;
 }
 
-// Towards the player and round about, and away from neighbours.
+// Towards the player and round about, away from neighbours, and to the player's pace.
 static khora_vec3 pull_on(const game* g, int fly, int stride) {
     khora_vec3 in = khora_vec3_subtract(above(position_of(g, g->round.player), 2), g->fly_positions[fly]);
-    khora_vec3 pull = {1.5f * in.x + 0.7f * in.z, 5 * in.y, 1.5f * in.z - 0.7f * in.x};
+    khora_vec3 pull = {2 * in.x + 0.6f * in.z, 5 * in.y, 2 * in.z - 0.6f * in.x};
     for (int i = 0; i < g->round.freed * FLIES_IN_A_LANTERN; i += stride) {
         khora_vec3 away = khora_vec3_subtract(g->fly_positions[fly], g->fly_positions[i]);
         float square = khora_vec3_dot(away, away) + 0.3f;
-        pull = khora_vec3_add_scaled(pull, away, 0.5f * (float)stride / (square * square));
+        pull = khora_vec3_add_scaled(pull, away, 0.4f * (float)stride / (square * square));
     }
-    return khora_vec3_add_scaled(pull, g->fly_velocities[fly], -0.9f);
+    return khora_vec3_add(pull, khora_vec3_subtract(g->round.velocity, g->fly_velocities[fly]));
 }
 
 static khora_result flock(void* state, khora_lane_context* context) {
@@ -48,7 +48,7 @@ void release_flies(game* g, khora_vec3 position) {
 
 void add_swarm(game* g) {
     khora_renderable spark = {g->box, g->materials[GLOW], .hidden = true, .casts_no_shadow = true};
-    khora_object fly = {.scale = {0.05f, 0.05f, 0.05f}, .renderable = spark};
+    khora_object fly = {.scale = {0.035f, 0.035f, 0.035f}, .renderable = spark};
     for (int i = 0; i < FLIES; i++) {
         g->flies[i] = khora_add_object(g->engine, &fly, &g->error);
     }
