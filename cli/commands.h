@@ -10,3 +10,4 @@ khora_cli_function khora_cli_live; // `view`, or `demo` when there is no file.
 khora_cli_function khora_cli_render;
 khora_cli_function khora_cli_info;
 khora_cli_function khora_cli_replay;
+khora_cli_function khora_cli_report;

@@ -12,6 +12,7 @@ typedef struct live_run {
     khora_cli_options options;
     char default_screenshot[32];
     khora_log_writer* log;
+    khora_trace_writer* trace;
     khora_statistics* statistics;
     khora_engine* engine;
     khora_demo* demo;
@@ -57,6 +58,12 @@ static khora_result attach_telemetry(void* state, khora_runtime* runtime, khora_
     if (run->options.log != NULL) {
         run->log = khora_log_writer_open(runtime, run->options.log, error);
         if (run->log == NULL) {
+            return error->code;
+        }
+    }
+    if (run->options.trace != NULL) {
+        run->trace = khora_trace_writer_open(runtime, run->options.trace, error);
+        if (run->trace == NULL) {
             return error->code;
         }
     }
@@ -161,10 +168,12 @@ khora_result khora_cli_live(const khora_cli_options* options, khora_error* error
         khora_cli_save_costs(run.engine, &run.options);
     }
 
-    // The last frames reach the log and the statistics while the engine is destroyed.
+    // The last frames reach the log, the trace and the statistics while the engine is destroyed.
     khora_engine_destroy(run.engine);
     khora_demo_destroy(run.demo);
     khora_result closed = khora_log_writer_close(run.log, result == KHORA_OK ? error : NULL);
+    result = result != KHORA_OK ? result : closed;
+    closed = khora_trace_writer_close(run.trace, result == KHORA_OK ? error : NULL);
     if (played) {
         khora_cli_print_summary(run.statistics, adapter);
     }

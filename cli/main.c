@@ -20,6 +20,8 @@ static const command commands[] = {
     {"render", " FILE -o PNG", COMMAND_RENDER, khora_cli_render, "one still at full quality"},
     {"info", " FILE", COMMAND_INFO, khora_cli_info, "decode everything and summarise; needs no GPU"},
     {"replay", " LOG", COMMAND_REPLAY, khora_cli_replay, "decide again from the logged inputs; fails on a difference"},
+    {"report", " LOG -o HTML", COMMAND_REPORT, khora_cli_report,
+     "one page: a timeline, each miss's cause, the decisions"},
 };
 
 static const char controls[] = "\nControls:\n"

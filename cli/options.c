@@ -124,6 +124,7 @@ enum { LIVE = COMMAND_DEMO | COMMAND_VIEW, SCENE = COMMAND_VIEW | COMMAND_RENDER
 
 static const option table[] = {
     {"-o", "PNG", &a_path, FIELD(output), COMMAND_RENDER, "the picture to write"},
+    {"-o", "HTML", &a_path, FIELD(output), COMMAND_REPORT, "the page to write"},
     {"--json", NULL, NULL, FIELD(json), COMMAND_INFO, "print one JSON object"},
     {"--headless", NULL, NULL, FIELD(headless), LIVE, "no window; still in real time, paced to the target"},
     {"--size", "WxH", &a_size, FIELD(size), DRAWS, "default 1280x720"},
@@ -140,6 +141,7 @@ static const option table[] = {
     {"--show-physics", NULL, NULL, FIELD(show_physics), DRAWS, "outline colliders, contacts and joints"},
     {"--shaders", "DIR", &a_path, FIELD(shaders), DRAWS, "the project's src, or a copy; reloaded on change"},
     {"--log", "FILE", &a_path, FIELD(log), LIVE, "write every frame and decision as JSON Lines"},
+    {"--trace", "FILE", &a_path, FIELD(trace), LIVE, "write what ran on each thread, for Perfetto"},
     {"--screenshot", "PNG", &a_path, FIELD(screenshot), LIVE, "save the last frame"},
     {"--audio-out", "WAV", &a_path, FIELD(audio_out), LIVE, "record the sound, as 16-bit PCM"},
     {"--help", NULL, NULL, FIELD(help), UINT_MAX, "show this"},

@@ -12,6 +12,7 @@ typedef enum khora_cli_command {
     COMMAND_RENDER = 1 << 2,
     COMMAND_INFO = 1 << 3,
     COMMAND_REPLAY = 1 << 4,
+    COMMAND_REPORT = 1 << 5,
 } khora_cli_command;
 
 typedef struct khora_cli_size {
@@ -45,6 +46,7 @@ typedef struct khora_cli_options {
     bool show_physics;
     const char* shaders;
     const char* log;
+    const char* trace;
     const char* screenshot;
     const char* audio_out;
 
@@ -63,3 +65,5 @@ void khora_cli_print_options(khora_cli_command command, FILE* to);
 
 // Fails now if the input cannot be read, or an output could not be written or is another of the files. Changes no file.
 khora_result khora_cli_check_outputs(const khora_cli_options* options, khora_error* error);
+
+bool khora_cli_is_standard_output(const char* path);

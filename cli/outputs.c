@@ -14,6 +14,13 @@ static bool is_same_file(const char* path, const char* other) {
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+bool khora_cli_is_standard_output(const char* path) {
+    struct stat file;
+    struct stat output;
+    return stat(path, &file) == 0 && fstat(STDOUT_FILENO, &output) == 0 && file.st_dev == output.st_dev &&
+           file.st_ino == output.st_ino;
+}
+
 // Zero if the path can be written, and otherwise why not. A path that was free is left holding an empty file.
 static int try_writing(const char* path, bool* created) {
     struct stat status;
@@ -44,8 +51,8 @@ static khora_result check_folder(const char* path, khora_error* error) {
 
 khora_result khora_cli_check_outputs(const khora_cli_options* options, khora_error* error) {
     enum { INPUTS = 2 };
-    const char* const paths[] = {options->file, options->environment, options->output,
-                                 options->log,  options->screenshot,  options->audio_out};
+    const char* const paths[] = {options->file,  options->environment, options->output,   options->log,
+                                 options->trace, options->screenshot,  options->audio_out};
     bool created[KHORA_COUNT(paths)] = {0};
     khora_result result = KHORA_OK;
     if (options->file != NULL && access(options->file, R_OK) != 0) {

@@ -1,6 +1,6 @@
 // Telemetry: GORNA's records as files and summaries. Link khora::telemetry, which needs only the core and jansson.
 //
-// A log writer or a statistics object is attached to one runtime when it is made, and receives that runtime's last
+// A writer or a statistics object is attached to one runtime when it is made, and receives that runtime's last
 // frames while the runtime is destroyed. So destroy the runtime first, then read and close these. All functions here
 // are for the frame thread, between frames, unless stated otherwise.
 #pragma once
@@ -9,8 +9,10 @@
 
 KHORA_BEGIN_DECLARATIONS
 
-/// The `version` in a log's header. It changes whenever the same inputs could lead to other decisions.
-#define KHORA_LOG_VERSION 1
+#define KHORA_LOG_VERSION 1    ///< A log header's `version`: it changes when a field goes or changes its meaning.
+#define KHORA_REPLAY_VERSION 1 ///< Its `replay`: this changes when the same inputs could lead to other decisions.
+#define KHORA_TRACE_VERSION 1  ///< The `version` in a trace's `otherData`.
+#define KHORA_REPORT_VERSION 1 ///< Of the data inside a report's page.
 
 typedef struct khora_log_writer khora_log_writer;
 
@@ -23,15 +25,31 @@ KHORA_API khora_log_writer* khora_log_writer_open(khora_runtime* runtime, const 
 /// Writes what is left and frees the writer. Fails if any of the log was lost. Accepts NULL.
 KHORA_API khora_result khora_log_writer_close(khora_log_writer* writer, khora_error* error);
 
-typedef struct khora_replay_summary {
+typedef struct khora_trace_writer khora_trace_writer;
+
+/// Starts a trace in the Trace Event format, which Perfetto opens: every span on its thread's track, with GORNA's
+/// decisions as markers. The caller owns it; NULL on failure. It may be opened at any time, and is written as a log is.
+KHORA_API khora_trace_writer* khora_trace_writer_open(khora_runtime* runtime, const char* path, khora_error* error);
+
+/// Writes what is left and frees the writer. Fails if any of the trace was lost. Accepts NULL.
+KHORA_API khora_result khora_trace_writer_close(khora_trace_writer* writer, khora_error* error);
+
+/// What was read from a log.
+typedef struct khora_log_summary {
     uint64_t frames;
+    uint64_t missed;
     uint64_t decisions;
-    bool cut_short; ///< The log stops abruptly, as after a crash. Everything up to there was replayed.
-} khora_replay_summary;
+    bool cut_short; ///< The log stops abruptly, as after a crash. Everything up to there was read.
+} khora_log_summary;
 
 /// Decides again from a log's inputs. Fails with KHORA_ERROR_FAILED, naming the line, at the first decision that
 /// differs. `summary` may be NULL. Any thread.
-KHORA_API khora_result khora_replay_log(const char* path, khora_replay_summary* summary, khora_error* error);
+KHORA_API khora_result khora_replay_log(const char* path, khora_log_summary* summary, khora_error* error);
+
+/// Makes one HTML page from a log, which needs no other file and no network. A damaged log is refused, naming the line,
+/// and on any failure the file at `page_path` is left as it was. `summary` may be NULL. Any thread.
+KHORA_API khora_result khora_write_report(const char* log_path, const char* page_path, khora_log_summary* summary,
+                                          khora_error* error);
 
 typedef struct khora_statistics khora_statistics;
 

@@ -1,12 +1,11 @@
 // The cost cache: a hash that names the machine, then the bytes of `khora_export_costs`, which carry their own version.
+#include "telemetry/replacement.h"
+
 #include <khora/telemetry.h>
 
-#include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define LARGEST_CACHE (64 << 20)
 
@@ -37,39 +36,29 @@ bool khora_load_cost_cache(khora_runtime* runtime, const char* path, const char*
     return loaded;
 }
 
-// Returns an `errno`, or 0.
-static int replace_file(const char* path, const void* bytes, size_t size) {
-    char temporary[4096];
-    if (snprintf(temporary, sizeof temporary, "%s.XXXXXX", path) >= (int)sizeof temporary) {
-        return ENAMETOOLONG;
-    }
-    int descriptor = mkstemp(temporary);
-    if (descriptor < 0) {
-        return errno;
-    }
-    errno = ENOSPC; // What a short write means.
-    int cause = write(descriptor, bytes, size) == (ssize_t)size && fsync(descriptor) == 0 ? 0 : errno;
-    close(descriptor);
-    if (cause == 0 && rename(temporary, path) != 0) {
-        cause = errno;
-    }
-    if (cause != 0) {
-        unlink(temporary);
-    }
-    return cause;
+typedef struct cache {
+    uint64_t identity;
+    char* costs;
+    size_t size;
+} cache;
+
+static khora_result write_cache(void* state, khora_output* output, khora_error* error) {
+    (void)error;
+    const cache* saved = state;
+    khora_put_bytes(output, (const char*)&saved->identity, sizeof saved->identity);
+    khora_put_bytes(output, saved->costs, saved->size);
+    return KHORA_OK;
 }
 
 khora_result khora_save_cost_cache(khora_runtime* runtime, const char* path, const char* machine, khora_error* error) {
     const khora_allocator* allocator = khora_runtime_context(runtime)->allocator;
-    uint64_t identity = identify(machine);
-    size_t size = khora_export_costs(runtime, NULL, 0);
-    char* bytes = khora_allocate_uninitialized(allocator, sizeof identity + size, 1);
-    if (bytes == NULL) {
+    cache saved = {identify(machine), .size = khora_export_costs(runtime, NULL, 0)};
+    saved.costs = khora_allocate_uninitialized(allocator, saved.size, 1);
+    if (saved.costs == NULL) {
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "%s: out of memory for the cost cache", path);
     }
-    memcpy(bytes, &identity, sizeof identity);
-    khora_export_costs(runtime, bytes + sizeof identity, size);
-    int cause = replace_file(path, bytes, sizeof identity + size);
-    khora_release(allocator, bytes);
-    return cause == 0 ? KHORA_OK : khora_fail(error, KHORA_ERROR_IO, "%s: %s", path, strerror(cause));
+    khora_export_costs(runtime, saved.costs, saved.size);
+    khora_result result = khora_replace_file(path, write_cache, &saved, error);
+    khora_release(allocator, saved.costs);
+    return result;
 }

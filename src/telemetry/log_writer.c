@@ -1,166 +1,160 @@
-// The frame thread copies records into one batch while the writer's thread turns the other into text. They swap with
-// one atomic flag, so a slow disk makes the batch longer and never the frame.
-#include "telemetry/log_format.h"
+// Records as JSON Lines.
+#include "telemetry/holds.h"
+#include "telemetry/spool.h"
 
-#include <errno.h>
-#include <pthread.h>
-#include <stdatomic.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <khora/telemetry.h>
 
-#define FIRST_BATCH_SIZE ((size_t)1 << 18)
-#define LARGEST_BATCH_SIZE ((size_t)1 << 28)
-#define WRITER_NAP 20000000 // Nanoseconds.
-
-typedef struct batch {
-    char* bytes;
-    size_t size;
-    size_t capacity;
-} batch;
+#include <math.h>
 
 struct khora_log_writer {
-    batch filling;
-    bool overflowed;
-    batch writing;
-    atomic_bool handed_over;
-    atomic_bool closing;
-    int failure; // An `errno`.
-    FILE* file;
-    bool holds_older_log; // Which stays until there is a frame to replace it with.
-    bool has_header;
-    pthread_t thread;
+    khora_spool* spool;
     khora_allocator allocator;
-    khora_logger logger;
-    char path[];
 };
 
-// The array that follows a record in a batch.
-static size_t tail_size(const khora_record* record) {
-    if (record->type == KHORA_RECORD_FRAME) {
-        return sizeof(khora_frame_agent) * record->as.frame.agent_count;
-    }
-    return record->type == KHORA_RECORD_INPUT ? sizeof(float) * record->as.input.value_count : 0;
-}
-
+// In the spool, a record is followed by its array.
 static void receive(void* state, const khora_record* record) {
-    khora_log_writer* writer = state;
-    batch* filling = &writer->filling;
-    size_t tail = tail_size(record);
-    size_t size = filling->size + sizeof *record + tail;
-    // Replay cannot bridge a gap, so the log stops at the first.
-    writer->overflowed = writer->overflowed || size > LARGEST_BATCH_SIZE ||
-                         !KHORA_RESERVE(&writer->allocator, filling->bytes, filling->capacity, size);
-    if (writer->overflowed) {
-        return;
+    const khora_log_writer* writer = state;
+    const void* array = record;
+    size_t size = 0;
+    if (record->type == KHORA_RECORD_FRAME && record->as.frame.agent_count > 0) {
+        array = record->as.frame.agents;
+        size = sizeof(khora_frame_agent) * record->as.frame.agent_count;
+    } else if (record->type == KHORA_RECORD_INPUT && record->as.input.value_count > 0) {
+        array = record->as.input.values;
+        size = sizeof(float) * record->as.input.value_count;
     }
-    memcpy(filling->bytes + filling->size, record, sizeof *record);
-    if (tail > 0) {
-        bool is_frame = record->type == KHORA_RECORD_FRAME;
-        memcpy(filling->bytes + size - tail, is_frame ? (const void*)record->as.frame.agents : record->as.input.values,
-               tail);
+    khora_record* copy = khora_spool_add(writer->spool, sizeof *record + size);
+    if (copy != NULL) {
+        *copy = *record;
+        memcpy(copy + 1, array, size);
     }
-    filling->size = size;
-    if (record->type == KHORA_RECORD_FRAME && !atomic_load_explicit(&writer->handed_over, memory_order_acquire)) {
-        batch empty = writer->writing;
-        writer->writing = *filling;
-        *filling = empty;
-        atomic_store_explicit(&writer->handed_over, true, memory_order_release);
+    if (record->type == KHORA_RECORD_FRAME) {
+        khora_spool_hand_over(writer->spool);
     }
 }
 
-static void check(khora_log_writer* writer, bool succeeded) {
-    if (!succeeded && writer->failure == 0) {
-        writer->failure = errno;
-        khora_log(&writer->logger, KHORA_LOG_ERROR, "%s: %s; the log stops here", writer->path, strerror(errno));
-    }
+static void write_header(void* state, khora_output* output) {
+    (void)state;
+    khora_put_integer(output, "{\"type\":\"header\",\"version\":", KHORA_LOG_VERSION);
+    khora_put_integer(output, ",\"replay\":", KHORA_REPLAY_VERSION);
+    khora_put_string(output, ",\"khora\":", KHORA_VERSION);
+    khora_put(output, "}\n");
 }
 
-static void begin_log(khora_log_writer* writer) {
-    if (writer->holds_older_log) {
-        check(writer, ftruncate(fileno(writer->file), 0) == 0);
-    }
-    check(writer, writer->failure != 0 || khora_write_header(writer->file));
-    writer->has_header = true;
-}
-
-static void write_batch(khora_log_writer* writer, batch* records) {
-    if (!writer->has_header) {
-        begin_log(writer);
-    }
-    for (size_t offset = 0; offset < records->size && writer->failure == 0;) {
-        khora_record record;
-        memcpy(&record, records->bytes + offset, sizeof record);
-        const void* tail = records->bytes + offset + sizeof record;
-        if (record.type == KHORA_RECORD_FRAME) {
-            record.as.frame.agents = tail;
-        } else if (record.type == KHORA_RECORD_INPUT) {
-            record.as.input.values = tail;
+static void write_times(khora_output* output, const khora_frame_agent* agents, int count) {
+    khora_put(output, ",\"agents\":{");
+    const char* separator = "";
+    for (const khora_frame_agent* agent = agents; agent < agents + count; agent++) {
+        if (agent->cpu_ms > 0 || agent->gpu_ms > 0) {
+            khora_put_string(output, separator, agent->name);
+            khora_put_rounded(output, ":[", agent->cpu_ms);
+            khora_put_rounded(output, ",", agent->gpu_ms);
+            khora_put_rounded(output, ",", agent->predicted_cpu_ms);
+            khora_put_rounded(output, ",", agent->predicted_gpu_ms);
+            khora_put_integer(output, ",", agent->runs);
+            khora_put(output, "]");
+            separator = ",";
         }
-        check(writer, khora_write_record(writer->file, &record));
-        offset += sizeof record + tail_size(&record);
     }
-    records->size = 0;
-    check(writer, fflush(writer->file) == 0);
+    khora_put(output, "}");
 }
 
-static void* run_writer(void* argument) {
-    khora_log_writer* writer = argument;
-    while (!atomic_load(&writer->closing)) {
-        if (atomic_load_explicit(&writer->handed_over, memory_order_acquire)) {
-            write_batch(writer, &writer->writing);
-            atomic_store_explicit(&writer->handed_over, false, memory_order_release);
+static void write_holds(khora_output* output, const khora_frame_agent* agents, int count) {
+    bool any = false;
+    for (const khora_frame_agent* agent = agents; agent < agents + count; agent++) {
+        if (agent->hold != KHORA_HOLD_NONE) {
+            khora_put_string(output, any ? "," : ",\"held\":{", agent->name);
+            khora_put_string(output, ":", khora_hold_names[agent->hold]);
+            any = true;
         }
-        khora_sleep_until(NULL, khora_now(NULL) + WRITER_NAP);
     }
-    return NULL;
+    khora_put(output, any ? "}" : "");
 }
 
-static void release(khora_log_writer* writer) {
-    khora_allocator allocator = writer->allocator;
-    khora_release(&allocator, writer->filling.bytes);
-    khora_release(&allocator, writer->writing.bytes);
-    khora_release(&allocator, writer);
+static void write_frame(khora_output* output, const khora_frame_record* frame, const khora_frame_agent* agents) {
+    khora_put_decimal(output, ",\"t\":", llround(fmin(frame->t, 1e12) * 1e6), 6);
+    // These two are compared, so they keep all their digits.
+    khora_put_exact(output, ",\"ms\":", frame->ms);
+    khora_put_exact(output, ",\"target_ms\":", frame->target_ms);
+    khora_put_rounded(output, ",\"quality\":", frame->quality);
+    khora_put(output, ",\"strategies\":{");
+    for (int i = 0; i < frame->agent_count; i++) {
+        khora_put_string(output, i > 0 ? "," : "", agents[i].name);
+        khora_put_string(output, ":", agents[i].strategy);
+    }
+    khora_put_rounded(output, "},\"cpu_ms\":", frame->cpu_ms);
+    khora_put_rounded(output, ",\"gpu_ms\":", frame->gpu_ms);
+    khora_put_rounded(output, ",\"predicted_ms\":", frame->predicted_ms);
+    khora_put_rounded(output, ",\"floor_ms\":", frame->floor_ms);
+    khora_put_rounded(output, ",\"interval_ms\":", frame->interval_ms);
+    khora_put_rounded(output, ",\"period_ms\":", frame->period_ms);
+    write_times(output, agents, frame->agent_count);
+    write_holds(output, agents, frame->agent_count);
 }
 
-static khora_result start(khora_log_writer* writer, khora_runtime* runtime, khora_error* error) {
-    if (!KHORA_RESERVE(&writer->allocator, writer->filling.bytes, writer->filling.capacity, FIRST_BATCH_SIZE) ||
-        !KHORA_RESERVE(&writer->allocator, writer->writing.bytes, writer->writing.capacity, FIRST_BATCH_SIZE)) {
-        return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "%s: out of memory for the log", writer->path);
+static void write_input(khora_output* output, const khora_input_record* input, const float* values) {
+    khora_put_string(output, ",\"kind\":", input->kind);
+    if (input->text[0] != '\0') {
+        khora_put_string(output, ",\"text\":", input->text);
     }
-    khora_observer observer = {receive, writer};
-    khora_result result = khora_add_observer(runtime, observer, error);
-    if (result != KHORA_OK) {
-        return result;
+    khora_put(output, ",\"values\":[");
+    for (int i = 0; i < input->value_count; i++) {
+        if (values[i] == floorf(values[i]) && values[i] < 1e9f) {
+            khora_put_integer(output, i > 0 ? "," : "", (int64_t)values[i]);
+        } else {
+            khora_put_exact(output, i > 0 ? "," : "", values[i]);
+        }
     }
-    writer->file = fopen(writer->path, "ab");
-    struct stat status = {0};
-    int cause = writer->file != NULL && fstat(fileno(writer->file), &status) == 0 ? 0 : errno;
-    writer->holds_older_log = S_ISREG(status.st_mode) && status.st_size > 0;
-    cause = cause != 0 ? cause : pthread_create(&writer->thread, NULL, run_writer, writer);
-    if (cause == 0) {
-        return KHORA_OK;
-    }
-    khora_remove_observer(runtime, observer);
-    if (writer->file != NULL) {
-        fclose(writer->file);
-    }
-    return khora_fail(error, KHORA_ERROR_IO, "%s: %s", writer->path, strerror(cause));
+    khora_put(output, "]");
 }
+
+static void write_record(void* state, khora_output* output, const void* item) {
+    (void)state;
+    static const char* const types[] = {
+        [KHORA_RECORD_FRAME] = "frame",
+        [KHORA_RECORD_DECISION] = "decision",
+        [KHORA_RECORD_NOTICE] = "notice",
+        [KHORA_RECORD_INPUT] = "input",
+    };
+    const khora_record* record = item;
+    const void* array = record + 1;
+    khora_put_string(output, "{\"type\":", types[record->type]);
+    khora_put_integer(output, ",\"frame\":", (int64_t)record->frame);
+    switch (record->type) {
+    case KHORA_RECORD_FRAME:
+        write_frame(output, &record->as.frame, array);
+        break;
+    case KHORA_RECORD_DECISION:
+        khora_put_string(output, ",\"agent\":", record->as.decision.agent);
+        khora_put_string(output, ",\"from\":", record->as.decision.from);
+        khora_put_string(output, ",\"to\":", record->as.decision.to);
+        khora_put_string(output, ",\"reason\":", record->as.decision.reason);
+        break;
+    case KHORA_RECORD_NOTICE:
+        khora_put_string(output, ",\"topic\":", record->as.notice.topic);
+        khora_put_string(output, ",\"message\":", record->as.notice.message);
+        break;
+    case KHORA_RECORD_INPUT:
+        write_input(output, &record->as.input, array);
+        break;
+    }
+    khora_put(output, "}\n");
+}
+
+static const khora_spool_format format = {"log", write_header, write_record, "{\"type\":\"end\"}\n"};
 
 khora_log_writer* khora_log_writer_open(khora_runtime* runtime, const char* path, khora_error* error) {
-    const khora_engine_context* context = khora_runtime_context(runtime);
-    size_t path_size = strlen(path) + 1;
-    khora_log_writer* writer = khora_allocate(context->allocator, 1, sizeof *writer + path_size);
+    const khora_allocator* allocator = khora_runtime_context(runtime)->allocator;
+    khora_log_writer* writer = khora_allocate(allocator, 1, sizeof *writer);
     if (writer == NULL) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "%s: out of memory for the log", path);
         return NULL;
     }
-    writer->allocator = *context->allocator;
-    writer->logger = *context->logger;
-    memcpy(writer->path, path, path_size);
-    if (start(writer, runtime, error) != KHORA_OK) {
-        release(writer);
+    writer->allocator = *allocator;
+    // Adding the observer sends it the first records, so the spool comes first.
+    writer->spool = khora_spool_open(runtime, path, &format, NULL, error);
+    if (writer->spool == NULL || khora_add_observer(runtime, (khora_observer){receive, writer}, error) != KHORA_OK) {
+        khora_log_writer_close(writer, NULL);
         return NULL;
     }
     return writer;
@@ -170,22 +164,8 @@ khora_result khora_log_writer_close(khora_log_writer* writer, khora_error* error
     if (writer == NULL) {
         return KHORA_OK;
     }
-    atomic_store(&writer->closing, true);
-    pthread_join(writer->thread, NULL);
-    bool saw_a_frame = writer->has_header || atomic_load(&writer->handed_over);
-    if (saw_a_frame || !writer->holds_older_log) {
-        write_batch(writer, &writer->writing);
-        write_batch(writer, &writer->filling);
-        if (writer->failure == 0 && !writer->overflowed) {
-            check(writer, khora_write_marker(writer->file, "end"));
-        }
-    }
-    check(writer, fclose(writer->file) == 0);
-    khora_result result = KHORA_OK;
-    if (writer->failure != 0 || writer->overflowed) {
-        result = khora_fail(error, KHORA_ERROR_IO, "%s: the log is incomplete%s", writer->path,
-                            writer->failure != 0 ? "" : ": records came faster than they could be written");
-    }
-    release(writer);
+    khora_result result = khora_spool_close(writer->spool, error);
+    khora_allocator allocator = writer->allocator;
+    khora_release(&allocator, writer);
     return result;
 }

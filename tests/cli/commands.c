@@ -1,5 +1,6 @@
 // The program without a window.
 #include "program.h"
+#include "telemetry/trace_check.h"
 
 #include <math.h>
 #include <signal.h>
@@ -37,6 +38,7 @@ static void bad_usage_is_status_2(void** state) {
     assert_refused(KHORA("view"), 2, "name the file");
     assert_refused(KHORA("demo", "card.gltf"), 2, "'card.gltf'");
     assert_refused(KHORA("render", "card.gltf"), 2, "-o");
+    assert_refused(KHORA("report", "card.gltf"), 2, "-o");
     assert_refused(KHORA("info", "card.gltf", "--frames", "1"), 2, "'--frames'");
     assert_refused(KHORA("demo", "--log", "--headless"), 2, "--log needs a path");
     assert_refused(KHORA("demo", "--headless=no"), 2, "takes no value");
@@ -61,6 +63,7 @@ static void bad_files_are_status_1_with_one_message(void** state) {
     assert_refused(KHORA("render", "cameras.gltf", "-o", "a.png", "--camera", "2"), 1, "no camera 2");
     assert_refused(KHORA("render", "card.gltf", "-o", "a.png", "--shaders", "absent"), 1, "absent: cannot read");
     assert_refused(KHORA("replay", "broken.gltf"), 1, "broken.gltf");
+    assert_refused(KHORA("report", "broken.gltf", "-o", "a.png"), 1, "broken.gltf: line 1");
     assert_int_not_equal(access("a.png", F_OK), 0);
 }
 
@@ -70,6 +73,8 @@ static void outputs_are_checked_first_and_never_replace_the_input(void** state) 
     assert_refused(KHORA("demo", "--headless", "--log", "."), 1, "directory");
     assert_refused(KHORA("demo", "--headless", "--log", "both", "--screenshot", "./both"), 1, "other output");
     assert_refused(KHORA("render", "card.gltf", "-o", "./card.gltf"), 1, "also the input");
+    assert_refused(KHORA("report", "card.gltf", "-o", "./card.gltf"), 1, "also the input");
+    assert_refused(KHORA("demo", "--headless", "--log", "both", "--trace", "both"), 1, "other output");
 
     write_file("earlier.jsonl", "{\"type\":\"header\"}\n{\"type\":\"frame\"}\n");
     assert_refused(KHORA("view", "absent.glb", "--headless", "--log", "earlier.jsonl"), 1, "absent.glb");
@@ -130,8 +135,9 @@ static void render_frames_a_scene_or_uses_its_cameras(void** state) {
 
 static void the_demo_logs_each_frame_and_sums_up(void** state) {
     (void)state;
-    outcome run = KHORA("demo", "--headless", "--size", "128x72", "--frames", "4", "--quality", "max", "--target-fps",
-                        "12.5", "--pin", "shadow=ShadowPass", "--log", "demo.jsonl", "--screenshot", "demo.png");
+    outcome run =
+        KHORA("demo", "--headless", "--size", "128x72", "--frames", "4", "--quality", "max", "--target-fps", "12.5",
+              "--pin", "shadow=ShadowPass", "--log", "demo.jsonl", "--screenshot", "demo.png", "--trace", "demo.trace");
     assert_quiet_success(run);
     assert_contains(run.output, "adapter ");
     assert_contains(run.output, "frames      4 in");
@@ -144,6 +150,12 @@ static void the_demo_logs_each_frame_and_sums_up(void** state) {
     assert_double_equal(json_number_value(json_object_get(last, "target_ms")), 80, 1e-3);
     assert_contains(json_string_value(json_object_get(json_object_get(last, "strategies"), "render")), "ForwardPlus");
     json_decref(frames);
+    assert_contains(KHORA("report", "demo.jsonl", "-o", "demo.html").output, "4 frames");
+
+    json_t* events = test_read_trace("demo.trace");
+    assert_int_equal(test_count_events(events, "cat", "frame"), 4);
+    assert_true(test_count_events(events, "name", "ForwardPlus") >= 4 && test_count_events(events, "cat", "gpu") >= 4);
+    json_decref(events);
 }
 
 static void the_lowest_quality_logs_the_same_strategies_throughout(void** state) {
@@ -163,10 +175,27 @@ static double start_of_frame(const json_t* frames, size_t index) {
     return json_number_value(json_object_get(json_array_get(frames, index), "t"));
 }
 
+enum { RATE = 48000, FRAME_BYTES = 4, HEADER_BYTES = 44 };
+
+// Checks the header, and leaves the file at its samples.
+static FILE* open_recording(const char* path) {
+    FILE* file = fopen(path, "rb");
+    assert_non_null(file);
+    uint32_t header[HEADER_BYTES / 4];
+    assert_int_equal(fread(header, sizeof header, 1, file), 1);
+    assert_memory_equal(&header[0], "RIFF", 4);
+    assert_int_equal(header[1], size_of_file(path) - 8);
+    assert_memory_equal(&header[2], "WAVEfmt ", 8);
+    const uint32_t format[] = {16, 1 | 2U << 16, RATE, RATE * FRAME_BYTES, FRAME_BYTES | 16U << 16};
+    assert_memory_equal(&header[4], format, sizeof format);
+    assert_memory_equal(&header[9], "data", 4);
+    assert_int_equal(header[10], size_of_file(path) - HEADER_BYTES);
+    return file;
+}
+
 // The bounds on its length come from this run's own clock, so they hold however slow the machine is.
 static void the_demo_is_recorded_for_the_whole_run_and_heard_at_once(void** state) {
     (void)state;
-    enum { RATE = 48000, FRAME_BYTES = 4 };
     write_file("demo.wav", "a longer recording");
     assert_int_equal(truncate("demo.wav", 1 << 28), 0);
     int64_t began = khora_now(NULL);
@@ -174,23 +203,13 @@ static void the_demo_is_recorded_for_the_whole_run_and_heard_at_once(void** stat
                                "--target-fps", "10", "--log", "heard.jsonl", "--audio-out", "demo.wav"));
     double lifetime = (double)(khora_now(NULL) - began) * 1e-9;
 
-    FILE* file = fopen("demo.wav", "rb");
-    assert_non_null(file);
-    uint32_t header[11];
+    FILE* file = open_recording("demo.wav");
     static int16_t first_second[2 * RATE];
-    assert_int_equal(fread(header, sizeof header, 1, file), 1);
     size_t count = fread(first_second, sizeof *first_second, KHORA_COUNT(first_second), file);
     fclose(file);
-    assert_memory_equal(&header[0], "RIFF", 4);
-    assert_int_equal(header[1], size_of_file("demo.wav") - 8);
-    assert_memory_equal(&header[2], "WAVEfmt ", 8);
-    const uint32_t format[] = {16, 1 | 2U << 16, RATE, RATE * FRAME_BYTES, FRAME_BYTES | 16U << 16};
-    assert_memory_equal(&header[4], format, sizeof format);
-    assert_memory_equal(&header[9], "data", 4);
-    assert_int_equal(header[10], size_of_file("demo.wav") - sizeof header);
 
     // It starts within the first frame, and may run on for the last frame's tenth of a second.
-    double seconds = header[10] / (double)(RATE * FRAME_BYTES);
+    double seconds = (double)(size_of_file("demo.wav") - HEADER_BYTES) / (RATE * FRAME_BYTES);
     json_t* frames = read_log("heard.jsonl", "frame");
     assert_int_equal(json_array_size(frames), 5);
     assert_true(seconds >= start_of_frame(frames, 4) - start_of_frame(frames, 1));
@@ -215,24 +234,36 @@ static void with_no_display_it_says_so_and_saves_a_new_screenshot(void** state) 
     assert_true(look_at("khora-2.png").red > 0);
 }
 
-static void an_interruption_leaves_a_whole_log(void** state) {
-    (void)state;
-    pid_t process = START("khora", "view", "card.gltf", "--headless", "--size", "64x64", "--log", "cut.jsonl");
+static void interrupt_with(int signal) {
+    remove("cut.jsonl");
+    pid_t process = START("khora", "view", "card.gltf", "--headless", "--size", "64x64", "--log", "cut.jsonl",
+                          "--trace", "cut.trace", "--audio-out", "cut.wav");
     // The log is opened after the signals are caught.
     for (int tries = 0; tries < 6000 && access("cut.jsonl", F_OK) != 0; tries++) {
         usleep(10000);
     }
-    assert_int_equal(kill(process, SIGINT), 0);
+    assert_int_equal(kill(process, signal), 0);
     outcome run = finish(process);
     assert_quiet_success(run);
+    long count = strtol(strstr(run.output, "frames ") + strlen("frames "), NULL, 10);
+    assert_true(count > 0);
     json_t* frames = read_log("cut.jsonl", "frame");
-    assert_true(json_array_size(frames) > 0);
-    assert_int_equal(json_array_size(frames), strtol(strstr(run.output, "frames ") + strlen("frames "), NULL, 10));
+    json_t* events = test_read_trace("cut.trace");
+    assert_int_equal(json_array_size(frames), count);
+    assert_int_equal(test_count_events(events, "cat", "frame"), count);
     json_decref(frames);
+    json_decref(events);
+    fclose(open_recording("cut.wav"));
 
     outcome replay = KHORA("replay", "cut.jsonl");
     assert_quiet_success(replay);
     assert_null(strstr(replay.output, "cut short"));
+}
+
+static void an_interruption_leaves_whole_files(void** state) {
+    (void)state;
+    interrupt_with(SIGINT);
+    interrupt_with(SIGTERM);
 }
 
 int main(void) {
@@ -247,7 +278,7 @@ int main(void) {
         cmocka_unit_test(the_lowest_quality_logs_the_same_strategies_throughout),
         cmocka_unit_test(the_demo_is_recorded_for_the_whole_run_and_heard_at_once),
         cmocka_unit_test(with_no_display_it_says_so_and_saves_a_new_screenshot),
-        cmocka_unit_test(an_interruption_leaves_a_whole_log),
+        cmocka_unit_test(an_interruption_leaves_whole_files),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);
 }

@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# ./dev test-report: uses the report's page in headless Chromium. KHORA_CHROMIUM names the browser, if not `chromium`.
+set -euo pipefail
+# shellcheck source=scripts/common.sh
+source "$(dirname "$0")/common.sh"
+
+for program in node "${KHORA_CHROMIUM:-chromium}"; do
+    command -v "$program" >/dev/null || fail "this needs $program on the path; on Debian: apt install nodejs chromium"
+done
+"$root/dev" build khora
+KHORA_PROGRAM=$root/build/bin/khora exec node --test-reporter=spec "$@" "$root/tests/report/page_test.mjs"

@@ -1,0 +1,83 @@
+#include "game.h"
+
+#include "telemetry/output.h"
+#include "telemetry/scanner.h"
+
+// jansson is the reference for both directions.
+
+static const char* text_of(khora_output* output) {
+    khora_put_bytes(output, "", 1);
+    output->size = 0;
+    return output->bytes;
+}
+
+static void any_float_comes_back_exactly(void** state) {
+    (void)state;
+    static khora_output output;
+    khora_random random = {1};
+    for (int round = 0; round < 20000; round++) {
+        uint32_t bits = (uint32_t)khora_random_bits(&random);
+        float value = khora_random_between(&random, 0, 100);
+        if (round % 2 == 0) {
+            memcpy(&value, &bits, sizeof value);
+        }
+        khora_put_exact(&output, "", value);
+        json_t* parsed = json_loads(text_of(&output), JSON_DECODE_ANY, NULL);
+        khora_scanner scanner = {output.bytes};
+        float expected = isfinite(value) ? value : 0;
+        assert_true(json_is_real(parsed) && (float)json_real_value(parsed) == expected);
+        assert_true((float)khora_scan_number(&scanner) == expected && *scanner.at == '\0');
+        json_decref(parsed);
+    }
+}
+
+static void strings_are_escaped_for_json_and_for_a_page(void** state) {
+    (void)state;
+    static khora_output output;
+    const char* const pairs[][2] = {
+        {"plain", "\"plain\""},
+        {"</script><!--", "\"\\u003c/script>\\u003c!--\""},
+        {"a\"b\\c\n", "\"a\\\"b\\\\c\\n\""},
+        {"\xe5\xbd\xb1", "\"\xe5\xbd\xb1\""},
+        {"cut \xe5\xbd", "\"cut ??\""},
+    };
+    for (int i = 0; i < KHORA_COUNT(pairs); i++) {
+        khora_put_string(&output, "", pairs[i][0]);
+        assert_string_equal(text_of(&output), pairs[i][1]);
+    }
+    char escaped[] = "\"\\ud83c\\udfee \\u003c\\t\"";
+    assert_string_equal(khora_scan_string(&(khora_scanner){escaped}), "\xf0\x9f\x8f\xae <\t");
+}
+
+static void the_scanner_accepts_what_jansson_does(void** state) {
+    (void)state;
+    const char sample[] = "{\"a\": [1.5e-3, -2, true, false, null, {}, []],\"\\u00e9\xc3\xa9\":{\"b\":\"c\\n\"}}";
+    const char letters[] = "{}[]\",:\\ \t.-+e1tnu\xc3";
+    khora_random random = {2};
+    int accepted = 0;
+    for (int round = 0; round < 20000; round++) {
+        char text[sizeof sample];
+        memcpy(text, sample, sizeof sample);
+        for (int change = 0; change <= round % 2; change++) {
+            text[khora_random_below(&random, sizeof sample - 1)] = letters[khora_random_below(&random, sizeof letters)];
+        }
+        json_error_t cause;
+        json_t* parsed = json_loads(text, JSON_DECODE_ANY, &cause);
+        khora_scanner scanner = {text};
+        khora_scan_skip(&scanner);
+        bool is_whole = khora_scan_peek(&scanner) == '\0' && scanner.fault == NULL;
+        assert_int_equal(is_whole, parsed != NULL || json_error_code(&cause) == json_error_numeric_overflow);
+        accepted += is_whole;
+        json_decref(parsed);
+    }
+    assert_int_in_range(accepted, 1000, 10000);
+}
+
+int run_json_tests(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_float_comes_back_exactly),
+        cmocka_unit_test(strings_are_escaped_for_json_and_for_a_page),
+        cmocka_unit_test(the_scanner_accepts_what_jansson_does),
+    };
+    return cmocka_run_group_tests_name("json", tests, NULL, NULL);
+}
