@@ -1,11 +1,12 @@
 # Checks that includes respect the layers:
 # - a folder includes only itself and folders of a lower rank, so the subsystems never include one another;
-# - the core's private headers stay in the core, and the program and the examples use public headers alone;
+# - the core's private headers stay in the core, and the inspector, the program and the examples use public headers
+#   alone;
 # - a third-party header is included only in the folders that own it.
 
 BEGIN {
     layer_count = split("base frame gorna runtime telemetry math world assets environment gpu draw platform " \
-                        "render,shadow,physics,audio,animation,ui engine cli,examples", layers, " ")
+                        "render,shadow,physics,audio,animation,ui inspector engine cli,examples", layers, " ")
     for (layer = 1; layer <= layer_count; layer++) {
         for (i = split(layers[layer], names, ","); i > 0; i--) {
             rank[names[i]] = layer
@@ -59,7 +60,8 @@ function check_private(target) {
     if (!sub(/\/.*/, "", target) || !(target in rank) || target == folder) {
         return
     }
-    if (FILENAME !~ /^src\// || (rank[target] <= rank["runtime"] && rank[folder] > rank["runtime"])) {
+    if (FILENAME !~ /^src\// || folder == "inspector" ||
+        (rank[target] <= rank["runtime"] && rank[folder] > rank["runtime"])) {
         complain(header " is private; use the public headers")
     } else {
         check_order(target)

@@ -9,6 +9,7 @@
 #include <khora/audio.h>
 #include <khora/environment.h>
 #include <khora/input.h>
+#include <khora/inspector.h>
 #include <khora/physics.h>
 #include <khora/render.h>
 #include <khora/shadow.h>
@@ -33,6 +34,8 @@ typedef struct khora_engine_desc {
     bool copy_to_window;
 
     bool no_sky; ///< By default a day sky lights the scene, unless `render.settings` has an environment.
+
+    bool no_inspector; ///< For a game that is shipped. By default F1 opens it, and the game never sees that key.
 
     const char* shader_directory; ///< As in `khora_gpu_desc`.
 
@@ -69,6 +72,7 @@ KHORA_API khora_assets* khora_engine_assets(const khora_engine* engine);
 KHORA_API khora_animation* khora_engine_animation(const khora_engine* engine); ///< NULL if its agent was removed.
 KHORA_API khora_physics* khora_engine_physics(const khora_engine* engine);
 KHORA_API khora_ui* khora_engine_ui(const khora_engine* engine);
+KHORA_API khora_inspector* khora_engine_inspector(const khora_engine* engine); ///< NULL with `no_inspector`.
 KHORA_API struct khora_gpu* khora_engine_gpu(const khora_engine* engine);
 KHORA_API khora_input_queue* khora_engine_input_queue(const khora_engine* engine);
 
@@ -122,7 +126,7 @@ KHORA_API void khora_engine_resize(khora_engine* engine, int width, int height);
 /// Fills the screen, or goes back to a window.
 KHORA_API void khora_engine_set_fullscreen(khora_engine* engine, bool fullscreen);
 
-/// Hides the pointer and keeps it in the window, so that its motion has no bounds.
+/// Hides the pointer and keeps it in the window, so that its motion has no bounds. The open inspector frees it.
 KHORA_API void khora_engine_capture_pointer(khora_engine* engine, bool captured);
 
 // Filling the world, between frames or in a hook.

@@ -8,6 +8,7 @@
 #include <khora/engine.h>
 #include <khora/environment.h>
 #include <khora/input.h>
+#include <khora/inspector.h>
 #include <khora/math.h>
 #include <khora/physics.h>
 #include <khora/render.h>

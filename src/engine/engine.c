@@ -74,8 +74,9 @@ static bool make_runtime(khora_engine* engine, const khora_engine_desc* desc, kh
     khora_runtime_desc runtime = desc->runtime;
     runtime.world = engine->world;
     runtime.gorna.gpu = khora_gpu_get_info(engine->gpu)->kind;
-    // A real GPU nearly always affords this, and the climb from the lowest would be seen.
-    if (runtime.gorna.first_quality == 0 && runtime.gorna.gpu == KHORA_GPU_HARDWARE) {
+    // Up to this size a real GPU nearly always affords it, and the climb from the lowest would be seen.
+    bool is_modest = (int64_t)engine->window_state.width * engine->window_state.height <= (int64_t)2560 * 1440;
+    if (runtime.gorna.first_quality == 0 && runtime.gorna.gpu == KHORA_GPU_HARDWARE && is_modest) {
         runtime.gorna.first_quality = 0.9f;
     }
     if (runtime.target_fps == 0 && runtime.gorna.gpu == KHORA_GPU_SOFTWARE) {
@@ -163,6 +164,11 @@ static bool add_ui_agent(khora_engine* engine, const khora_engine_desc* desc, kh
     return engine->ui != NULL;
 }
 
+static bool make_inspector(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    engine->inspector = desc->no_inspector ? NULL : khora_inspector_create(engine->runtime, error);
+    return desc->no_inspector || engine->inspector != NULL;
+}
+
 static bool make_sky(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
     return desc->no_sky || desc->render.settings.environment != NULL ||
            khora_engine_set_sky(engine, NULL, error) == KHORA_OK;
@@ -170,10 +176,9 @@ static bool make_sky(khora_engine* engine, const khora_engine_desc* desc, khora_
 
 // A new subsystem is one more step.
 static engine_step* const steps[] = {
-    open_window,         open_gpu,          make_world,       make_assets,      make_input,
-    make_runtime,        call_host,         make_drawing,     add_window_copy,  add_assets_agent,
-    add_animation_agent, add_physics_agent, add_shadow_agent, add_render_agent, add_audio_agent,
-    add_ui_agent,        make_sky,
+    open_window,      open_gpu,         make_world,      make_assets,      make_input,          make_runtime,
+    call_host,        make_drawing,     add_window_copy, add_assets_agent, add_animation_agent, add_physics_agent,
+    add_shadow_agent, add_render_agent, add_audio_agent, add_ui_agent,     make_inspector,      make_sky,
 };
 
 bool khora_has_display(void) {
@@ -217,6 +222,7 @@ void khora_engine_destroy(khora_engine* engine) {
         khora_log(&engine->logger, KHORA_LOG_ERROR, "%s", error.message);
     }
     khora_gpu_detach(engine->gpu);
+    khora_inspector_destroy(engine->inspector);
     khora_ui_destroy(engine->ui);
     khora_drawing_destroy(engine->drawing);
     khora_runtime_destroy(engine->runtime);
@@ -263,6 +269,10 @@ khora_physics* khora_engine_physics(const khora_engine* engine) {
 
 khora_ui* khora_engine_ui(const khora_engine* engine) {
     return engine->ui;
+}
+
+khora_inspector* khora_engine_inspector(const khora_engine* engine) {
+    return engine->inspector;
 }
 
 khora_gpu* khora_engine_gpu(const khora_engine* engine) {
@@ -328,7 +338,5 @@ void khora_engine_set_fullscreen(khora_engine* engine, bool fullscreen) {
 }
 
 void khora_engine_capture_pointer(khora_engine* engine, bool captured) {
-    if (engine->window != NULL) {
-        khora_window_capture_pointer(engine->window, captured);
-    }
+    engine->wants_pointer = captured;
 }

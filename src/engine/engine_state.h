@@ -21,10 +21,12 @@ struct khora_engine {
     khora_audio* audio;
     khora_drawing* drawing;
     khora_ui* ui;
+    khora_inspector* inspector;
     struct khora_environment* environment;
 
     khora_window_state window_state;
     bool copies_to_window;
+    bool wants_pointer;   // The game has asked to capture it.
     bool follows_display; // Whether frames are paced to the display's refreshes.
 
     const khora_input* frame_input;

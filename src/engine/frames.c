@@ -41,6 +41,11 @@ khora_result khora_engine_add_hooks(khora_engine* engine, khora_error* error) {
 // An event goes to the step in which it happened, so a slow frame does not lump its input together.
 static void queue_event(void* state, khora_event event, double age) {
     khora_engine* engine = state;
+    // A game that steers by the pointer would spin on the way to the inspector.
+    bool lends_pointer = engine->wants_pointer && khora_inspector_is_open(engine->inspector);
+    if (khora_inspector_take_event(engine->inspector, &event) || (lends_pointer && event.kind == KHORA_EVENT_POINTER)) {
+        return;
+    }
     if (khora_input_is_playing(engine->queue)) {
         if (event.kind == KHORA_EVENT_QUIT) {
             khora_engine_quit(engine);
@@ -61,6 +66,8 @@ static void follow_window(khora_engine* engine) {
     khora_window_state before = engine->window_state;
     khora_window_state now = khora_window_read(engine->window);
     engine->window_state = now;
+    khora_window_capture_pointer(engine->window, engine->wants_pointer && !khora_inspector_is_open(engine->inspector));
+    khora_inspector_set_density(engine->inspector, now.density);
     if (now.width != before.width || now.height != before.height) {
         khora_gpu_resize(engine->gpu, now.width, now.height);
     }

@@ -10,6 +10,7 @@ struct khora_window {
     khora_native_window native;
     khora_gamepads gamepads;
     bool has_gamepads;
+    bool captures_pointer;
 
     // Taken from SDL's queue, which all windows share, and not yet handed over.
     SDL_Event taken[64];
@@ -228,5 +229,8 @@ void khora_window_set_fullscreen(khora_window* window, bool fullscreen) {
 }
 
 void khora_window_capture_pointer(khora_window* window, bool captured) {
-    SDL_SetWindowRelativeMouseMode(window->handle, captured);
+    if (captured != window->captures_pointer) {
+        window->captures_pointer = captured;
+        SDL_SetWindowRelativeMouseMode(window->handle, captured);
+    }
 }

@@ -172,9 +172,9 @@ struct khora_ui {
     ui_gpu_copy copy;
 
     ui_box clips[DEEPEST + 1];
-    int clip_count;
+    unsigned clip_count;
     ui_flow flows[DEEPEST + 1]; // The first is the screen.
-    int flow_count;
+    unsigned flow_count;
     ui_open_panel panel;
     bool is_in_panel;
 

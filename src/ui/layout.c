@@ -259,7 +259,7 @@ static void run_bar(khora_ui* ui, khora_scroll* scroll, khora_rect view) {
 }
 
 void khora_ui_end_scroll(khora_ui* ui, khora_scroll* scroll) {
-    if (ui->flow_count <= (ui->is_in_panel ? 1 : 0)) {
+    if (ui->flow_count <= (ui->is_in_panel ? 1U : 0U)) {
         khora_ui_complain(ui, "a scroll area was ended and not begun");
         return;
     }

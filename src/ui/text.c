@@ -125,11 +125,11 @@ static text_line take_line(const text_block* block, const char* text) {
 
 static void draw_character(text_pen* pen, uint32_t character, float baseline, khora_rgba color) {
     ui_glyph* glyph = step_to(pen, character);
-    if (glyph == NULL || character == ' ' || !(fabsf(pen->x) < FARTHEST_PIXEL)) {
+    if (glyph == NULL || character == ' ' || !(fabsf(pen->x) < (float)FARTHEST_PIXEL)) {
         return;
     }
     int phases = pen->strike.pixels <= LARGEST_PHASED_TEXT ? GLYPH_PHASES : 1;
-    int place = (int)((pen->x + FARTHEST_PIXEL) * (float)phases + 0.5f);
+    int place = (int)((pen->x + (float)FARTHEST_PIXEL) * (float)phases + 0.5f);
     int x = (phases > 1 ? place / GLYPH_PHASES : place) - FARTHEST_PIXEL;
     const glyph_picture* picture =
         khora_draw_glyph(&pen->ui->fonts, pen->strike, glyph, phases > 1 ? place % GLYPH_PHASES : 0);

@@ -1,0 +1,224 @@
+// Each agent's strategy, and for one of them every strategy with its costs. A click pins.
+#include "inspector/inspector_state.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { ROW = 20, COST_WIDTH = 43, QUALITY_WIDTH = 44, HEAD_HEIGHT = 62, BAR_WIDTH = 9 };
+
+static bool same_agent(khora_agent_id a, khora_agent_id b) {
+    return a.index == b.index && a.generation == b.generation;
+}
+
+static khora_touch touch_row(khora_ui* ui, khora_rect rect, khora_rgba color) {
+    khora_touch touch = khora_ui_touch(ui, rect);
+    if (color != 0) {
+        khora_ui_fill(ui, rect, 4, color);
+    }
+    if (touch.hovered) {
+        khora_ui_fill(ui, rect, 4, 0xFFFFFF12);
+    }
+    return touch;
+}
+
+static void draw_cost(khora_ui* ui, khora_rect rect, float ms, khora_rgba color) {
+    khora_text_style style = small_text(ms > 0 ? color : COLOR_DIM, KHORA_RIGHT);
+    if (ms > 0) {
+        khora_ui_text(ui, rect, &style, "%.*f", khora_decimals(ms), ms);
+    } else {
+        khora_ui_text(ui, rect, &style, "–");
+    }
+}
+
+static void draw_agent(khora_inspector* inspector, const khora_agent_report* agent, khora_rect rect) {
+    khora_ui* ui = inspector->ui;
+    agents_view* view = &inspector->agents;
+    if (touch_row(ui, rect, same_agent(agent->id, view->selected) ? 0xFFFFFF16 : 0).clicked) {
+        view->selected = agent->id;
+        view->must_reveal = true;
+    }
+    rect = khora_rect_inset(rect, 6, 0);
+    khora_text_style style = {.color = khora_agent_color(inspector, agent->name), .anchor = KHORA_LEFT, .bold = true};
+    khora_ui_text(ui, khora_cut_left(&rect, 72), &style, "%s", agent->name);
+    if (khora_read_strategies(inspector->runtime, agent->id, view->strategies, agent->strategy + 1) <=
+            agent->strategy ||
+        agent->strategy < 0) {
+        return;
+    }
+    const khora_strategy_report* current = &view->strategies[agent->strategy];
+    draw_cost(ui, khora_cut_right(&rect, 34), current->measured_gpu_ms, COLOR_GPU);
+    draw_cost(ui, khora_cut_right(&rect, 34), current->measured_cpu_ms, COLOR_CPU);
+    style = small_text(agent->pin[0] != '\0' ? COLOR_WARNING : 0, KHORA_LEFT);
+    style.color = agent->status.stalled || agent->status.health < 1 ? COLOR_BAD : style.color;
+    khora_ui_text(ui, rect, &style, "%s", current->option.name);
+}
+
+static void toggle_pin(khora_inspector* inspector, const khora_agent_report* agent, const char* name) {
+    khora_error error;
+    if (khora_pin(inspector->runtime, agent->name, strcmp(agent->pin, name) == 0 ? NULL : name, &error) != KHORA_OK) {
+        khora_log(khora_runtime_context(inspector->runtime)->logger, KHORA_LOG_WARNING, "%s", error.message);
+    }
+}
+
+static void draw_lane(khora_inspector* inspector, const khora_agent_report* agent, const char* lane) {
+    khora_ui* ui = inspector->ui;
+    khora_rect rect = khora_ui_next(ui, ROW);
+    bool is_pinned = strcmp(agent->pin, lane) == 0;
+    khora_touch touch = touch_row(ui, rect, is_pinned ? khora_fade(COLOR_WARNING, 0.16f) : 0);
+    if (touch.clicked) {
+        toggle_pin(inspector, agent, lane);
+    }
+    rect = khora_rect_inset(rect, 6, 0);
+    khora_text_style style = small_text(is_pinned ? COLOR_WARNING : COLOR_DIM, KHORA_RIGHT);
+    if (is_pinned || touch.hovered) {
+        khora_ui_text(ui, khora_cut_right(&rect, 80), &style, "%s", is_pinned ? "lane pinned" : "pin the lane");
+    }
+    style = (khora_text_style){.color = is_pinned ? COLOR_WARNING : 0, .anchor = KHORA_LEFT, .bold = true};
+    khora_ui_text(ui, rect, &style, "%s", lane);
+}
+
+// Under the numbers, a bar of the predicted time as a share of the dearest strategy's.
+static void draw_strategy(khora_inspector* inspector, const khora_agent_report* agent, int index, float dearest) {
+    khora_ui* ui = inspector->ui;
+    const khora_strategy_report* strategy = &inspector->agents.strategies[index];
+    khora_rect rect = khora_ui_next(ui, ROW);
+    if (!khora_is_in_view(inspector, rect)) {
+        return;
+    }
+    bool is_current = index == agent->strategy;
+    bool is_pinned = strcmp(agent->pin, strategy->option.name) == 0;
+    khora_rgba highlight = khora_fade(is_pinned ? COLOR_WARNING : COLOR_GOOD, 0.2f);
+    if (touch_row(ui, rect, is_current || is_pinned ? highlight : 0).clicked) {
+        toggle_pin(inspector, agent, strategy->option.name);
+    }
+    rect = khora_rect_inset(rect, 6, 0);
+    khora_cut_left(&rect, 8);
+    float opacity = strategy->allowed ? 1 : 0.55f;
+    khora_rect bar = {rect.x, rect.y + ROW - 3, rect.width, 2};
+    khora_draw_bar(ui, bar, (strategy->predicted_cpu_ms + strategy->predicted_gpu_ms) / dearest,
+                   khora_fade(COLOR_GPU, 0.4f * opacity));
+    khora_draw_bar(ui, bar, strategy->predicted_cpu_ms / dearest, khora_fade(COLOR_CPU, 0.8f * opacity));
+
+    rect.height -= 2;
+    draw_cost(ui, khora_cut_right(&rect, COST_WIDTH), strategy->measured_gpu_ms, khora_fade(COLOR_GPU, opacity));
+    draw_cost(ui, khora_cut_right(&rect, COST_WIDTH), strategy->predicted_gpu_ms, khora_fade(COLOR_FAINT, opacity));
+    draw_cost(ui, khora_cut_right(&rect, COST_WIDTH), strategy->measured_cpu_ms, khora_fade(COLOR_CPU, opacity));
+    draw_cost(ui, khora_cut_right(&rect, COST_WIDTH), strategy->predicted_cpu_ms, khora_fade(COLOR_FAINT, opacity));
+    khora_text_style style = small_text(khora_fade(COLOR_GOOD, opacity), KHORA_RIGHT);
+    khora_ui_text(ui, khora_cut_right(&rect, 34), &style, "%d%%", (int)lroundf(100 * strategy->option.quality));
+    const char* level = strchr(strategy->option.name, '@');
+    style = small_text(is_pinned ? COLOR_WARNING : khora_fade(khora_ui_theme(ui)->text, opacity), KHORA_LEFT);
+    style.color = strategy->option.unavailable ? COLOR_BAD : style.color;
+    khora_ui_text(ui, rect, &style, "%s", level != NULL ? level : strategy->option.name);
+}
+
+static void draw_column_names(khora_ui* ui, const khora_agent_report* agent, khora_rect rect) {
+    const khora_rgba colors[] = {COLOR_GPU, COLOR_CPU};
+    for (int i = 0; i < 2; i++) {
+        khora_rect pair = khora_cut_right(&rect, 2 * COST_WIDTH);
+        khora_text_style style = small_text(colors[i], KHORA_TOP_RIGHT);
+        khora_ui_text(ui, pair, &style, "%s ms", i == 0 ? "GPU" : "CPU");
+        style = small_text(COLOR_DIM, KHORA_BOTTOM_RIGHT);
+        khora_ui_text(ui, khora_cut_right(&pair, COST_WIDTH), &style, "meas.");
+        khora_ui_text(ui, pair, &style, "pred.");
+    }
+    khora_text_style style = small_text(COLOR_DIM, KHORA_BOTTOM_RIGHT);
+    khora_ui_text(ui, khora_cut_right(&rect, QUALITY_WIDTH), &style, "quality");
+    style.anchor = KHORA_BOTTOM_LEFT;
+    khora_ui_text(ui, rect, &style, "%s", agent->pin[0] != '\0' ? "click to let go" : "click to pin");
+}
+
+static void draw_table_head(khora_ui* ui, const khora_agent_report* agent, bool is_above_bar) {
+    char title[KHORA_NAME_SIZE + 16];
+    snprintf(title, sizeof title, "Strategies of %s", agent->name);
+    khora_ui_next(ui, 8);
+    khora_add_heading(ui, title);
+    if (agent->status.message[0] != '\0') {
+        khora_ui_label(ui, &(khora_text_style){.size = SMALL_TEXT, .color = COLOR_BAD}, "%s", agent->status.message);
+    }
+    khora_rect names = khora_ui_next(ui, 34);
+    names.width -= is_above_bar ? BAR_WIDTH : 0;
+    draw_column_names(ui, agent, khora_rect_inset(names, 6, 3));
+}
+
+// Returns where the chosen one is.
+static float draw_strategies(khora_inspector* inspector, const khora_agent_report* agent) {
+    khora_strategy_report* strategies = inspector->agents.strategies;
+    int count = khora_read_strategies(inspector->runtime, agent->id, strategies, KHORA_MAX_STRATEGIES);
+    float dearest = 1e-6f;
+    for (int i = 0; i < count; i++) {
+        dearest = khora_max(dearest, strategies[i].predicted_cpu_ms + strategies[i].predicted_gpu_ms);
+    }
+    float chosen = 0;
+    char lane[KHORA_NAME_SIZE] = "";
+    for (int i = 0; i < count; i++) {
+        const char* name = strategies[i].option.name;
+        size_t length = strcspn(name, "@");
+        if (name[length] == '@' && (strlen(lane) != length || strncmp(lane, name, length) != 0)) {
+            snprintf(lane, sizeof lane, "%.*s", (int)length, name);
+            draw_lane(inspector, agent, lane);
+        }
+        chosen = i == agent->strategy ? khora_ui_remaining(inspector->ui).y : chosen;
+        draw_strategy(inspector, agent, i, dearest);
+    }
+    return chosen;
+}
+
+// Until the user has chosen, it is the one that counts for most.
+static const khora_agent_report* find_selected(const agents_view* view, int count) {
+    const khora_agent_report* found = NULL;
+    for (int i = 0; i < count; i++) {
+        if (same_agent(view->agents[i].id, view->selected)) {
+            return &view->agents[i];
+        }
+        found = found == NULL || view->agents[i].weight > found->weight ? &view->agents[i] : found;
+    }
+    return found;
+}
+
+static void draw_agents(khora_inspector* inspector, int count, int total) {
+    for (int i = 0; i < count; i++) {
+        khora_rect rect = khora_ui_next(inspector->ui, ROW);
+        if (khora_is_in_view(inspector, rect)) {
+            draw_agent(inspector, &inspector->agents.agents[i], rect);
+        }
+    }
+    if (total > count) {
+        khora_ui_label(inspector->ui, &(khora_text_style){.color = COLOR_DIM}, "and %d more", total - count);
+    }
+}
+
+// Where there is room, the agents stay put while the strategies scroll.
+void khora_draw_agents_page(khora_inspector* inspector) {
+    khora_ui* ui = inspector->ui;
+    agents_view* view = &inspector->agents;
+    int total = khora_read_agents(inspector->runtime, view->agents, MOST_AGENTS);
+    int count = total < MOST_AGENTS ? total : MOST_AGENTS;
+    const khora_agent_report* selected = find_selected(view, count);
+    if (selected == NULL) {
+        return;
+    }
+    bool must_reveal = view->must_reveal || !same_agent(view->selected, selected->id);
+    view->must_reveal = false;
+    view->selected = selected->id;
+
+    float spacing = khora_ui_theme(ui)->spacing;
+    khora_ui_theme(ui)->spacing = 0;
+    khora_scroll* scroll = &inspector->scrolls[KHORA_PAGE_AGENTS];
+    inspector->view = khora_ui_remaining(ui);
+    bool is_roomy = inspector->view.height > (float)((count + 12) * ROW);
+    if (!is_roomy) {
+        khora_begin_page(inspector, scroll);
+    }
+    draw_agents(inspector, count, total);
+    draw_table_head(ui, selected, is_roomy && scroll->content > khora_ui_remaining(ui).height - HEAD_HEIGHT);
+    if (is_roomy) {
+        khora_begin_page(inspector, scroll);
+    }
+    khora_rect chosen = {.y = draw_strategies(inspector, selected) + ROW};
+    khora_ui_end_scroll(ui, scroll);
+    if (is_roomy && must_reveal && !khora_is_in_view(inspector, chosen)) {
+        scroll->offset += chosen.y - inspector->view.y - inspector->view.height / 2;
+    }
+    khora_ui_theme(ui)->spacing = spacing;
+}

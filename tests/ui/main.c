@@ -1,0 +1,5 @@
+#include "ui/suites.h"
+
+int main(void) {
+    return run_drawing_tests() + run_text_tests() + run_widget_tests();
+}
