@@ -52,6 +52,9 @@ KHORA_API khora_result khora_set_gravity(khora_physics* physics, khora_vec3 grav
 /// Turns the PhysicsDebug overlay on or off: outlines of colliders, with contacts and joints.
 KHORA_API void khora_show_physics(khora_physics* physics, bool shown);
 
+/// Whether that overlay is on.
+KHORA_API bool khora_physics_is_shown(const khora_physics* physics);
+
 /// A hash of the pose and velocity of every gameplay body, for checking that two runs agree.
 KHORA_API uint64_t khora_physics_hash(const khora_physics* physics);
 

@@ -9,7 +9,11 @@
 // A file can hold any number of faults, and the log should stay readable.
 enum { MOST_WARNINGS = 100 };
 
-static void describe(const khora_gltf* gltf, khora_error* error, khora_result code, const char* text) {
+// Names the file, and the item that is being read.
+__attribute__((format(printf, 4, 0))) static void describe(const khora_gltf* gltf, khora_error* error,
+                                                           khora_result code, const char* format, va_list arguments) {
+    char text[sizeof error->message];
+    vsnprintf(text, sizeof text, format, arguments);
     if (gltf->place != NULL) {
         khora_fail(error, code, "%s: %s[%d]: %s", gltf->model->path, gltf->place, gltf->place_index, text);
     } else {
@@ -18,28 +22,24 @@ static void describe(const khora_gltf* gltf, khora_error* error, khora_result co
 }
 
 void khora_gltf_fail(khora_gltf* gltf, khora_result code, const char* format, ...) {
-    if (atomic_exchange(&gltf->stopped, true)) {
-        return;
+    if (!atomic_exchange(&gltf->stopped, true)) {
+        va_list arguments;
+        va_start(arguments, format);
+        describe(gltf, &gltf->error, code, format, arguments);
+        va_end(arguments);
     }
-    char text[sizeof gltf->error.message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    describe(gltf, &gltf->error, code, text);
 }
 
 void khora_gltf_warn(khora_gltf* gltf, const char* format, ...) {
     if (!khora_gltf_going(gltf) || gltf->warnings > MOST_WARNINGS) {
         return;
     }
-    char text[sizeof gltf->error.message];
+    khora_error warning;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    describe(gltf, &warning, KHORA_OK, gltf->warnings++ < MOST_WARNINGS ? format : "further warnings are left out",
+             arguments);
     va_end(arguments);
-    khora_error warning;
-    describe(gltf, &warning, KHORA_OK, gltf->warnings++ < MOST_WARNINGS ? text : "further warnings are left out");
     khora_log(&gltf->settings->logger, KHORA_LOG_WARNING, "%s", warning.message);
 }
 

@@ -28,5 +28,5 @@ if("JPH_USE_AVX2" IN_LIST jolt_definitions)
 endif()
 
 target_sources(khora-engine PRIVATE $<TARGET_OBJECTS:khora-jolt>
-    blueprint.c bodies.c casts.c characters.c contacts.c debris.c debug_lane.c forces.c joints.c mirrors.c omi.c
-    omi_fields.c physics_agent.c poses.c processor.c shapes.c space.c standard_lane.c sync.c)
+    blueprint.c bodies.c casts.c characters.c contacts.c debris.c debug_lane.c forces.c joints.c mesh_shapes.c mirrors.c
+    omi.c omi_fields.c physics_agent.c poses.c processor.c shape_cache.c shapes.c space.c standard_lane.c sync.c)

@@ -64,10 +64,10 @@ static khora_rigid* build(khora_physics* physics, const khora_blueprint* bluepri
         motion.awake = true;
     }
     khora_space* space = khora_space_for(physics, settings->kind);
+    khora_warn_joints(physics, replaced);
     khora_pose pose = replaced != NULL ? replaced->pose : blueprint->pose;
     khora_rigid* rigid = khora_space_add(physics, space, describe(blueprint, shape, pose), replaced, error);
     khora_jolt_shape_release(shape);
-    physics->bodies_changed = true;
     if (rigid == NULL) {
         return NULL;
     }
@@ -179,7 +179,9 @@ khora_result khora_update_rigid(khora_physics* physics, khora_rigid* rigid, cons
                                 khora_error* error) {
     khora_space* space = khora_space_for(physics, rigid->kind);
     if (rigid->signature != blueprint->signature || is_rescaled(rigid->scale, blueprint->scale)) {
-        if (build(physics, blueprint, rigid, error) == NULL) {
+        bool built = build(physics, blueprint, rigid, error) != NULL;
+        khora_suspect_shapes(&physics->shapes);
+        if (!built) {
             return error->code;
         }
         if (rigid->walker != NULL) {
@@ -203,7 +205,8 @@ void khora_remove_rigid(khora_physics* physics, khora_space* space, khora_rigid*
         khora_release(physics->allocator, rigid->walker);
     }
     physics->touching.reporters -= rigid->reports;
-    physics->bodies_changed = true;
+    khora_warn_joints(physics, rigid);
+    khora_suspect_shapes(&physics->shapes);
     space->count--;
     khora_space_remove(space, rigid);
 }

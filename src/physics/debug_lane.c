@@ -192,6 +192,11 @@ void khora_show_physics(khora_physics* physics, bool shown) {
     }
 }
 
+bool khora_physics_is_shown(const khora_physics* physics) {
+    // Once the lane has run in a step, it is a step ahead until that ends.
+    return physics->shown_after > khora_runtime_context(physics->runtime)->time->step;
+}
+
 khora_lane khora_physics_debug_lane(void) {
     return (khora_lane){.name = "PhysicsDebug", .execute = execute};
 }

@@ -9,6 +9,10 @@ void khora_drop_joint(khora_physics* physics, khora_link* link) {
     }
 }
 
+void khora_warn_joints(khora_physics* physics, const khora_rigid* rigid) {
+    physics->ties_changed |= physics->waiting_ties > 0 || (rigid != NULL && rigid->is_jointed);
+}
+
 static bool is_valid_range(const khora_joint_range* range, float low, float high, bool includes_start) {
     bool is_ordered = khora_is_within(range->min, low, range->max) && range->max <= high &&
                       (!includes_start || (range->min <= 0 && range->max >= 0));
@@ -150,6 +154,7 @@ static void make_joint(khora_space* space, khora_tie* tie, khora_rigid* const* r
         if (rigids[end] != NULL) {
             khora_pose pose;
             khora_jolt_read_pose(rigids[end]->body, &pose);
+            rigids[end]->is_jointed = true;
             desc.bodies[end] = rigids[end]->body;
             desc.frames[end] = compose(pose, tie->frames[end]);
             khora_jolt_filter_body(space->jolt, rigids[end]->body);
@@ -207,6 +212,7 @@ static void detach(khora_space* space, khora_tie* tie) {
 
 void khora_sync_joints(khora_physics* physics) {
     size_t kept = 0;
+    physics->waiting_ties = 0;
     for (size_t i = 0; i < physics->tie_count; i++) {
         khora_tie* tie = &physics->ties[i];
         bool is_wanted = tie->entity.index != 0;
@@ -223,6 +229,7 @@ void khora_sync_joints(khora_physics* physics) {
             khora_physics_report(physics, tie->entity, &cause);
         }
         tie->is_edited = false;
+        physics->waiting_ties += tie->joint == NULL;
         if (kept++ != i) {
             physics->ties[kept - 1] = *tie;
             physics->links[tie->entity.index].joint = (uint32_t)kept;

@@ -31,7 +31,8 @@ typedef struct khora_jolt_account {
 khora_result khora_jolt_start(khora_error* error);
 
 // What Jolt allocates on this thread comes from the account from now on; with NULL, from the C library.
-void khora_jolt_charge(khora_jolt_account* account);
+// Returns the account before.
+khora_jolt_account* khora_jolt_charge(khora_jolt_account* account);
 
 // Spaces: jolt_space.cpp. A body's slot is a small number that Jolt gives it, and reuses.
 

@@ -42,10 +42,14 @@ template <typename settings_type> void set_axes(settings_type& settings, const j
     settings.mAxisY2 = b.y;
 }
 
-// What a hinge and a slider have in common.
-template <typename settings_type>
-settings_type along_axis(const khora_joint& joint, const joint_end& a, const joint_end& b) {
+// A hinge and a slider differ only in what Jolt calls their axes and their motor's speed.
+template <typename constraint_type, typename settings_type>
+Constraint* make_along_axis(const khora_joint& joint, const joint_end& a, const joint_end& b,
+                            Vec3 settings_type::* first_axis, Vec3 settings_type::* second_axis,
+                            void (constraint_type::*set_speed)(float)) {
     auto settings = between<settings_type>(a, b);
+    settings.*first_axis = a.x;
+    settings.*second_axis = b.x;
     settings.mNormalAxis1 = a.y;
     settings.mNormalAxis2 = b.y;
     if (joint.range.limited) {
@@ -55,31 +59,10 @@ settings_type along_axis(const khora_joint& joint, const joint_end& a, const joi
     }
     settings.mMotorSettings.SetForceLimit(joint.motor_force);
     settings.mMotorSettings.SetTorqueLimit(joint.motor_force);
-    return settings;
-}
-
-EMotorState motor_of(const khora_joint& joint) {
-    return joint.motor_force > 0 ? EMotorState::Velocity : EMotorState::Off;
-}
-
-Constraint* make_hinge(const khora_joint& joint, const joint_end& a, const joint_end& b) {
-    auto settings = along_axis<HingeConstraintSettings>(joint, a, b);
-    settings.mHingeAxis1 = a.x;
-    settings.mHingeAxis2 = b.x;
-    auto* hinge = new HingeConstraint(*a.body, *b.body, settings);
-    hinge->SetMotorState(motor_of(joint));
-    hinge->SetTargetAngularVelocity(joint.motor_speed);
-    return hinge;
-}
-
-Constraint* make_slider(const khora_joint& joint, const joint_end& a, const joint_end& b) {
-    auto settings = along_axis<SliderConstraintSettings>(joint, a, b);
-    settings.mSliderAxis1 = a.x;
-    settings.mSliderAxis2 = b.x;
-    auto* slider = new SliderConstraint(*a.body, *b.body, settings);
-    slider->SetMotorState(motor_of(joint));
-    slider->SetTargetVelocity(joint.motor_speed);
-    return slider;
+    auto* constraint = new constraint_type(*a.body, *b.body, settings);
+    constraint->SetMotorState(joint.motor_force > 0 ? EMotorState::Velocity : EMotorState::Off);
+    (constraint->*set_speed)(joint.motor_speed);
+    return constraint;
 }
 
 Constraint* make_distance(const khora_joint& joint, const joint_end& a, const joint_end& b) {
@@ -135,9 +118,11 @@ Constraint* make_constraint(const khora_joint& joint, const joint_end& a, const 
     case KHORA_JOINT_BALL:
         return between<PointConstraintSettings>(a, b).Create(*a.body, *b.body);
     case KHORA_JOINT_HINGE:
-        return make_hinge(joint, a, b);
+        return make_along_axis(joint, a, b, &HingeConstraintSettings::mHingeAxis1,
+                               &HingeConstraintSettings::mHingeAxis2, &HingeConstraint::SetTargetAngularVelocity);
     case KHORA_JOINT_SLIDER:
-        return make_slider(joint, a, b);
+        return make_along_axis(joint, a, b, &SliderConstraintSettings::mSliderAxis1,
+                               &SliderConstraintSettings::mSliderAxis2, &SliderConstraint::SetTargetVelocity);
     case KHORA_JOINT_DISTANCE:
         return make_distance(joint, a, b);
     default:

@@ -230,8 +230,8 @@ khora_result khora_jolt_start(khora_error* error) {
                                 "the Jolt library has another version or other options than Khora was built for");
 }
 
-void khora_jolt_charge(khora_jolt_account* account) {
-    charged_account = account;
+khora_jolt_account* khora_jolt_charge(khora_jolt_account* account) {
+    return std::exchange(charged_account, account);
 }
 
 khora_jolt_space* khora_jolt_space_create(const khora_jolt_space_desc* desc) {

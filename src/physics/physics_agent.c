@@ -97,16 +97,15 @@ static void destroy(khora_physics* physics) {
     }
     khora_space_close(physics, &physics->gameplay);
     khora_space_close(physics, &physics->debris);
-    khora_trim_shapes(&physics->shapes);
+    khora_close_shape_cache(&physics->shapes, physics->allocator);
     khora_watch* watches[] = {physics->models, physics->components, physics->transforms, physics->meshes};
     for (int i = 0; i < KHORA_COUNT(watches); i++) {
         khora_watch_destroy(watches[i]);
     }
     const khora_touching* touching = &physics->touching;
-    void* arrays[] = {physics->links,   physics->dirty,    physics->shapes.shapes, physics->shapes.indices.entries,
-                      physics->ties,    touching->touches, touching->pairs[0],     touching->pairs[1],
-                      touching->events, physics->parts,    physics->ranked,        physics->lines,
-                      physics};
+    void* arrays[] = {physics->links,     physics->dirty,     physics->ties,    touching->touches,
+                      touching->pairs[0], touching->pairs[1], touching->events, physics->parts,
+                      physics->ranked,    physics->lines,     physics};
     const khora_allocator* allocator = physics->allocator;
     for (int i = 0; i < KHORA_COUNT(arrays); i++) {
         khora_release(allocator, arrays[i]);

@@ -79,66 +79,12 @@ khora_result khora_check_collider(const khora_physics* physics, khora_entity ent
                       collider->kind);
 }
 
-static uint64_t hash_collider(uint64_t seed, const khora_part* part) {
+uint64_t khora_hash_collider(uint64_t seed, const khora_part* part) {
     return khora_digest(seed ^ part->mesh_version, &part->collider, offsetof(khora_collider, frictionless));
 }
 
 uint64_t khora_hash_part(uint64_t seed, const khora_part* part) {
-    return khora_digest(hash_collider(seed, part), &part->matrix, sizeof part->matrix);
-}
-
-static bool is_two_sided(const khora_assets* assets, const khora_primitive* primitive) {
-    const khora_material* material = khora_material_get(assets, primitive->material);
-    return material != NULL && material->double_sided;
-}
-
-// Adds a primitive to the counts in `desc`, and to the arrays unless they are NULL.
-static void gather_primitive(const khora_assets* assets, const khora_primitive* primitive, khora_jolt_shape_desc* desc,
-                             khora_vec3* points, uint32_t* indices) {
-    bool has_faces = desc->kind == KHORA_COLLIDER_MESH;
-    if (has_faces && primitive->topology != KHORA_TRIANGLES) {
-        return;
-    }
-    size_t count = has_faces ? primitive->index_count : 0;
-    size_t sides = is_two_sided(assets, primitive) ? 2 : 1;
-    for (size_t i = 0; points != NULL && i < primitive->vertex_count; i++) {
-        points[desc->point_count + i] = primitive->positions[i];
-    }
-    // Read backwards, a list of triangles faces the other way.
-    for (size_t i = 0; indices != NULL && i < count * sides; i++) {
-        indices[desc->index_count + i] =
-            (uint32_t)desc->point_count + primitive->indices[i < count ? i : 2 * count - 1 - i];
-    }
-    desc->point_count += primitive->vertex_count;
-    desc->index_count += count * sides;
-}
-
-static void gather_mesh(const khora_assets* assets, const khora_mesh* mesh, khora_jolt_shape_desc* desc,
-                        khora_vec3* points, uint32_t* indices) {
-    desc->point_count = 0;
-    desc->index_count = 0;
-    desc->points = points;
-    desc->indices = indices;
-    for (int i = 0; i < mesh->primitive_count; i++) {
-        gather_primitive(assets, &mesh->primitives[i], desc, points, indices);
-    }
-}
-
-static khora_jolt_shape* make_from_mesh(const khora_physics* physics, const khora_mesh* mesh,
-                                        khora_jolt_shape_desc desc, khora_error* error) {
-    gather_mesh(physics->assets, mesh, &desc, NULL, NULL);
-    khora_vec3* points = khora_allocate_uninitialized(physics->allocator, desc.point_count + 1, sizeof *points);
-    uint32_t* indices = khora_allocate_uninitialized(physics->allocator, desc.index_count + 1, sizeof *indices);
-    khora_jolt_shape* shape = NULL;
-    if (points != NULL && indices != NULL) {
-        gather_mesh(physics->assets, mesh, &desc, points, indices);
-        shape = khora_jolt_shape_create(&desc, error);
-    } else {
-        khora_physics_no_memory(error);
-    }
-    khora_release(physics->allocator, points);
-    khora_release(physics->allocator, indices);
-    return shape;
+    return khora_digest(khora_hash_collider(seed, part), &part->matrix, sizeof part->matrix);
 }
 
 // Jolt cannot stretch a round shape, but it can stretch the hull of points on one.
@@ -212,17 +158,28 @@ static khora_result check_placement(const khora_physics* physics, const khora_pa
     return KHORA_OK;
 }
 
-static bool reserve_entry(const khora_allocator* allocator, khora_shape_cache* cache) {
-    return KHORA_RESERVE(allocator, cache->shapes, cache->capacity, cache->count + 1) &&
-           khora_map_reserve(&cache->indices, allocator);
+static bool is_unturned(const khora_mat4* matrix) {
+    return khora_vec3_is_same(khora_vec4_xyz(matrix->columns[0]), (khora_vec3){1, 0, 0}) &&
+           khora_vec3_is_same(khora_vec4_xyz(matrix->columns[1]), (khora_vec3){0, 1, 0}) &&
+           khora_vec3_is_same(khora_vec4_xyz(matrix->columns[2]), (khora_vec3){0, 0, 1});
+}
+
+static void place_in_body(const khora_part* part, khora_vec3 scale, khora_jolt_part* placed) {
+    if (is_unturned(&part->matrix) && scale.x > 0 && scale.y > 0 && scale.z > 0) {
+        placed->pose =
+            (khora_pose){khora_vec3_multiply(khora_mat4_position(part->matrix), scale), khora_quat_identity()};
+        placed->scale = scale;
+        return;
+    }
+    khora_mat4 scaling = khora_mat4_compose((khora_vec3){0}, khora_quat_identity(), scale);
+    khora_mat4_decompose(khora_mat4_multiply(scaling, part->matrix), &placed->pose.position, &placed->pose.rotation,
+                         &placed->scale);
 }
 
 // With a cache, that holds the part's shape; without one, the caller does.
 static bool place_part(const khora_physics* physics, khora_shape_cache* cache, const khora_part* part, khora_vec3 scale,
                        khora_jolt_part* placed, khora_error* error) {
-    khora_mat4 scaling = khora_mat4_compose((khora_vec3){0}, khora_quat_identity(), scale);
-    khora_mat4_decompose(khora_mat4_multiply(scaling, part->matrix), &placed->pose.position, &placed->pose.rotation,
-                         &placed->scale);
+    place_in_body(part, scale, placed);
     if (check_placement(physics, part, placed, error) != KHORA_OK) {
         return false;
     }
@@ -230,35 +187,35 @@ static bool place_part(const khora_physics* physics, khora_shape_cache* cache, c
     khora_jolt_shape_desc desc = {collider->kind, .friction = collider->friction, .restitution = collider->restitution};
     bool is_simple = absorb_scale(collider, placed->scale, &desc.half_size);
     placed->scale = is_simple ? (khora_vec3){1, 1, 1} : placed->scale;
-    uint64_t key = hash_collider(0, part);
+    uint64_t key = khora_hash_collider(0, part);
     key = is_simple ? khora_digest(key, &desc.half_size, sizeof desc.half_size) : key;
-    uint32_t known = cache != NULL ? khora_map_get(&cache->indices, key) : 0;
-    if (known != 0) {
-        placed->shape = cache->shapes[known - 1].shape;
+    placed->shape = cache != NULL ? khora_find_shape(cache, key) : NULL;
+    if (placed->shape != NULL) {
         return true;
-    }
-    if (cache != NULL && !reserve_entry(physics->allocator, cache)) {
-        khora_physics_no_memory(error);
-        return false;
     }
     khora_jolt_shape* shape = NULL;
     if (part->mesh_version != 0) {
-        shape = make_from_mesh(physics, khora_mesh_get(physics->assets, collider->mesh), desc, error);
+        shape = khora_shape_from_mesh(physics, collider, error);
     } else {
         shape = is_simple ? khora_jolt_shape_create(&desc, error) : make_round_hull(collider, desc, error);
     }
-    if (shape != NULL && cache != NULL) {
-        cache->shapes[cache->count++] = (khora_cached_shape){key, shape};
-        khora_map_put(&cache->indices, key, (uint32_t)cache->count);
+    if (shape != NULL && cache != NULL && !khora_keep_shape(cache, physics->allocator, key, part, shape)) {
+        khora_physics_no_memory(error);
+        return false;
     }
     placed->shape = shape;
     return shape != NULL;
 }
 
+khora_result khora_start_jolt(khora_error* error) {
+    khora_result result = khora_check_processor(error);
+    return result == KHORA_OK ? khora_jolt_start(error) : result;
+}
+
 const khora_jolt_shape* khora_build_shape(const khora_physics* physics, khora_shape_cache* cache,
                                           const khora_part* parts, size_t count, khora_vec3 scale,
                                           const khora_vec3* center_of_mass, khora_error* error) {
-    if (khora_check_processor(error) != KHORA_OK || khora_jolt_start(error) != KHORA_OK) {
+    if (khora_start_jolt(error) != KHORA_OK) {
         return NULL;
     }
     khora_jolt_part few[FEW_PARTS] = {0};
@@ -277,21 +234,4 @@ const khora_jolt_shape* khora_build_shape(const khora_physics* physics, khora_sh
     }
     khora_release(physics->allocator, placed != few ? placed : NULL);
     return shape;
-}
-
-const khora_jolt_shape* khora_mesh_shape(const khora_shape_cache* cache, const khora_part* part) {
-    uint32_t known = khora_map_get(&cache->indices, hash_collider(0, part));
-    return known != 0 ? cache->shapes[known - 1].shape : NULL;
-}
-
-void khora_trim_shapes(khora_shape_cache* cache) {
-    for (size_t i = cache->count; i-- > 0;) {
-        khora_cached_shape unused = cache->shapes[i];
-        if (!khora_jolt_shape_is_shared(unused.shape)) {
-            cache->shapes[i] = cache->shapes[--cache->count];
-            khora_map_put(&cache->indices, cache->shapes[i].key, (uint32_t)i + 1);
-            khora_map_put(&cache->indices, unused.key, 0);
-            khora_jolt_shape_release(unused.shape);
-        }
-    }
 }

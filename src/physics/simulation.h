@@ -40,6 +40,7 @@ typedef struct khora_rigid {
     bool drifts; // A kinematic body that was given a velocity.
     bool nested; // An ancestor is a body that moves.
     bool reports;
+    bool is_jointed; // Now or once.
 
     uint32_t id;
     uint32_t depth;
@@ -119,6 +120,7 @@ typedef struct khora_link {
     bool is_debris;
     bool is_ancestor; // Of a body or a collider, now or once.
     bool is_dirty;
+    uint32_t family_sync; // The latest in which it was looked at with its descendants.
 } khora_link;
 
 // One collider of a body.
@@ -157,6 +159,10 @@ typedef struct khora_shape_cache {
     khora_cached_shape* shapes;
     size_t count;
     size_t capacity;
+    size_t cursor;    // Checks go round and round, downwards.
+    size_t unchecked; // How many may have lost their last body.
+    size_t suspects;  // Bodies that have let go of a shape since the last check.
+    khora_map meshes; // The indices of those from which a shape was built.
 } khora_shape_cache;
 
 // A joint. End 0 is `other`, and end 1 is `body`.
@@ -230,19 +236,20 @@ struct khora_physics {
     khora_watch* components; // These three are made when the first collider appears.
     khora_watch* transforms;
     khora_watch* meshes;
-    uint64_t assets_version;
+    khora_asset_cursor asset_changes;
+    uint32_t syncs;    // Wraps round, but is never 0 in one.
     khora_link* links; // By entity index.
     size_t link_capacity;
     khora_entity* dirty;
     size_t dirty_count;
     size_t dirty_capacity;
-    bool bodies_changed; // One was made or destroyed in this sync.
 
     khora_shape_cache shapes;
     khora_tie* ties;
     size_t tie_count;
     size_t tie_capacity;
-    bool ties_changed;
+    size_t waiting_ties; // Those that lack a body.
+    bool ties_changed;   // One of them has, or a body that one holds or may be waiting for.
     khora_touching touching;
     uint64_t layer_names[31]; // Hashes of glTF's collision systems, for the layers after the first.
 
@@ -384,18 +391,47 @@ khora_result khora_draft(khora_physics* physics, khora_entity entity, khora_blue
 // `entity`, which may be zero, gives the default mesh. `solid` turns triangles into their hull.
 khora_result khora_check_collider(const khora_physics* physics, khora_entity entity, const khora_collider* collider,
                                   bool solid, khora_part* part, khora_error* error);
+
+// The first is of the shape alone, and the second of its place too.
+uint64_t khora_hash_collider(uint64_t seed, const khora_part* part);
 uint64_t khora_hash_part(uint64_t seed, const khora_part* part);
+
+// Before the first shape is made.
+khora_result khora_start_jolt(khora_error* error);
 
 // The caller holds the result; NULL on failure. `cache` and `center_of_mass` may be NULL.
 const khora_jolt_shape* khora_build_shape(const khora_physics* physics, khora_shape_cache* cache,
                                           const khora_part* parts, size_t count, khora_vec3 scale,
                                           const khora_vec3* center_of_mass, khora_error* error);
 
+// mesh_shapes.c
+
+// For a checked collider. The caller holds the result; NULL on failure. Any thread.
+khora_jolt_shape* khora_shape_from_mesh(const khora_physics* physics, const khora_collider* collider,
+                                        khora_error* error);
+
 // The unscaled shape of a part that has a mesh, or NULL if no body uses it.
 const khora_jolt_shape* khora_mesh_shape(const khora_shape_cache* cache, const khora_part* part);
 
-// Frees the shapes that no body uses.
+// Builds in parallel the shapes of meshes that the bodies of these entities are about to need. Faults are left for them
+// to find.
+void khora_prepare_mesh_shapes(khora_physics* physics, const khora_entity* entities, size_t count);
+
+// shape_cache.c
+
+khora_jolt_shape* khora_find_shape(const khora_shape_cache* cache, uint64_t key);
+
+// Takes over the hold on `shape`, which was made for `part`. When out of memory it frees it, and returns false.
+bool khora_keep_shape(khora_shape_cache* cache, const khora_allocator* allocator, uint64_t key, const khora_part* part,
+                      khora_jolt_shape* shape);
+
+// Says that a shape may no longer be in use.
+void khora_suspect_shapes(khora_shape_cache* cache);
+
+// Frees shapes that no body uses. Each call looks at a few for each suspect, until it has seen them all.
 void khora_trim_shapes(khora_shape_cache* cache);
+
+void khora_close_shape_cache(khora_shape_cache* cache, const khora_allocator* allocator);
 
 // bodies.c
 
@@ -419,6 +455,9 @@ void khora_show_poses(khora_physics* physics, float interpolation);
 void khora_note_joint(khora_physics* physics, khora_entity entity, khora_link* link);
 void khora_drop_joint(khora_physics* physics, khora_link* link);
 void khora_sync_joints(khora_physics* physics);
+
+// Says that a body is about to be made, or that `rigid` is about to be destroyed or made anew.
+void khora_warn_joints(khora_physics* physics, const khora_rigid* rigid);
 
 // characters.c
 

@@ -29,9 +29,10 @@ static bool reserve_slots(const khora_allocator* allocator, khora_space* space, 
     return reserved;
 }
 
+// With some to spare, or the first shot fired in a new level would have the whole table copied.
 void khora_space_expect(const khora_physics* physics, khora_space* space, size_t count) {
     if (count > 1) {
-        reserve_slots(physics->allocator, space, (size_t)space->count + count + 1);
+        reserve_slots(physics->allocator, space, (size_t)space->count + count + count / 16 + 16);
     }
 }
 

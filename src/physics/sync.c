@@ -105,12 +105,17 @@ static void touch(khora_physics* physics, khora_entity entity) {
     }
 }
 
+// It passes over branches that have never had a body or a collider, and those that this sync has been through.
 static void touch_family(khora_physics* physics, khora_entity root) {
-    touch(physics, root);
-    if (link_of(physics, root)->is_ancestor) {
-        for (khora_entity entity = root; (entity = khora_next_descendant(physics->world, root, entity)).index != 0;) {
+    for (khora_entity entity = root; entity.index != 0;) {
+        khora_link* link = link_of(physics, entity);
+        bool is_new = link->family_sync != physics->syncs;
+        link->family_sync = physics->syncs;
+        if (is_new) {
             touch(physics, entity);
         }
+        entity = is_new && link->is_ancestor ? khora_next_descendant(physics->world, root, entity)
+                                             : khora_skip_descendants(physics->world, root, entity);
     }
 }
 
@@ -158,15 +163,25 @@ static void take_mesh_changes(khora_physics* physics, const khora_space* space) 
     }
 }
 
+static bool has_solid_mesh_changed(khora_physics* physics) {
+    bool changed = false;
+    for (khora_asset_change change;
+         physics->assets != NULL && khora_next_asset_change(physics->assets, &physics->asset_changes, &change);) {
+        if (change.kind == KHORA_ASSET_MESH && khora_map_get(&physics->shapes.meshes, change.asset.index) != 0) {
+            changed = true;
+        }
+    }
+    return changed;
+}
+
 static void gather_changes(khora_physics* physics) {
+    physics->syncs = physics->syncs % UINT32_MAX + 1;
     take_component_changes(physics);
     take_moves(physics, physics->transforms);
     take_moves(physics, physics->meshes);
     khora_sweep(&physics->gameplay, KHORA_LIST_NESTED, follow_parent, physics);
     khora_sweep(&physics->debris, KHORA_LIST_NESTED, follow_parent, physics);
-    uint64_t version = physics->assets != NULL ? khora_assets_version(physics->assets) : 0;
-    if (version != physics->assets_version) {
-        physics->assets_version = version;
+    if (has_solid_mesh_changed(physics)) {
         take_mesh_changes(physics, &physics->gameplay);
         take_mesh_changes(physics, &physics->debris);
     }
@@ -211,7 +226,11 @@ static void update_body(khora_physics* physics, khora_entity entity, khora_rigid
 static khora_result add_body(khora_physics* physics, khora_entity entity, khora_error* cause) {
     khora_blueprint blueprint;
     khora_result result = khora_draft(physics, entity, &blueprint, cause);
-    return result == KHORA_OK ? khora_add_rigid(physics, &blueprint, cause) : result;
+    result = result == KHORA_OK ? khora_add_rigid(physics, &blueprint, cause) : result;
+    if (result != KHORA_OK) {
+        khora_suspect_shapes(&physics->shapes);
+    }
+    return result;
 }
 
 // Leaves on the dirty list those that need a new body.
@@ -261,6 +280,7 @@ static void add_bodies(khora_physics* physics) {
         physics->ranked[i] = rank_by_pose(physics->world, physics->dirty[i], i);
     }
     khora_sort_ranked(physics->ranked, physics->dirty_count);
+    khora_prepare_mesh_shapes(physics, physics->dirty, physics->dirty_count);
     khora_space_expect(physics, &physics->debris, debris);
     khora_space_expect(physics, &physics->gameplay, physics->dirty_count - debris);
     for (size_t i = 0; i < physics->dirty_count; i++) {
@@ -301,11 +321,10 @@ void khora_take_changes(khora_physics* physics) {
     apply_changes(physics);
     khora_space_insert_fresh(&physics->gameplay);
     khora_space_insert_fresh(&physics->debris);
-    if (physics->bodies_changed || physics->ties_changed) {
+    if (physics->ties_changed) {
         khora_sync_joints(physics);
-        khora_trim_shapes(&physics->shapes);
-        physics->bodies_changed = false;
     }
+    khora_trim_shapes(&physics->shapes);
     khora_jolt_charge(NULL);
 }
 

@@ -27,7 +27,7 @@ void khora_leave_hierarchy(khora_world* world, uint32_t index) {
 
 // Climbing from `index` takes no more steps to reach `root` than the subtree has members. Counting those alongside
 // keeps it cheap to build a long chain from either end.
-static bool is_in_subtree(const khora_hierarchy* hierarchy, uint32_t root, uint32_t index) {
+bool khora_is_in_subtree(const khora_hierarchy* hierarchy, uint32_t root, uint32_t index) {
     for (uint32_t member = root; member != 0 && index != 0; member = khora_walk_subtree(hierarchy, root, member)) {
         if (index == root) {
             return true;
@@ -57,7 +57,7 @@ static khora_result prepare_link(khora_world* world, khora_entity child, khora_e
     if (!khora_is_living(world, parent)) {
         return khora_world_not_alive(error, parent);
     }
-    if (is_in_subtree(hierarchy, child.index, parent.index)) {
+    if (khora_is_in_subtree(hierarchy, child.index, parent.index)) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "making entity %u a child of entity %u would form a cycle",
                           (unsigned)child.index, (unsigned)parent.index);
     }

@@ -107,8 +107,15 @@ typedef struct khora_hierarchy {
     uint64_t updates;
 } khora_hierarchy;
 
+// Entities of one name share its text, as the copies of a model do.
+typedef struct khora_name {
+    uint64_t hash;
+    uint32_t holders;
+    char text[];
+} khora_name;
+
 typedef struct khora_names {
-    char** texts; // By index.
+    khora_name** texts; // By index.
     size_t capacity;
     khora_ring* namesakes; // Entities whose names hash alike, oldest first.
     size_t namesake_capacity;
@@ -196,6 +203,9 @@ uint32_t khora_scan_next(const khora_watch* watch, khora_scan* scan, bool consum
 
 // Destroys all of the entity's descendants, and takes it from its parent.
 void khora_leave_hierarchy(khora_world* world, uint32_t index);
+
+// Whether `index` is `root` or below it.
+bool khora_is_in_subtree(const khora_hierarchy* hierarchy, uint32_t root, uint32_t index);
 
 // names.c
 

@@ -157,7 +157,8 @@ void khora_world_destroy(khora_world* world) {
         khora_release(&allocator, world->components[i]);
     }
     for (size_t i = 0; i < world->names.capacity; i++) {
-        khora_release(&allocator, world->names.texts[i]);
+        khora_name* name = world->names.texts[i];
+        khora_release(&allocator, name != NULL && --name->holders == 0 ? name : NULL);
     }
     void* blocks[] = {
         world->records,
