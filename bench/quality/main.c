@@ -1,11 +1,14 @@
 // Measures the quality number of every visual strategy from its picture's error against full quality.
 //
-//     bench-quality [--json] [--case AGENT] [--write] [--pictures FOLDER]
+//     bench-quality [--json] [--case render|shadow|levers] [--write] [--pictures FOLDER]
 //
 // Quality is 1 - 2 sqrt(1 - SSIM), averaged over the scenes. The root makes it fall in step with the size of an error,
 // and the 2 puts 0 at an SSIM of 0.75, which is about that of a picture with no lighting at all.
-// Each row gives the quality as measured and as the source declares it. `--write` updates the source.
+// Each row gives the quality as measured and as the source declares it. `--write` updates the source. For
+// `levers` it gives the quality with that lever alone, and then the frame's time against that at full quality.
 #include "quality.h"
+
+#include <khora/gpu.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,20 +18,23 @@
 #define SOURCE_BYTES 65536
 
 typedef struct visual_agent {
+    const char* title;
     const char* name;
-    const char* source; // The file that lists its levels.
+    const char* source; // The file that lists its levels; NULL for the lane of levers.
     int frames;         // To run before taking the picture, so that any lag shows.
 } visual_agent;
 
 static const visual_agent agents[] = {
-    {"render", "src/render/levels.c", 1},
-    {"shadow", "src/shadow/shadow_pass.c", 5},
+    {"render", "render", "src/render/levels.c", 1},
+    {"shadow", "shadow", "src/shadow/shadow_pass.c", 5},
+    {"levers", "render", NULL, 1},
 };
 
 typedef struct scores {
     int count;
     khora_strategy_report strategies[KHORA_MAX_STRATEGIES];
     double errors[KHORA_MAX_STRATEGIES];
+    double ms[KHORA_MAX_STRATEGIES];
 } scores;
 
 static void require_success(khora_result result, const khora_error* error) {
@@ -78,6 +84,29 @@ static int first_with_level(const scores* result, int strategy) {
     return first;
 }
 
+// The quickest of a few more frames.
+static double time_strategy(khora_engine* engine) {
+    double least = INFINITY;
+    for (int i = 0; i < 3; i++) {
+        khora_error error;
+        int64_t start = khora_now(NULL);
+        require_success(khora_engine_frame(engine, &error), &error);
+        khora_gpu_wait(khora_engine_gpu(engine));
+        least = fmin(least, (double)(khora_now(NULL) - start) / 1e6);
+    }
+    return least;
+}
+
+static void list_strategies(khora_runtime* runtime, const visual_agent* agent, scores* result) {
+    result->count = khora_read_strategies(runtime, khora_find_agent(runtime, agent->name), result->strategies,
+                                          KHORA_MAX_STRATEGIES);
+    if (agent->source == NULL) {
+        int levers = lever_lane().level_count;
+        memmove(result->strategies, result->strategies + result->count - levers, levers * sizeof *result->strategies);
+        result->count = levers;
+    }
+}
+
 static void score_scene(const bench_run* run, const visual_agent* agent, int scene, scores* result) {
     khora_engine_desc desc = {
         .width = WIDTH,
@@ -86,17 +115,18 @@ static void score_scene(const bench_run* run, const visual_agent* agent, int sce
         .render.fixed_strategy = true, // Each is made ready when it is first used, which is quicker here.
         .runtime.gorna.quality = KHORA_QUALITY_MAX,
     };
+    const khora_lane levers = lever_lane();
+    desc.render.lanes = &levers;
+    desc.render.lane_count = agent->source == NULL;
     khora_error error;
     khora_engine* engine = khora_engine_create(&desc, &error);
     bench_require(engine != NULL, error.message);
     bench_require(build_scene(engine, scene), "quality numbers need all of their scenes");
-    khora_runtime* runtime = khora_engine_runtime(engine);
-    result->count = khora_read_strategies(runtime, khora_find_agent(runtime, agent->name), result->strategies,
-                                          KHORA_MAX_STRATEGIES);
+    list_strategies(khora_engine_runtime(engine), agent, result);
     uint8_t* best = khora_allocate(NULL, PICTURE_BYTES, 1);
     bench_require(best != NULL, "out of memory");
     // The lowest strategy asks for simpler meshes, which are then ready for all the others.
-    take_picture(engine, agent, result->strategies[result->count - 1].option.name);
+    take_picture(engine, agent, agent->source ? result->strategies[result->count - 1].option.name : "SimpleUnlit");
     memcpy(best, take_picture(engine, agent, NULL)->pixels, PICTURE_BYTES);
     for (int i = 0; i < result->count; i++) {
         int twin = first_with_level(result, i);
@@ -107,6 +137,7 @@ static void score_scene(const bench_run* run, const visual_agent* agent, int sce
         const khora_image* picture = take_picture(engine, agent, result->strategies[i].option.name);
         result->errors[i] += 2 * sqrt(dissimilarity(best, picture->pixels)) / SCENE_COUNT;
         save_picture(run, picture, scene, result->strategies[i].option.name);
+        result->ms[i] += agent->source == NULL ? time_strategy(engine) / SCENE_COUNT : 0;
     }
     khora_release(NULL, best);
     khora_engine_destroy(engine);
@@ -141,7 +172,7 @@ static void write_source(const visual_agent* agent, const scores* result) {
 int main(int count, char** arguments) {
     bench_run run = {"quality", count, arguments};
     for (const visual_agent* agent = agents; agent < agents + KHORA_COUNT(agents); agent++) {
-        if (!bench_wants(&run, agent->name)) {
+        if (!bench_wants(&run, agent->title)) {
             continue;
         }
         scores result = {0};
@@ -150,9 +181,14 @@ int main(int count, char** arguments) {
         }
         for (int i = 0; i < result.count; i++) {
             const khora_strategy_option* option = &result.strategies[i].option;
-            bench_report(&run, option->name, "quality", 1 - result.errors[i], option->quality, "as declared");
+            if (agent->source != NULL) {
+                bench_report(&run, option->name, "quality", 1 - result.errors[i], option->quality, "as declared");
+            } else {
+                bench_report(&run, option->name, "quality", 1 - result.errors[i], 1, "full quality");
+                bench_report(&run, option->name, "ms/frame", result.ms[i], result.ms[0], "full quality");
+            }
         }
-        if (bench_flag(&run, "--write")) {
+        if (bench_flag(&run, "--write") && agent->source != NULL) {
             write_source(agent, &result);
         }
     }

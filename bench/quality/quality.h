@@ -17,3 +17,6 @@ void pose_scene(khora_engine* engine, int frame);
 
 // One minus the mean structural similarity (SSIM) of two pictures: 0 if they are the same.
 double dissimilarity(const uint8_t* a, const uint8_t* b);
+
+// For the render agent: one level for each lever.
+khora_lane lever_lane(void);

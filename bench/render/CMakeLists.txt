@@ -15,6 +15,8 @@ target_include_directories(bench-render-filament SYSTEM PRIVATE ${FILAMENT_INCLU
 # Debian's libraries find their own dependencies only when they run, and only through the older kind of search path.
 target_link_options(bench-render-filament PRIVATE LINKER:--no-as-needed,--allow-shlib-undefined,--disable-new-dtags)
 
-khora_add_program(bench-render SOURCES crowd.c ground.c main.c peer.c pictures.c LIBRARIES bench-support khora-engine)
+khora_add_program(bench-render
+    SOURCES alone.c children.c crowd.c ground.c main.c peer.c pictures.c starts.c timeliness.c
+    LIBRARIES bench-support khora-engine)
 target_compile_definitions(bench-render PRIVATE BENCH_BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
-add_dependencies(bench-render bench-render-filament)
+add_dependencies(bench-render bench-render-filament khora)

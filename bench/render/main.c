@@ -1,6 +1,6 @@
 // The whole engine beside Filament, drawing the same glTF files on the same Vulkan device.
 //
-//     bench-render [--json] [--case NAME] [--rounds N] [--pictures FOLDER]
+//     bench-render [--json] [--case NAME] [--rounds N] [--pictures FOLDER] [--all]
 //
 // A round is a burst of frames that ends when the GPU has finished them. The two take turns, and the median counts.
 #include "render.h"
@@ -11,17 +11,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define MAX_ROUNDS 100
 #define BURST_MS 250 // Long enough to hide the wait at its end.
 #define FILAMENT_SHADOW_SIZE 1024
 #define CROWD_BUDGET_MS 2
-
-typedef struct bench {
-    bench_run run;
-    int rounds;
-    const char* folder;
-    char peer_program[PATH_SIZE];
-} bench;
 
 // One side of a race: our engine, or else Filament.
 typedef struct runner {
@@ -157,7 +149,7 @@ static void race_on_ground(const bench* state, const char* name, ground scene) {
 
 static void race_indoors(const bench* state, const char* name, float sun_turn) {
     char path[PATH_SIZE];
-    if (bench_wants(&state->run, name) && bench_data_path(path, sizeof path, "interiors/HotelRoom/Lit.gltf")) {
+    if (bench_wants(&state->run, name) && bench_data_path(path, sizeof path, ROOM)) {
         race_filament(state, name, path, true, sun_turn);
     }
 }
@@ -182,6 +174,10 @@ static void race_ourselves(const bench* state, const char* name, const ground sc
 }
 
 int main(int count, char** arguments) {
+    if (count > 3 && strcmp(arguments[1], "--child") == 0) {
+        run_as_child(arguments + 2);
+        return 0;
+    }
     bench state = {.run = {"render", count, arguments}};
     state.rounds = (int)strtol(bench_option(&state.run, "--rounds", "7"), NULL, 10);
     bench_require(state.rounds >= 1 && state.rounds <= MAX_ROUNDS, "--rounds takes 1 to 100");
@@ -189,6 +185,7 @@ int main(int count, char** arguments) {
     mkdir(state.folder, 0777);
     snprintf(state.peer_program, sizeof state.peer_program, "%s-filament", arguments[0]);
 
+    run_cases_alone(&state); // Ahead of the rest, since a child starts with the peak memory of this process.
     const ground usual = {.side = 10, .lights = 256, .range = 8};
     race_on_ground(&state, "lights-256", usual);
     race_on_ground(&state, "objects-4900", (ground){.side = 70, .lights = 256, .range = 8});

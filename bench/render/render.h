@@ -8,7 +8,16 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-enum { WIDTH = 1280, HEIGHT = 720, PATH_SIZE = 2048 };
+enum { WIDTH = 1280, HEIGHT = 720, PATH_SIZE = 2048, MAX_ROUNDS = 100 };
+
+#define ROOM "interiors/HotelRoom/Lit.gltf"
+
+typedef struct bench {
+    bench_run run;
+    int rounds;
+    const char* folder;
+    char peer_program[PATH_SIZE];
+} bench;
 
 // A 100 m square of matte quads, each its own object, under point lights scattered evenly at a height of 2 m.
 typedef struct ground {
@@ -30,6 +39,33 @@ void run_frame(khora_engine* engine);
 
 // The CPU's milliseconds for a frame of 100,000 objects, of which 10,000 move, under 4,096 lights.
 double time_crowd(int frames, const char* picture_path);
+
+// Starts, growth, first uses and arrivals, and the child processes that they run.
+void run_cases_alone(const bench* state);
+void run_as_child(char** arguments);
+
+// "drawn" after the first frame of "materials", "lights" or a file, and then the milliseconds of a later frame.
+void print_start(const char* scene, int count, const char* picture);
+
+// For each strategy: its name, its first and its steady frame, and its price on the GPU before and after.
+void print_first_uses(const char* room);
+
+// For a new material and an edited shader: the longest frame with and without it, and how long it took to show.
+void print_arrivals(const char* folder);
+
+khora_asset make_noise_image(khora_engine* engine, int seed, uint32_t size, khora_color_space space);
+
+typedef struct child_run {
+    char output[8192];
+    double first_output_ms;
+    double ms;
+    double peak_mb;
+} child_run;
+
+// `arguments` ends with NULL. With `cold_folder`, which is then removed, the drivers keep their shader caches there.
+child_run run_child(const char* const* arguments, const char* cold_folder);
+
+double ms_since(int64_t start);
 
 // Filament, in a process of its own.
 typedef struct peer {

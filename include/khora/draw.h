@@ -117,7 +117,7 @@ typedef struct khora_draw_list khora_draw_list;
 /// The parts of a view, in the order in which they are drawn.
 typedef enum khora_layer {
     KHORA_LAYER_OPAQUE,       ///< Front to back, by batch. Alpha masks are here too.
-    KHORA_LAYER_TRANSMISSIVE, ///< Back to front.
+    KHORA_LAYER_TRANSMISSIVE, ///< By pane, and back to front.
     KHORA_LAYER_BLENDED,      ///< Back to front. Shaders write premultiplied alpha.
     KHORA_LAYER_COUNT,
 } khora_layer;
@@ -131,10 +131,20 @@ typedef struct khora_view_counts {
     float coverage; ///< The objects' bounds on the screen, in screens; each counts for one at most.
 } khora_view_counts;
 
+/// Transmissive objects are sorted into panes, from the back, so that none covers another of its own pane. A lane that
+/// copies the picture before each pane shows glass through glass.
+#define KHORA_MAX_PANES 4
+
+typedef struct khora_pane_counts {
+    int used;
+    int wanted; ///< If it is more, the farthest objects share a pane.
+} khora_pane_counts;
+
 /// How much may be left out. Zero is nothing.
 typedef struct khora_detail {
     float error;    ///< How far a simpler mesh may stray, in pixels.
     float smallest; ///< Objects of a smaller radius, in pixels, are not drawn.
+    int panes;      ///< The most that are used. Default: KHORA_MAX_PANES.
 } khora_detail;
 
 /// An empty list that the caller owns, or NULL on failure.
@@ -162,6 +172,13 @@ KHORA_API khora_result khora_draw_list_upload(khora_draw_list* list, khora_error
 /// Draws one layer of a view.
 KHORA_API void khora_draw(const khora_draw_list* list, int view, khora_layer layer, const khora_technique* technique,
                           WGPURenderPassEncoder pass);
+
+/// The panes of a view that has been batched.
+KHORA_API khora_pane_counts khora_count_panes(const khora_draw_list* list, int view);
+
+/// Draws one of the used panes, which together are the transmissive layer.
+KHORA_API void khora_draw_pane(const khora_draw_list* list, int view, int pane, const khora_technique* technique,
+                               WGPURenderPassEncoder pass);
 
 /// Draws a scrap of each kind of object in the scene, so that a software GPU compiles them all now. Follow it with
 /// something that clears the target.

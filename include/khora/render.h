@@ -37,7 +37,7 @@ typedef struct khora_render_settings {
 
 typedef struct khora_render_desc {
     khora_render_settings settings;
-    const khora_lane* lanes; ///< Your own, to stand beside SimpleUnlit, LitForward and ForwardPlus.
+    const khora_lane* lanes; ///< Your own, to stand beside the stock lanes.
     int lane_count;
 
     /// The strategy will not change, as for a still picture, so the others need not be made ready ahead of their use.
@@ -57,6 +57,26 @@ KHORA_API const khora_level* khora_render_levels(int* count);
 /// For the `execute` of a lane of your own: draws the whole frame, with background, effects and tone mapping, and
 /// shades its objects with `technique`. A level that is not one of `khora_render_levels` gives its value as the scale.
 KHORA_API khora_result khora_render_frame(khora_lane_context* context, const struct khora_technique* technique);
+
+/// What a strategy gives up, apart from its render scale. Zero is full quality.
+typedef struct khora_render_levers {
+    float narrowing;       ///< The share of the width that goes, on top of the scale.
+    float mesh_error;      ///< How far a simpler mesh may stray, in pixels of the output.
+    float smallest_object; ///< Objects of a smaller radius, in those pixels, are not drawn.
+    int glass_panes;       ///< How many transmissive objects may be seen through one another. Default 4.
+    int occlusion_samples; ///< Default 12.
+    bool no_occlusion;
+    bool no_depth_pass; ///< Draws each object once, however much is hidden. It rules out occlusion.
+    bool hard_shadows;
+    bool no_bloom;
+    bool no_antialiasing;
+    bool soft_upscaling; ///< Bilinear in place of Catmull-Rom. A real GPU ignores it.
+} khora_render_levers;
+
+/// As `khora_render_frame`, for a ladder of your own. The level's value is the scale. With a NULL `technique`, objects
+/// are shaded as by ForwardPlus.
+KHORA_API khora_result khora_render_frame_with(khora_lane_context* context, const struct khora_technique* technique,
+                                               const khora_render_levers* levers);
 
 /// For such a lane's `on_initialize`: a technique whose shader may include "render/lights.wgsl" to loop over the lights
 /// that reach a pixel. The drawing owns it; NULL on failure, with the cause in `context->error`.

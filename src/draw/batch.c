@@ -6,11 +6,6 @@
 #define LEFT_OUT UINT32_MAX
 #define SORTED_ALONE 0x80000000U // In a key: the object is seen through, and has to be drawn in its own turn.
 
-// A batched object is its slot, under the angle by which its simpler mesh may stray. geometry.wgsl reads both.
-#define STRAY_SHIFT 26
-#define STRAY_STEPS_PER_RADIAN 2048.0f
-#define MOST_STRAY_STEPS 63.0f
-
 typedef struct batching {
     khora_draw_list* list;
     list_view* view;
@@ -80,7 +75,8 @@ static uint32_t with_stray(const batching* work, uint32_t slot, uint32_t key, fl
     const gpu_primitive* primitive = kind_primitive(work->list->drawing, kind_of(work->list, key));
     // The simplifier's error is a mean, and the worst is about twice that.
     float angle = 2 * primitive->levels[level].error * radius_in_pixels(work, slot, depth) / work->view->measure.pixels;
-    return slot | (uint32_t)khora_min(angle * STRAY_STEPS_PER_RADIAN + 0.9f, MOST_STRAY_STEPS) << STRAY_SHIFT;
+    const uint32_t most_steps = UINT32_MAX / (SLOT_MASK + 1);
+    return slot + (uint32_t)khora_min(angle * STRAY_STEPS_PER_RADIAN + 0.9f, (float)most_steps) * (SLOT_MASK + 1);
 }
 
 // Leaves the range's part of `order` sorted by key.
@@ -177,8 +173,8 @@ static void batch_opaque(const batching* work) {
     }
 }
 
-// Neighbours in depth that share a key still make one draw.
-static void batch_from_the_back(const batching* work, khora_layer layer) {
+// Leaves a layer's runs in `order`, and returns how many there are.
+static size_t order_from_the_back(const batching* work, khora_layer layer) {
     khora_draw_list* list = work->list;
     size_t count = 0;
     for (size_t i = 0; i < work->run_count; i++) {
@@ -188,14 +184,36 @@ static void batch_from_the_back(const batching* work, khora_layer layer) {
         }
     }
     khora_sort_items(list->order, list->spare, count);
-    for (size_t i = 0; i < count; i++) {
+    return count;
+}
+
+// Neighbours in `order` that share a key still make one draw.
+static void batch_in_order(khora_draw_list* list, size_t begin, size_t end) {
+    for (size_t i = begin; i < end; i++) {
         object_run run = list->runs[(uint32_t)list->order[i]];
         uint32_t key = run.key & ~SORTED_ALONE;
-        if (i == 0 || list->batches[list->batch_count - 1].key != key) {
+        if (i == begin || list->batches[list->batch_count - 1].key != key) {
             list->batches[list->batch_count++] = (draw_batch){key, (uint32_t)list->batched_count, 0};
         }
         list->batches[list->batch_count - 1].count++;
         list->batched[list->batched_count++] = list->grouped[run.first];
+    }
+}
+
+static void batch_panes(const batching* work, int view) {
+    khora_draw_list* list = work->list;
+    int most = work->detail.panes > 0 && work->detail.panes < KHORA_MAX_PANES ? work->detail.panes : KHORA_MAX_PANES;
+    size_t count = order_from_the_back(work, KHORA_LAYER_TRANSMISSIVE);
+    int wanted = count > 0 ? khora_sort_into_panes(list, view, count, most) : 0;
+    work->view->panes = (khora_pane_counts){wanted < most ? wanted : most, wanted};
+    size_t end = 0;
+    for (uint32_t pane = 0; pane <= KHORA_MAX_PANES; pane++) {
+        size_t begin = end;
+        while (end < count && list->order[end] >> 32 == pane) {
+            end++;
+        }
+        work->view->pane_starts[pane] = list->batch_count;
+        batch_in_order(list, begin, end);
     }
 }
 
@@ -207,8 +225,8 @@ khora_result khora_batch(khora_draw_list* list, int view, khora_detail detail, k
 
     // Room for the whole scene, so that turning the camera allocates nothing.
     size_t most = list->drawing->objects.slot_count + 1;
-    if (most > 1U << STRAY_SHIFT) {
-        return khora_fail(error, KHORA_ERROR_LIMIT, "at most %u objects can be drawn", (1U << STRAY_SHIFT) - 1);
+    if (most - 1 > SLOT_MASK) {
+        return khora_fail(error, KHORA_ERROR_LIMIT, "at most %u objects can be drawn", SLOT_MASK);
     }
     if (!RESERVE_IN(list, depths, most) || !RESERVE_IN(list, grouped, most) || !RESERVE_IN(list, runs, most) ||
         !RESERVE_IN(list, order, most) || !RESERVE_IN(list, spare, most) ||
@@ -225,10 +243,10 @@ khora_result khora_batch(khora_draw_list* list, int view, khora_detail detail, k
     size_t* starts = work.view->layer_starts;
     starts[KHORA_LAYER_OPAQUE] = list->batch_count;
     batch_opaque(&work);
-    for (int layer = KHORA_LAYER_TRANSMISSIVE; layer < KHORA_LAYER_COUNT; layer++) {
-        starts[layer] = list->batch_count;
-        batch_from_the_back(&work, (khora_layer)layer);
-    }
+    starts[KHORA_LAYER_TRANSMISSIVE] = list->batch_count;
+    batch_panes(&work, view);
+    starts[KHORA_LAYER_BLENDED] = list->batch_count;
+    batch_in_order(list, 0, order_from_the_back(&work, KHORA_LAYER_BLENDED));
     starts[KHORA_LAYER_COUNT] = list->batch_count;
     return KHORA_OK;
 }

@@ -122,6 +122,8 @@ static view_uniforms describe_view(const khora_view* view) {
         .eye = view->eye,
         .parallel = view->projection.columns[2].w == 0 ? 1 : 0,
         .forward = {-axes[0].z, -axes[1].z, -axes[2].z},
+        .slot_mask = SLOT_MASK,
+        .stray_scale = 1 / (STRAY_STEPS_PER_RADIAN * (float)(SLOT_MASK + 1)),
     };
 }
 

@@ -120,13 +120,27 @@ static void record_batch(recorder* record, draw_batch batch, uint32_t most_indic
     wgpuRenderPassEncoderDrawIndexed(record->pass, count, batch.count, detail.first_index, 0, batch.first);
 }
 
-void khora_draw(const khora_draw_list* list, int view, khora_layer layer, const khora_technique* technique,
-                WGPURenderPassEncoder pass) {
-    const size_t* starts = list->views[view].layer_starts;
+// From `starts[0]` up to `starts[1]`.
+static void draw_batches(const khora_draw_list* list, int view, const size_t* starts, const khora_technique* technique,
+                         WGPURenderPassEncoder pass) {
     recorder record = start_recording(list, view, technique, pass);
-    for (size_t i = starts[layer]; i < starts[layer + 1]; i++) {
+    for (size_t i = starts[0]; i < starts[1]; i++) {
         record_batch(&record, list->batches[i], UINT32_MAX);
     }
+}
+
+void khora_draw(const khora_draw_list* list, int view, khora_layer layer, const khora_technique* technique,
+                WGPURenderPassEncoder pass) {
+    draw_batches(list, view, &list->views[view].layer_starts[layer], technique, pass);
+}
+
+khora_pane_counts khora_count_panes(const khora_draw_list* list, int view) {
+    return list->views[view].panes;
+}
+
+void khora_draw_pane(const khora_draw_list* list, int view, int pane, const khora_technique* technique,
+                     WGPURenderPassEncoder pass) {
+    draw_batches(list, view, &list->views[view].pane_starts[pane], technique, pass);
 }
 
 void khora_draw_samples(const khora_draw_list* list, int view, const khora_technique* technique,

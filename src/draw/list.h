@@ -5,6 +5,10 @@
 
 enum { LIST_GRAIN = 2048 };
 
+// A batched object is its slot, under the angle by which its simpler mesh may stray. Shaders are told both numbers.
+#define SLOT_MASK 0x3FFFFFFU
+#define STRAY_STEPS_PER_RADIAN 2048.0f
+
 // As in view.wgsl. Its size is the alignment that a dynamic offset needs.
 typedef struct view_uniforms {
     khora_mat4 view_projection;
@@ -13,7 +17,9 @@ typedef struct view_uniforms {
     khora_vec3 eye;
     float parallel;
     khora_vec3 forward;
-    float padding[9];
+    uint32_t slot_mask;
+    float stray_scale;
+    float padding[7];
 } view_uniforms;
 
 // The length of one unit on the screen, at a place relative to the eye.
@@ -28,7 +34,9 @@ typedef struct list_view {
     view_measure measure;
     size_t first_visible;
     size_t visible_count;
-    size_t layer_starts[KHORA_LAYER_COUNT + 1]; // Among the batches.
+    size_t layer_starts[KHORA_LAYER_COUNT + 1]; // Among the batches, as are the next.
+    size_t pane_starts[KHORA_MAX_PANES + 1];
+    khora_pane_counts panes;
 } list_view;
 
 // A batch's key is its kind times DETAIL_LEVELS, plus its level.
@@ -79,7 +87,7 @@ struct khora_draw_list {
     LIST_ARRAY(view_uniforms, uniforms);
     LIST_ARRAY(uint32_t, visible); // Objects, by view.
     LIST_ARRAY(draw_batch, batches);
-    LIST_ARRAY(uint32_t, batched); // Objects, by batch, packed by batch.c: what shaders index by instance.
+    LIST_ARRAY(uint32_t, batched); // Objects, by batch, with their strays: what shaders index by instance.
 
     // Room to work in.
     LIST_ARRAY(culled_range, ranges);
@@ -95,3 +103,7 @@ struct khora_draw_list {
     WGPUBuffer batched_buffer;
     khora_bind_group group;
 };
+
+// Takes `count` transmissive runs in `order`, from the back, and sorts them by pane, which becomes their rank. Returns
+// how many panes they would need.
+int khora_sort_into_panes(khora_draw_list* list, int view, size_t count, int most);

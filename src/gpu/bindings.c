@@ -89,6 +89,14 @@ WGPUBindGroupLayout khora_gpu_layout(khora_gpu* gpu, const khora_binding_kind* k
     return layout.handle;
 }
 
+void khora_describe_layout(const khora_gpu* gpu, WGPUBindGroupLayout layout, khora_binding_kind* kinds) {
+    for (size_t i = 0; i < gpu->layout_count; i++) {
+        if (gpu->layouts[i].handle == layout) {
+            memcpy(kinds, gpu->layouts[i].kinds, sizeof gpu->layouts[i].kinds);
+        }
+    }
+}
+
 void khora_release_shared_bindings(khora_gpu* gpu) {
     for (size_t i = 0; i < gpu->layout_count; i++) {
         wgpuBindGroupLayoutRelease(gpu->layouts[i].handle);

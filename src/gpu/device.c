@@ -95,7 +95,13 @@ static void on_device(WGPURequestDeviceStatus status, WGPUDevice device, WGPUStr
     }
 }
 
-static khora_result open_device(khora_gpu* gpu, khora_error* error) {
+typedef struct opening {
+    khora_gpu* gpu;
+    khora_error* error;
+} opening;
+
+static void request_device(void* state) {
+    khora_gpu* gpu = ((opening*)state)->gpu;
     WGPUFeatureName features[2];
     WGPUDeviceDescriptor desc = {.requiredFeatures = features, .requiredLimits = &gpu->info.limits};
     if (gpu->timers.available) {
@@ -107,10 +113,15 @@ static khora_result open_device(khora_gpu* gpu, khora_error* error) {
     khora_route_faults(gpu->faults, &desc);
 
     // wgpu answers before this call returns.
-    wgpuAdapterRequestDevice(
-        gpu->adapter, &desc,
-        (WGPURequestDeviceCallbackInfo){
-            .mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_device, .userdata1 = gpu, .userdata2 = error});
+    WGPURequestDeviceCallbackInfo callback = {
+        .mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_device, .userdata1 = gpu, .userdata2 = ((opening*)state)->error};
+    wgpuAdapterRequestDevice(gpu->adapter, &desc, callback);
+}
+
+static khora_result open_device(khora_gpu* gpu, khora_error* error) {
+    if (!khora_guard(&gpu->guard, request_device, &(opening){gpu, error})) {
+        return khora_fail(error, KHORA_ERROR_DEVICE, "%s could not be opened; it may be out of memory", gpu->info.adapter);
+    }
     if (!gpu->info.device) {
         return KHORA_ERROR_DEVICE;
     }

@@ -158,9 +158,9 @@ static khora_result compile(const khora_gpu* gpu, khora_pipeline* pipeline, cons
     return result;
 }
 
-static khora_result build_from(const khora_gpu* gpu, khora_pipeline* pipeline, bool embedded_only, khora_error* error) {
+static khora_result build_from(const khora_gpu* gpu, const shader_library* shaders, khora_pipeline* pipeline, bool embedded_only, khora_error* error) {
     shader_source source = {
-        .library = &gpu->shaders, .defines = pipeline->desc.defines, .embedded_only = embedded_only};
+        .library = shaders, .defines = pipeline->desc.defines, .embedded_only = embedded_only};
     khora_result result = khora_expand_shader(&source, pipeline->desc.shader, error);
     if (result == KHORA_OK) {
         result = compile(gpu, pipeline, &source, error);
@@ -172,12 +172,12 @@ static khora_result build_from(const khora_gpu* gpu, khora_pipeline* pipeline, b
     return result;
 }
 
-void khora_build_pipeline(const khora_gpu* gpu, khora_pipeline* pipeline) {
-    pipeline->fault.code = build_from(gpu, pipeline, false, &pipeline->fault);
+void khora_build_pipeline(const khora_gpu* gpu, const shader_library* shaders, khora_pipeline* pipeline) {
+    pipeline->fault.code = build_from(gpu, shaders, pipeline, false, &pipeline->fault);
 
     // If an edited shader is broken from the start, the embedded one is the last that was good.
-    if (pipeline->fault.code != KHORA_OK && !pipeline->attempted && gpu->shaders.directory) {
-        build_from(gpu, pipeline, true, NULL);
+    if (pipeline->fault.code != KHORA_OK && !pipeline->attempted && shaders->directory) {
+        build_from(gpu, shaders, pipeline, true, NULL);
     }
     pipeline->attempted = true;
 }

@@ -59,6 +59,9 @@ const khora_pipeline* khora_gpu_pipeline(khora_gpu* gpu, const khora_pipeline_de
         text += length;
     }
     pipeline->desc = full;
+    for (int i = 0; i < KHORA_MAX_BIND_GROUPS; i++) {
+        khora_describe_layout(gpu, full.groups[i], pipeline->kinds[i]);
+    }
     pipeline->key = key;
     pipeline->status = KHORA_PENDING;
     pipeline->older = gpu->pipelines.newest;
@@ -99,7 +102,7 @@ static void build_range(void* state, size_t begin, size_t end) {
     khora_pipeline* pipeline = gpu->pipelines.built;
     for (size_t i = 0; i < end; i++, pipeline = pipeline->next_built) {
         if (i >= begin) {
-            khora_build_pipeline(gpu, pipeline);
+            khora_build_pipeline(gpu, &gpu->shaders, pipeline);
         }
     }
 }
@@ -117,14 +120,20 @@ static void build_stale(khora_gpu* gpu, khora_pipeline* newest, shader_set chang
 }
 
 static void build_in_background(void* state, khora_pool* pool) {
-    (void)pool; // One thread is enough, and leaves the others to the frame.
     khora_gpu* gpu = state;
+
+    // One thread is enough, and leaves the others to the frame.
     build_stale(gpu, gpu->pipelines.job_start, khora_reread_shaders(&gpu->shaders), NULL);
+    if (khora_pool_threads(pool) > 1) {
+        khora_warm_builds(gpu);
+    }
 }
 
 void khora_finish_background_builds(khora_gpu* gpu) {
     if (gpu->pipelines.job) {
+        atomic_store(&gpu->pipelines.awaited, true);
         khora_job_wait(gpu->pipelines.job);
+        atomic_store(&gpu->pipelines.awaited, false);
         collect_builds(gpu, NULL);
     }
 }

@@ -106,6 +106,7 @@ typedef struct pipeline_build {
 
 struct khora_pipeline {
     khora_pipeline_desc desc; // Its strings follow this struct.
+    khora_binding_kind kinds[KHORA_MAX_BIND_GROUPS][KHORA_MAX_BINDINGS]; // Of its groups.
     uint64_t key;
     khora_pipeline* older;
     pipeline_build current;
@@ -125,6 +126,7 @@ typedef struct pipeline_cache {
     khora_job* job;
     khora_pipeline* job_start; // The job looks at this one and all that are older.
     khora_pipeline* built;     // What the job has to show.
+    atomic_bool awaited; // The frame thread is waiting for the job, so warming would only be a detour.
     int64_t next_look;         // At the shader directory.
 } pipeline_cache;
 
@@ -207,11 +209,15 @@ void khora_forget_passes(khora_gpu* gpu);
 void khora_deliver_times(khora_gpu* gpu);
 
 // pipelines.c and pipeline_build.c
-void khora_build_pipeline(const khora_gpu* gpu, khora_pipeline* pipeline);
+void khora_build_pipeline(const khora_gpu* gpu, const shader_library* shaders, khora_pipeline* pipeline);
 void khora_release_build(pipeline_build* build);
 void khora_tend_pipelines(khora_gpu* gpu);
 void khora_finish_background_builds(khora_gpu* gpu);
 void khora_release_pipelines(khora_gpu* gpu);
 
+// warming.c. For the background job, once it has built.
+void khora_warm_builds(khora_gpu* gpu);
+
 // bindings.c
+void khora_describe_layout(const khora_gpu* gpu, WGPUBindGroupLayout layout, khora_binding_kind* kinds);
 void khora_release_shared_bindings(khora_gpu* gpu);

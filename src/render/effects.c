@@ -113,9 +113,9 @@ void khora_send_effect_uniforms(const khora_renderer* renderer, const frame_plan
         .half_texel = {1 / (float)half->width, 1 / (float)half->height},
         .occlusion_radius = settings->occlusion_radius > 0 ? settings->occlusion_radius : 0.08f,
         .occlusion_samples = (uint32_t)plan->levers.occlusion_samples,
-        .bloom = plan->levers.bloom ? bloom : 0,
+        .bloom = plan->levers.no_bloom ? 0 : bloom,
         .neutral = settings->tone_mapping == KHORA_TONE_NEUTRAL,
-        .keeps_luma = plan->levers.antialiasing,
+        .keeps_luma = !plan->levers.no_antialiasing,
     };
     khora_gpu_write(renderer->gpu, renderer->effects.uniforms, 0, &uniforms, sizeof uniforms);
 }
@@ -167,8 +167,8 @@ static void draw_bloom(const khora_renderer* renderer, khora_gpu_commands* comma
 void khora_finish_picture(const khora_renderer* renderer, const frame_plan* plan, khora_gpu_commands* commands) {
     const khora_gpu_texture* toned = renderer->targets.toned;
     bool scaled = plan->width != plan->output.width || plan->height != plan->output.height;
-    bool antialiasing = plan->levers.antialiasing;
-    if (plan->levers.bloom) {
+    bool antialiasing = !plan->levers.no_antialiasing;
+    if (!plan->levers.no_bloom) {
         draw_bloom(renderer, commands);
     }
     run_effect(renderer, commands, EFFECT_TONE, SOURCE_SCENE_AND_BLOOM,
@@ -179,7 +179,7 @@ void khora_finish_picture(const khora_renderer* renderer, const frame_plan* plan
     }
     if (scaled) {
         // In hardware the sharp filter costs too little to be worth giving up.
-        bool sharp = plan->levers.sharp_upscaling || khora_gpu_get_info(renderer->gpu)->kind == KHORA_GPU_HARDWARE;
+        bool sharp = !plan->levers.soft_upscaling || khora_gpu_get_info(renderer->gpu)->kind == KHORA_GPU_HARDWARE;
         run_effect(renderer, commands, sharp ? EFFECT_SHARP_UPSCALE : EFFECT_UPSCALE, SOURCE_TONED + antialiasing,
                    plan->output.view, 0, 0);
     }

@@ -3,7 +3,7 @@
 
 static khora_result execute(void* state, khora_lane_context* context) {
     khora_renderer* renderer = state;
-    return khora_draw_frame(renderer, context, renderer->lit, LIGHTS_CLUSTERED);
+    return khora_draw_frame(renderer, context, renderer->lit, LIGHTS_CLUSTERED, khora_level_levers(context->level));
 }
 
 static float estimate_cost(const void* state, const khora_lane_context* context) {

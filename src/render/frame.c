@@ -54,18 +54,22 @@ static int scaled_size(int size, float scale) {
     return scale > 0 && scale < 1 ? (int)khora_max(roundf((float)size * scale), 1) : size;
 }
 
-static void plan_frame(frame_plan* plan, const khora_render_settings* settings, const khora_level* level, bool lit) {
+static void plan_frame(frame_plan* plan, const khora_render_settings* settings, float scale, bool lit) {
+    khora_render_levers* levers = &plan->levers;
     bool plain = settings->tone_mapping == KHORA_TONE_NONE;
-    plan->width = scaled_size(plan->output.width, level->value);
-    plan->height = scaled_size(plan->output.height, level->value);
+    plan->width = scaled_size(scaled_size(plan->output.width, scale), 1 - levers->narrowing);
+    plan->height = scaled_size(plan->output.height, scale);
     plan->exposure = settings->exposure > 0 ? settings->exposure : 1;
-    plan->levers = khora_level_levers(level);
-    plan->levers.bloom &= !plain && !settings->no_bloom;
-    plan->levers.antialiasing &= !settings->no_antialiasing;
+    levers->no_bloom |= plain || settings->no_bloom;
+    levers->no_antialiasing |= settings->no_antialiasing;
+    levers->no_depth_pass |= !lit;
 
     // Occlusion dims only the environment's light.
-    if (plain || !lit || settings->no_ambient_occlusion || !settings->environment) {
-        plan->levers.occlusion_samples = 0;
+    if (plain || levers->no_occlusion || levers->no_depth_pass || settings->no_ambient_occlusion ||
+        !settings->environment) {
+        levers->occlusion_samples = 0;
+    } else if (levers->occlusion_samples <= 0) {
+        levers->occlusion_samples = OCCLUSION_SAMPLES;
     }
 }
 
@@ -154,8 +158,8 @@ static bool wants_depth_first(const recording* frame) {
     const khora_view_counts* counts = &frame->renderer->counts;
     const float pixels_per_triangle = 4;
     float hidden = (khora_min(counts->coverage, 6) - 1.5f) / 4 * (float)frame->plan.width * (float)frame->plan.height;
-    bool lit = frame->plan.technique != frame->renderer->unlit;
-    return frame->plan.levers.occlusion_samples > 0 || (lit && hidden > pixels_per_triangle * (float)counts->triangles);
+    bool pays = !frame->plan.levers.no_depth_pass && hidden > pixels_per_triangle * (float)counts->triangles;
+    return frame->plan.levers.occlusion_samples > 0 || pays;
 }
 
 static void draw_scene(const recording* frame) {
@@ -176,14 +180,16 @@ static void draw_scene(const recording* frame) {
     if (renderer->settings.environment && !renderer->settings.hide_environment) {
         draw_background(renderer, pass);
     }
-    if (renderer->counts.layer_objects[KHORA_LAYER_TRANSMISSIVE] > 0 && plan->technique != renderer->unlit) {
-        khora_draw_backdrop(renderer, frame->commands);
-        desc.name = "transmission";
-        desc.keep_color = true;
-        desc.keep_depth = true;
-        pass = begin_scene_pass(frame, desc);
+    desc.name = "transmission";
+    desc.keep_color = true;
+    desc.keep_depth = true;
+    for (int pane = 0; pane < khora_count_panes(renderer->list, 0).used; pane++) {
+        if (plan->technique != renderer->unlit) {
+            khora_draw_backdrop(renderer, frame->commands);
+            pass = begin_scene_pass(frame, desc);
+        }
+        khora_draw_pane(renderer->list, 0, pane, plan->technique, pass);
     }
-    khora_draw(renderer->list, 0, KHORA_LAYER_TRANSMISSIVE, plan->technique, pass);
     khora_draw(renderer->list, 0, KHORA_LAYER_BLENDED, plan->technique, pass);
     khora_record_lines(renderer, frame->line_count, pass);
 }
@@ -193,7 +199,8 @@ static khora_result send_objects(const recording* frame) {
     const khora_lane_context* context = frame->context;
 
     // Simpler meshes are made once they are first asked for, and other strategies will want them.
-    khora_detail detail = frame->plan.levers.detail;
+    const khora_render_levers* levers = &frame->plan.levers;
+    khora_detail detail = {levers->mesh_error, levers->smallest_object, levers->glass_panes};
     detail.error = renderer->needs_rehearsal ? khora_max(detail.error, 1e-6f) : detail.error;
     khora_result result = khora_batch(renderer->list, 0, detail, context->engine->pool, context->error);
     return result == KHORA_OK ? khora_draw_list_upload(renderer->list, context->error) : result;
@@ -220,9 +227,10 @@ static khora_result send_data(recording* frame) {
     if (frame->objects_sent != KHORA_OK) {
         return frame->objects_sent;
     }
+    renderer->panes_wanted = khora_count_panes(renderer->list, 0).wanted;
     send_frame(renderer, &frame->plan);
     const khora_shadow_maps* shadows = khora_shadow_maps_get(khora_blackboard(engine->frame));
-    bool soft_shadows = frame->plan.levers.soft_shadows || renderer->needs_rehearsal;
+    bool soft_shadows = !frame->plan.levers.hard_shadows || renderer->needs_rehearsal;
     frame->lighting = khora_lighting_bind(renderer->lighting, shadows, soft_shadows);
     return khora_send_lines(renderer, engine, &frame->line_count, frame->context->error);
 }
@@ -242,7 +250,7 @@ static khora_result record(recording* frame, khora_agent_id agent, khora_gpu_sta
 }
 
 khora_result khora_draw_frame(khora_renderer* renderer, khora_lane_context* context, const khora_technique* technique,
-                              light_method method) {
+                              light_method method, const khora_render_levers* levers) {
     const khora_engine_context* engine = context->engine;
     khora_slots* blackboard = khora_blackboard(engine->frame);
     const khora_output_target* output = khora_output_target_get(blackboard);
@@ -250,7 +258,8 @@ khora_result khora_draw_frame(khora_renderer* renderer, khora_lane_context* cont
         return KHORA_OK;
     }
     recording frame = {renderer, context, method, .plan = {khora_scene_get(engine->bus), technique, *output}};
-    plan_frame(&frame.plan, &renderer->settings, context->level, method != LIGHTS_NONE);
+    frame.plan.levers = *levers;
+    plan_frame(&frame.plan, &renderer->settings, context->level->value, method != LIGHTS_NONE);
     khora_result result = khora_technique_status(technique, context->error);
     if (result == KHORA_OK) {
         result = send_data(&frame);

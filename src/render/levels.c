@@ -5,15 +5,20 @@
 #include "render/renderer.h"
 
 // Each set of levers gives up a little more than the one before.
-static const render_levers levers[] = {
-    {{0, 0}, 12, .bloom = true, .antialiasing = true, .soft_shadows = true, .sharp_upscaling = true},
-    {{0.5f, 0.5f}, 12, .bloom = true, .antialiasing = true, .soft_shadows = true, .sharp_upscaling = true},
-    {{1, 1}, 4, .bloom = true, .antialiasing = true, .soft_shadows = true, .sharp_upscaling = true},
-    {{1, 1}, .bloom = true, .antialiasing = true, .sharp_upscaling = true},
-    {{2, 1.5f}, .bloom = true, .antialiasing = true},
-    {{4, 2.5f}, .bloom = true, .antialiasing = true},
-    {{8, 4}, .bloom = true},
-    {{12, 6}, .bloom = false},
+#define PLAIN .no_occlusion = true, .hard_shadows = true
+#define COARSE PLAIN, .soft_upscaling = true, .glass_panes = 1
+static const khora_render_levers levers[] = {
+    {0},
+    {.mesh_error = 0.5f, .smallest_object = 0.5f},
+    {.mesh_error = 1, .smallest_object = 1, .occlusion_samples = 4},
+    {.mesh_error = 1, .smallest_object = 1, PLAIN},
+    {.mesh_error = 2, .smallest_object = 1.5f, COARSE},
+    {.mesh_error = 4, .smallest_object = 2.5f, COARSE},
+    {.mesh_error = 8, .smallest_object = 4, COARSE, .no_antialiasing = true},
+    {.mesh_error = 12, .smallest_object = 6, COARSE, .no_antialiasing = true, .no_bloom = true},
+    {.mesh_error = 0.5f, .smallest_object = 3, .no_depth_pass = true},
+    {.mesh_error = 0.5f, .smallest_object = 8, .no_depth_pass = true},
+    {.mesh_error = 0.5f, .smallest_object = 20, .no_depth_pass = true},
 };
 
 static const khora_level lit_levels[] = {
@@ -39,6 +44,17 @@ static const khora_level unlit_levels[] = {
     {.name = "25-unlit", .quality = 0.032f, .value = 0.25f, .settings = &levers[7]},
 };
 
+static const khora_level sparse_levels[] = {
+    {.name = "100-from-3", .quality = 0.800f, .value = 1, .settings = &levers[8]},
+    {.name = "100-from-8", .quality = 0.700f, .value = 1, .settings = &levers[9]},
+    {.name = "100-from-20", .quality = 0.600f, .value = 1, .settings = &levers[10]},
+};
+
+const khora_level* khora_sparse_levels(int* count) {
+    *count = KHORA_COUNT(sparse_levels);
+    return sparse_levels;
+}
+
 const khora_level* khora_render_levels(int* count) {
     *count = KHORA_COUNT(lit_levels);
     return lit_levels;
@@ -50,30 +66,30 @@ const khora_level* khora_unlit_levels(int* count) {
 }
 
 // A user's level may have settings of any type.
-render_levers khora_level_levers(const khora_level* level) {
+const khora_render_levers* khora_level_levers(const khora_level* level) {
     for (int i = 0; i < KHORA_COUNT(levers); i++) {
         if (level->settings == &levers[i]) {
-            return levers[i];
+            return &levers[i];
         }
     }
-    return levers[0];
+    return &levers[0];
 }
 
 // In milliseconds on a small software GPU, though only the proportions matter.
 static float guess_time(const khora_level* level, const float* counters, light_method method) {
-    render_levers chosen = khora_level_levers(level);
+    khora_render_levers chosen = *khora_level_levers(level);
     float area = level->value * level->value;
     float lighting = 0;
     if (method != LIGHTS_NONE) {
         float tested = counters[method == LIGHTS_LOOPED ? COUNTER_LIGHTS_IN_VIEW : COUNTER_LIGHTS_IN_REACH];
-        lighting = (chosen.soft_shadows ? 45.0f : 38.0f) * counters[COUNTER_COVERED] + tested +
+        lighting = (!chosen.hard_shadows ? 45.0f : 38.0f) * counters[COUNTER_COVERED] + tested +
                    2 * counters[COUNTER_LIGHTS_IN_REACH];
     }
     float scaled =
-        10 + (chosen.antialiasing ? 15.0f : 0) + (chosen.bloom ? 2.0f : 0) + 1.3f * (float)chosen.occlusion_samples;
-    float upscaling = chosen.sharp_upscaling ? 16.0f : 6.0f;
-    float whole = (level->value < 1 ? upscaling : 0) + (chosen.bloom ? 3.0f : 0);
-    float geometry = 0.18f * counters[COUNTER_TRIANGLES] / (1 + chosen.detail.error / 20) + counters[COUNTER_OBJECTS] +
+        10 + (!chosen.no_antialiasing ? 15.0f : 0) + (!chosen.no_bloom ? 2.0f : 0) + 1.3f * (float)chosen.occlusion_samples;
+    float upscaling = !chosen.soft_upscaling ? 16.0f : 6.0f;
+    float whole = (level->value < 1 ? upscaling : 0) + (!chosen.no_bloom ? 3.0f : 0);
+    float geometry = 0.18f * counters[COUNTER_TRIANGLES] / (1 + chosen.mesh_error / 20) + counters[COUNTER_OBJECTS] +
                      5 * counters[COUNTER_DRAWS];
     return (scaled * area + whole) * khora_max(counters[COUNTER_PIXELS], 0.01f) + lighting * area + geometry +
            15 * counters[COUNTER_REFRACTED];

@@ -86,7 +86,8 @@ static void count_work(const khora_renderer* renderer, const khora_output_target
     counters[COUNTER_TRIANGLES] = (float)counts->triangles * 1e-3f;
     counters[COUNTER_OBJECTS] = (float)counts->objects * 1e-3f;
     counters[COUNTER_DRAWS] = (float)counts->kinds * 1e-3f;
-    counters[COUNTER_REFRACTED] = counts->layer_objects[KHORA_LAYER_TRANSMISSIVE] > 0 ? pixels : 0;
+    float panes = khora_clamp((float)renderer->panes_wanted, 1, KHORA_MAX_PANES);
+    counters[COUNTER_REFRACTED] = counts->layer_objects[KHORA_LAYER_TRANSMISSIVE] > 0 ? panes * pixels : 0;
 }
 
 static khora_result fit_targets(khora_renderer* renderer, const khora_scene* scene, khora_error* error) {
@@ -172,6 +173,11 @@ static khora_agent_id add_agent(khora_runtime* runtime, khora_renderer* renderer
     khora_lane lanes[KHORA_MAX_STRATEGIES] = {khora_forward_plus_lane(), khora_lit_forward_lane(),
                                               khora_simple_unlit_lane()};
     int count = 3;
+
+    // In software, CPU time and GPU time are one, and a lower scale is always the better bargain.
+    if (desc->fixed_strategy || khora_gpu_get_info(renderer->gpu)->kind == KHORA_GPU_HARDWARE) {
+        lanes[count++] = khora_sparse_lane();
+    }
     for (int i = 0; i < desc->lane_count && count < KHORA_COUNT(lanes); i++) {
         lanes[count++] = desc->lanes[i];
     }
@@ -244,8 +250,16 @@ khora_render_settings* khora_edit_render_settings(khora_runtime* runtime) {
 }
 
 khora_result khora_render_frame(khora_lane_context* context, const khora_technique* technique) {
+    return khora_render_frame_with(context, technique, khora_level_levers(context->level));
+}
+
+khora_result khora_render_frame_with(khora_lane_context* context, const khora_technique* technique,
+                                     const khora_render_levers* levers) {
     khora_renderer* renderer = find_renderer(context);
-    return renderer ? khora_draw_frame(renderer, context, technique, LIGHTS_CLUSTERED) : KHORA_ERROR_MISUSE;
+    if (!renderer) {
+        return KHORA_ERROR_MISUSE;
+    }
+    return khora_draw_frame(renderer, context, technique ? technique : renderer->lit, LIGHTS_CLUSTERED, levers);
 }
 
 const khora_technique* khora_add_lit_technique(khora_lane_context* context, const char* shader) {

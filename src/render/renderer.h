@@ -13,21 +13,11 @@ enum {
     COUNTER_TRIANGLES,       // In thousands, as are the next two.
     COUNTER_OBJECTS,
     COUNTER_DRAWS,
-    COUNTER_REFRACTED, // The pixels again, if anything is transmissive.
+    COUNTER_REFRACTED, // The pixels again, for each pane of transmissive objects.
     COUNTER_COUNT,
 };
 
-// What a level sets, apart from the render scale, which is its value.
-typedef struct render_levers {
-    khora_detail detail;
-    int occlusion_samples;
-    bool bloom;
-    bool antialiasing;
-    bool soft_shadows;
-    bool sharp_upscaling;
-} render_levers;
-
-enum { BLOOM_LEVELS = 5, BACKDROP_LEVELS = 8, LIGHTS_WORTH_A_THREAD = 500 };
+enum { OCCLUSION_SAMPLES = 12, BLOOM_LEVELS = 5, BACKDROP_LEVELS = 8, LIGHTS_WORTH_A_THREAD = 500 };
 
 // All are made for the full size, and a lower render scale uses their top left corner.
 typedef struct render_targets {
@@ -103,6 +93,7 @@ typedef struct khora_renderer {
 
     khora_draw_list* list;
     khora_view_counts counts;
+    int panes_wanted; // In the frame before.
     light_list lights;
     render_targets targets;
     effect_chain effects;
@@ -125,7 +116,7 @@ typedef struct frame_plan {
     khora_output_target output;
     int width;
     int height;
-    render_levers levers;
+    khora_render_levers levers; // With its defaults filled in, and no samples if there is no occlusion.
     float exposure;
 } frame_plan;
 
@@ -135,16 +126,18 @@ typedef enum light_method { LIGHTS_NONE, LIGHTS_LOOPED, LIGHTS_CLUSTERED } light
 khora_lane khora_simple_unlit_lane(void);
 khora_lane khora_lit_forward_lane(void);
 khora_lane khora_forward_plus_lane(void);
+khora_lane khora_sparse_lane(void);
 
 // levels.c
 const khora_level* khora_unlit_levels(int* count);
-render_levers khora_level_levers(const khora_level* level);
+const khora_level* khora_sparse_levels(int* count);
+const khora_render_levers* khora_level_levers(const khora_level* level);
 float khora_estimate_render_cost(const khora_lane_context* context, light_method method);
 
 // frame.c
 khora_result khora_open_scene_passes(khora_renderer* renderer, khora_error* error);
 khora_result khora_draw_frame(khora_renderer* renderer, khora_lane_context* context, const khora_technique* technique,
-                              light_method method);
+                              light_method method, const khora_render_levers* levers);
 
 // targets.c. Fitting says through `changed` whether anything was made.
 khora_result khora_fit_targets(render_targets* targets, const khora_gpu* gpu, bool refracts, bool* changed,

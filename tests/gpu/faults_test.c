@@ -1,4 +1,4 @@
-// The whole engine on a driver that fails. With --window it needs a display; --sweep fails every call in turn.
+// The whole engine on a driver that fails. With --window it needs a display; --sweep [FUNCTION] fails calls in turn.
 #include "faulty_driver.h"
 #include "support/support.h"
 
@@ -248,8 +248,11 @@ static void memory_may_run_out_in_any_call(void** state) {
 }
 
 static void every_call_may_fail(void** state) {
-    (void)state;
+    const char* only = *state;
     for (int i = 0; i < KHORA_COUNT(fallible); i++) {
+        if (only && strcmp(only, fallible[i]) != 0) {
+            continue;
+        }
         fault planned = {fallible[i], DRIVER_OUT_OF_MEMORY};
         for (; survive(planned, khora_has_display()); planned.passed += 1 + planned.passed / 8) {
         }
@@ -270,7 +273,7 @@ int main(int count, char** arguments) {
         cmocka_unit_test(a_device_lost_at_the_window_is_an_error),
         cmocka_unit_test(a_surface_that_is_lost_or_out_of_date_is_made_again),
     };
-    const struct CMUnitTest sweep[] = {cmocka_unit_test(every_call_may_fail)};
+    const struct CMUnitTest sweep[] = {cmocka_unit_test_prestate(every_call_may_fail, count > 2 ? arguments[2] : NULL)};
     if (count == 1) {
         return cmocka_run_group_tests(headless, NULL, NULL);
     }

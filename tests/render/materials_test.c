@@ -194,6 +194,31 @@ static void a_volume_shows_what_is_behind_it_by_beers_law(void** state) {
     close_canvas(&test);
 }
 
+static void glass_is_seen_through_glass(void** state) {
+    (void)state;
+    canvas test = {0};
+    open_canvas(&test);
+    add_square(&test, make_unlit(&test, 0.8f, 0.8f, 0.8f), (khora_vec3){0, 0, -1}, 1);
+    const khora_vec4 tints[] = {{1, 0.5f, 1, 1}, {0.25f, 1, 1, 1}, {1, 1, 0.75f, 1}};
+    for (int i = 0; i < KHORA_COUNT(tints); i++) {
+        khora_material glass = matte(1);
+        glass.color = tints[i];
+        glass.roughness = 0;
+        glass.transmission = 1;
+        add_square(&test, make_material(&test, glass), (khora_vec3){0, 0, (float)i}, 0.75f - 0.25f * (float)i);
+    }
+    paint(&test);
+    assert_color(&test, 0.6f, 0, 0.8, 0.4, 0.8);
+    assert_color(&test, 0.4f, 0, 0.2, 0.4, 0.8);
+    assert_color(&test, 0, 0, 0.2, 0.4, 0.6);
+
+    // With one pane, each shows only the wall.
+    pin(&test, "ForwardPlus@50");
+    paint(&test);
+    assert_color(&test, 0, 0, 0.8, 0.8, 0.6);
+    close_canvas(&test);
+}
+
 int run_materials_tests(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(textures_follow_their_colour_space_transform_wrap_and_uv_set),
@@ -203,6 +228,7 @@ int run_materials_tests(void) {
         cmocka_unit_test(ior_specular_clearcoat_and_emissive_strength_give_their_head_on_values),
         cmocka_unit_test(sheen_shows_at_a_grazing_light_and_not_head_on),
         cmocka_unit_test(a_volume_shows_what_is_behind_it_by_beers_law),
+        cmocka_unit_test(glass_is_seen_through_glass),
     };
     return cmocka_run_group_tests_name("materials", tests, NULL, NULL);
 }

@@ -80,7 +80,7 @@ fn unit(v: vec3f) -> vec3f {
 @vertex
 fn vertex(in: Vertex) -> Fragment {
     let entry = batched[in.instance];
-    let object = objects[entry & 0x3ffffffu];
+    let object = objects[entry & view.slot_mask];
     var out: Fragment;
     var position = in.position;
 #if MORPHED
@@ -113,7 +113,7 @@ fn vertex(in: Vertex) -> Fragment {
     out.normal = unit(transform_normal(object.rows, normal));
 #if LIT
     // A simpler mesh lies partly inside the full one, which would shadow it, so it is lit from where that may be.
-    out.position += out.normal * (f32(entry >> 26u) / 2048.0 * length(position));
+    out.position += out.normal * (f32(entry & ~view.slot_mask) * view.stray_scale * length(position));
 #endif
 #endif
 

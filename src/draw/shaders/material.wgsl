@@ -97,11 +97,15 @@ fn texture_uv(in: Fragment, role: u32) -> vec2f {
     return uv;
 }
 
+fn read_map(map: texture_2d<f32>, filtering: sampler, in: Fragment, role: u32) -> vec4f {
+    return textureSample(map, filtering, texture_uv(in, role));
+}
+
 // Linear, with straight alpha.
 fn base_color(in: Fragment) -> vec4f {
     var color = material.color;
 #if COLOR_MAP
-    color *= textureSample(color_map, color_sampler, texture_uv(in, 0u));
+    color *= read_map(color_map, color_sampler, in, 0u);
 #endif
 #if COLORS
     color *= in.color;
@@ -111,7 +115,7 @@ fn base_color(in: Fragment) -> vec4f {
 
 fn emission(in: Fragment) -> vec3f {
 #if EMISSIVE_MAP
-    return material.emissive * textureSample(emissive_map, emissive_sampler, texture_uv(in, 4u)).rgb;
+    return material.emissive * read_map(emissive_map, emissive_sampler, in, 4u).rgb;
 #else
     return material.emissive;
 #endif

@@ -78,22 +78,22 @@ fn add_base_layer(surface: ptr<function, Surface>, in: Fragment) {
     surface.metallic = material.metallic;
     surface.roughness = material.roughness;
 #if METALLIC_ROUGHNESS_MAP
-    let texel = textureSample(metallic_roughness_map, metallic_roughness_sampler, texture_uv(in, 1u));
+    let texel = read_map(metallic_roughness_map, metallic_roughness_sampler, in, 1u);
     surface.metallic *= texel.b;
     surface.roughness *= texel.g;
 #endif
     surface.occlusion = 1.0;
 #if OCCLUSION_MAP
-    let open = textureSample(occlusion_map, occlusion_sampler, texture_uv(in, 3u)).r;
+    let open = read_map(occlusion_map, occlusion_sampler, in, 3u).r;
     surface.occlusion = mix(1.0, open, material.occlusion_strength);
 #endif
     surface.specular = material.specular;
 #if SPECULAR_MAP
-    surface.specular *= textureSample(specular_map, specular_sampler, texture_uv(in, 5u)).a;
+    surface.specular *= read_map(specular_map, specular_sampler, in, 5u).a;
 #endif
     var reflectance = material.specular_color;
 #if SPECULAR_COLOR_MAP
-    reflectance *= textureSample(specular_color_map, specular_color_sampler, texture_uv(in, 6u)).rgb;
+    reflectance *= read_map(specular_color_map, specular_color_sampler, in, 6u).rgb;
 #endif
     surface.reflectance = min(reflectance, vec3f(1.0));
 }
@@ -103,11 +103,10 @@ fn add_extra_layers(surface: ptr<function, Surface>, in: Fragment) {
     surface.clearcoat = material.clearcoat;
     surface.clearcoat_roughness = material.clearcoat_roughness;
 #if CLEARCOAT_MAP
-    surface.clearcoat *= textureSample(clearcoat_map, clearcoat_sampler, texture_uv(in, 7u)).r;
+    surface.clearcoat *= read_map(clearcoat_map, clearcoat_sampler, in, 7u).r;
 #endif
 #if CLEARCOAT_ROUGHNESS_MAP
-    surface.clearcoat_roughness *=
-        textureSample(clearcoat_roughness_map, clearcoat_roughness_sampler, texture_uv(in, 8u)).g;
+    surface.clearcoat_roughness *= read_map(clearcoat_roughness_map, clearcoat_roughness_sampler, in, 8u).g;
 #endif
 #endif
 
@@ -115,22 +114,22 @@ fn add_extra_layers(surface: ptr<function, Surface>, in: Fragment) {
     surface.sheen_color = material.sheen_color;
     surface.sheen_roughness = material.sheen_roughness;
 #if SHEEN_COLOR_MAP
-    surface.sheen_color *= textureSample(sheen_color_map, sheen_color_sampler, texture_uv(in, 10u)).rgb;
+    surface.sheen_color *= read_map(sheen_color_map, sheen_color_sampler, in, 10u).rgb;
 #endif
 #if SHEEN_ROUGHNESS_MAP
-    surface.sheen_roughness *= textureSample(sheen_roughness_map, sheen_roughness_sampler, texture_uv(in, 11u)).a;
+    surface.sheen_roughness *= read_map(sheen_roughness_map, sheen_roughness_sampler, in, 11u).a;
 #endif
 #endif
 
 #if TRANSMISSION
     surface.transmission = material.transmission;
 #if TRANSMISSION_MAP
-    surface.transmission *= textureSample(transmission_map, transmission_sampler, texture_uv(in, 12u)).r;
+    surface.transmission *= read_map(transmission_map, transmission_sampler, in, 12u).r;
 #endif
 #if VOLUME
     surface.thickness = material.thickness * in.scale;
 #if THICKNESS_MAP
-    surface.thickness *= textureSample(thickness_map, thickness_sampler, texture_uv(in, 13u)).g;
+    surface.thickness *= read_map(thickness_map, thickness_sampler, in, 13u).g;
 #endif
 #endif
 #endif
