@@ -1,19 +1,11 @@
-// Missed frames against quality, as an SVG with a panel for each scenario.
+// Missed frames against quality, as SVG.
 #pragma once
 
-#include "scenario.h"
+#include "frontier.h"
 
-#define MOST_POINTS 256
+#include <stdio.h>
 
-// Sorted by quality, once it is a frontier.
-typedef struct curve {
-    const char* name;
-    int count;
-    score points[MOST_POINTS];
-} curve;
-
-enum { OURS, PI, LADDER, HISTORY, GOVERNOR, FIXED, ORACLE, CURVES };
-enum { FIRST_RIVAL = PI };
+enum { PANEL_WIDTH = 300, PANEL_HEIGHT = 220, CHART_LEFT = 56, CHART_TOP = 76 };
 
 typedef struct panel {
     const char* name;
@@ -21,7 +13,13 @@ typedef struct panel {
     curve curves[CURVES];
 } panel;
 
-// Added to the percentage of missed frames, so that two near-perfect controllers tie.
-#define COST_FLOOR 0.1
+extern const char* const curve_colours[CURVES];
 
+// Starts a chart, with the names of the first `curves` under its caption. NULL on failure.
+FILE* open_chart(const char* path, int width, int height, const char* caption, int curves);
+bool close_chart(FILE* file);
+
+void draw_panel(FILE* file, const panel* shown, int x, int y);
+
+// A whole chart of panels.
 bool draw_chart(const char* path, const panel* panels, int count);

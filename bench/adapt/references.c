@@ -11,8 +11,8 @@ typedef struct partial {
 
 // The most value and the least cost that the agents from each one on can add.
 static void find_limits(const script* play, const menus* all, partial* limits) {
-    limits[AGENTS] = (partial){0};
-    for (int a = AGENTS - 1; a >= 0; a--) {
+    limits[play->agent_count] = (partial){0};
+    for (int a = play->agent_count - 1; a >= 0; a--) {
         partial own = {-INFINITY, {INFINITY, INFINITY}, 0};
         for (int s = 0; s < play->agents[a].count; s++) {
             const offer* item = &all->offers[a][s];
@@ -26,10 +26,10 @@ static void find_limits(const script* play, const menus* all, partial* limits) {
     }
 }
 
-setting best_setting(const script* play, const menus* all, const float* capacity) {
-    partial limits[AGENTS + 1];
+setting best_setting(const script* play, const menus* all, float capacity) {
+    partial limits[MOST_AGENTS + 1];
     find_limits(play, all, limits);
-    partial path[AGENTS + 1] = {{.next = play->agents[0].count}};
+    partial path[MOST_AGENTS + 1] = {{.next = play->agents[0].count}};
     setting trial = {0};
     setting best = {0};
     float best_value = -INFINITY;
@@ -38,16 +38,16 @@ setting best_setting(const script* play, const menus* all, const float* capacity
             a--;
             continue;
         }
-        trial.strategy[a] = (int8_t)--path[a].next;
+        trial.strategy[a] = (uint8_t)--path[a].next;
         const offer* item = &all->offers[a][path[a].next];
         partial sum = {
             path[a].value + item->value, {path[a].cost[CPU] + item->cost[CPU], path[a].cost[GPU] + item->cost[GPU]}, 0};
         const partial* rest = &limits[a + 1];
-        if (sum.value + rest->value <= best_value || sum.cost[CPU] + rest->cost[CPU] > capacity[CPU] ||
-            sum.cost[GPU] + rest->cost[GPU] > capacity[GPU]) {
+        if (sum.value + rest->value <= best_value || sum.cost[CPU] + rest->cost[CPU] > capacity ||
+            sum.cost[GPU] + rest->cost[GPU] > capacity) {
             continue;
         }
-        if (a == AGENTS - 1) {
+        if (a == play->agent_count - 1) {
             best = trial;
             best_value = sum.value;
         } else {
@@ -58,50 +58,56 @@ setting best_setting(const script* play, const menus* all, const float* capacity
     return best;
 }
 
-// With no `now`, at load 1.
-static menus true_menus(const script* play, const moment* now) {
-    menus all = {0};
-    for (int a = 0; a < AGENTS; a++) {
+// With no `now`, as the table has them.
+static void make_menus(menus* all, const script* play, const cost_table* costs, const moment* now) {
+    for (int a = 0; a < play->agent_count; a++) {
         const subsystem* agent = &play->agents[a];
         for (int s = 0; s < agent->count; s++) {
-            all.offers[a][s].value = agent->quality[s];
+            offer* item = &all->offers[a][s];
+            item->value = agent->weight * agent->options[s].quality;
             for (int r = 0; r < RESOURCES; r++) {
-                all.offers[a][s].cost[r] = agent->cost[s][r] * (now != NULL ? now->scale[a][r] : 1);
+                item->cost[r] = costs->ms[a][s][r] * (now != NULL ? now->agents[a].scale[r] : 1);
             }
+            merge_resources(play, item->cost);
         }
     }
-    return all;
 }
 
-static float load_of(const script* play, setting rung) {
+static float load_of(const script* play, const menus* all, setting rung) {
     float cost[RESOURCES] = {0};
-    for (int a = 0; a < AGENTS; a++) {
-        cost[CPU] += play->agents[a].cost[rung.strategy[a]][CPU];
-        cost[GPU] += play->agents[a].cost[rung.strategy[a]][GPU];
+    for (int a = 0; a < play->agent_count; a++) {
+        cost[CPU] += all->offers[a][rung.strategy[a]].cost[CPU];
+        cost[GPU] += all->offers[a][rung.strategy[a]].cost[GPU];
     }
-    return fmaxf(cost[CPU], cost[GPU]) / BUDGET_MS;
+    return fmaxf(cost[CPU], cost[GPU]) / play->budget_ms;
 }
 
-static void add_rung(ladder* steps, const script* play, setting rung) {
-    float load = load_of(play, rung);
-    if (steps->count < MOST_RUNGS && (steps->count == 0 || load > steps->load[steps->count - 1])) {
+// It looks better than those before it, so it replaces any that are no cheaper.
+static void add_rung(ladder* steps, setting rung, float load) {
+    while (steps->count > 0 && load <= steps->load[steps->count - 1]) {
+        steps->count--;
+    }
+    if (steps->count < MOST_RUNGS) {
         steps->load[steps->count] = load;
         steps->rungs[steps->count++] = rung;
     }
 }
 
-void build_stepwise_ladder(ladder* steps, const script* play) {
+void build_stepwise_ladder(ladder* steps, const script* play, const cost_table* costs) {
+    menus all = {0};
+    make_menus(&all, play, costs, NULL);
     steps->count = 0;
     setting rung = {0};
     for (int raised = 0; raised >= 0;) {
-        add_rung(steps, play, rung);
+        float load = load_of(play, &all, rung);
+        add_rung(steps, rung, load);
         raised = -1;
-        float best = 0;
-        for (int a = 0; a < AGENTS; a++) {
+        float best = -1;
+        for (int a = 0; a < play->agent_count; a++) {
             setting next = rung;
             if (++next.strategy[a] < play->agents[a].count) {
-                float gain = play->agents[a].quality[next.strategy[a]] - play->agents[a].quality[rung.strategy[a]];
-                float worth = gain / (load_of(play, next) - load_of(play, rung));
+                float gain = all.offers[a][next.strategy[a]].value - all.offers[a][rung.strategy[a]].value;
+                float worth = gain / fmaxf(load_of(play, &all, next) - load, 1e-6f);
                 raised = worth > best ? a : raised;
                 best = fmaxf(best, worth);
             }
@@ -112,12 +118,16 @@ void build_stepwise_ladder(ladder* steps, const script* play) {
     }
 }
 
-void build_optimal_ladder(ladder* steps, const script* play) {
-    menus all = true_menus(play, NULL);
+void build_optimal_ladder(ladder* steps, const script* play, const cost_table* costs) {
+    menus all = {0};
+    make_menus(&all, play, costs, NULL);
+    float least = load_of(play, &all, (setting){0});
+    float most = 1.01f * load_of(play, &all, best_setting(play, &all, INFINITY));
     steps->count = 0;
     for (int i = 0; i < MOST_RUNGS; i++) {
-        float capacity = BUDGET_MS * (0.2f + 0.91f * (float)i / (MOST_RUNGS - 1));
-        add_rung(steps, play, best_setting(play, &all, (float[]){capacity, capacity}));
+        float load = least + (most - least) * (float)i / (MOST_RUNGS - 1);
+        setting rung = best_setting(play, &all, load * play->budget_ms);
+        add_rung(steps, rung, load_of(play, &all, rung));
     }
 }
 
@@ -132,29 +142,25 @@ int find_rung(const ladder* steps, float load) {
 }
 
 // Its margin is spread over the whole ladder, since no one margin suits every scenario.
-score play_fixed(const script* play, tuning tuned) {
+void play_fixed(contest* run, tuning tuned) {
     setting chosen = tuned.steps->rungs[find_rung(tuned.steps, (1 - tuned.margin) / tuned.gain)];
-    score tally = {0};
-    for (int frame = 0; frame < FRAMES; frame++) {
-        play_frame(play, frame, chosen, chosen, &tally);
+    while (run->frame < run->play->frames) {
+        advance(run, chosen);
     }
-    return tally;
 }
 
-score play_oracle(const script* play, tuning tuned) {
+void play_oracle(contest* run, tuning tuned) {
     (void)tuned;
-    score tally = {0};
-    setting before = {0};
-    for (int frame = 0; frame < FRAMES; frame++) {
-        menus all = true_menus(play, &play->moments[frame]);
-        for (int a = 0; a < AGENTS; a++) {
+    const script* play = run->play;
+    while (run->frame < play->frames) {
+        const moment* now = &play->moments[run->frame];
+        menus all;
+        make_menus(&all, play, now->costs, now);
+        for (int a = 0; a < play->agent_count; a++) {
             for (int s = 0; s < play->agents[a].count; s++) {
-                all.offers[a][s].cost[CPU] += s != before.strategy[a] ? SWITCH_MS : 0;
+                all.offers[a][s].cost[CPU] += s != run->running.strategy[a] ? play->switch_ms : 0;
             }
         }
-        setting chosen = best_setting(play, &all, (float[]){BUDGET_MS - 1e-4f, BUDGET_MS - 1e-4f});
-        play_frame(play, frame, before, chosen, &tally);
-        before = chosen;
+        advance(run, best_setting(play, &all, play->budget_ms - 1e-4f));
     }
-    return tally;
 }

@@ -13,7 +13,11 @@ static void spend(rig* machine, float ms) {
 
 static khora_result extract(void* state, khora_engine_context* context, float* counters) {
     (void)context;
-    counters[0] = ((const rig_agent*)state)->counter;
+    const rig_agent* agent = state;
+    counters[0] = agent->counter;
+    for (int c = 0; c < agent->info.counter_count; c++) {
+        counters[c] = agent->counters[c];
+    }
     return KHORA_OK;
 }
 
@@ -81,8 +85,8 @@ bool rig_add_agents(rig* machine, khora_error* error) {
         if (agent->has_counter) {
             hooks.info.counters = counters;
             hooks.info.counter_count = 1;
-            hooks.info.extract = extract;
         }
+        hooks.info.extract = hooks.info.counter_count > 0 ? extract : NULL;
         agent->id = khora_add_agent(machine->runtime, &hooks, error);
         if (khora_agent_name(machine->runtime, agent->id) == NULL) {
             return false;
@@ -128,7 +132,8 @@ void rig_frame(rig* machine) {
         machine->agents[i].gpu_ms[slot] = 0;
     }
     int64_t began = machine->time;
-    machine->ms[CPU] = machine->ms[GPU] = 0;
+    machine->ms[CPU] = 0;
+    machine->ms[GPU] = machine->host_gpu_ms;
     khora_runtime_begin_frame(machine->runtime);
     spend(machine, machine->host_ms);
     khora_runtime_run(machine->runtime, NULL);

@@ -4,7 +4,7 @@
 
 #include <khora/core.h>
 
-#define RIG_MAX_STRATEGIES 32
+#define RIG_MAX_STRATEGIES 40
 #define RIG_GPU_QUEUE 8
 
 enum { CPU, GPU, RESOURCES };
@@ -25,6 +25,7 @@ typedef struct rig_agent {
     float scale[RESOURCES];                    // Of `cost`.
     float extra[RESOURCES];
     float counter;
+    const float* counters; // In its place, if `info` names some.
 
     // Set by the rig.
     struct rig* rig;
@@ -48,7 +49,8 @@ typedef struct rig {
     int gpu_delay; // Frames.
     rig_timestamps timestamps;
     float switch_ms;
-    float host_ms;    // Spent outside the agents.
+    float host_ms; // Spent outside the agents.
+    float host_gpu_ms;
     float refresh_ms; // Presenting waits for the GPU and then for a refresh; 0 never waits.
 
     // Set by the rig.

@@ -112,7 +112,9 @@ typedef struct khora_strategy_state {
 typedef struct khora_member_frame {
     int strategy;
     bool switched;
-    bool tried;
+    khora_hold hold;
+    bool unforeseen;
+    bool follows_idle; // The agent had no work in the frame before.
     float runs;
     khora_counters counters;
     float counter_variance;
@@ -128,6 +130,7 @@ typedef struct khora_pricing {
     int wave;
     bool resting;
     bool idles_free; // When its counters were last all zero, it took no GPU time.
+    bool unforeseen; // It has cost next to nothing so far, and now has work of a kind that it never had.
     bool switched;   // Since it last ran.
     float runs;      // Planned for each frame.
     khora_strategy_state* strategies;
@@ -191,6 +194,8 @@ typedef struct khora_channel {
     float spread;    // The mean square of the real error, in those deviations.
     float tail;      // Spreads beyond which lie the tolerated share of errors.
     int since_beyond;
+    float reserve; // Milliseconds of margin, for errors far beyond the prices' that keep coming back.
+    float upsets;  // A fading count of those.
     float trend; // A slow average of `mean`, free of our own switches.
     float floor; // `mean` with the cheapest strategies.
     float floor_margin;
@@ -208,13 +213,16 @@ typedef struct khora_pending_frame {
     float deviation[KHORA_RESOURCES];
     float measured[KHORA_RESOURCES]; // By resource.
     float planned_cpu;               // As it would have been with the planned number of fixed steps.
+    bool cut;
     bool doubtful;                   // It says little about the margin.
 } khora_pending_frame;
 
 typedef struct khora_gpu_watch {
     bool seen;    // A time has been reported.
     bool doubted; // The times only follow the display.
+    bool proven;  // They have been seen not to.
     int streak;   // Of times that speak against `doubted`.
+    int shorter;  // Times in a row that were well under their interval.
     int silence;  // Frames since a time was used.
     float latest;
 
@@ -273,6 +281,7 @@ typedef struct khora_policy {
 // The cheapest strategies.
 typedef struct khora_floors {
     khora_usage usage;
+    khora_usage running;          // What it is compared with.
     float fixed[KHORA_RESOURCES]; // Overhead and margin, which the knapsack leaves out.
     float ms;                     // Their frame, with its margin.
 } khora_floors;
@@ -377,7 +386,7 @@ float khora_novelty(const khora_member* member, int resource, const khora_counte
 float khora_margin(const khora_arbiter* arbiter, int channel);
 float khora_margin_scale(const khora_arbiter* arbiter, int channel); // Deviations in a margin.
 float khora_normal_quantile(float beyond);
-void khora_learn_margin(const khora_arbiter* arbiter, khora_channel* channel, float error, bool doubtful);
+void khora_learn_margin(khora_arbiter* arbiter, int channel, const khora_pending_frame* frame, float ms);
 
 // chooser.c
 void khora_choose(khora_arbiter* arbiter);
@@ -390,6 +399,7 @@ void khora_close_frames(khora_arbiter* arbiter, uint64_t end);
 
 // gpu_watch.c
 bool khora_gpu_is_timed(const khora_arbiter* arbiter); // Times are coming, or are still expected.
+bool khora_may_use_gpu(const khora_member* member);    // In this frame, as far as is known.
 bool khora_gpu_time_is_trusted(khora_arbiter* arbiter, const khora_pending_frame* frame, float ms);
 void khora_gpu_watch_clock(khora_arbiter* arbiter, int slot, float ms);
 void khora_gpu_watch_waits(khora_arbiter* arbiter, float busy, float waited);

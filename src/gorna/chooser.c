@@ -170,10 +170,23 @@ static void follow_load(khora_arbiter* arbiter) {
     }
 }
 
+// Work that has no price is first done in the cheapest way, as at the start.
+static void meet_new_work(khora_arbiter* arbiter) {
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        khora_member* member = arbiter->priced[i];
+        if (member->pricing->unforeseen && member->strategy != khora_member_lowest(member)) {
+            khora_member_switch(arbiter, member, khora_member_lowest(member),
+                                "it has work of a kind that has 0 measurements");
+            khora_forecast_frame(arbiter);
+        }
+    }
+}
+
 void khora_choose(khora_arbiter* arbiter) {
     khora_policy* policy = &arbiter->policy;
     bool at_cut = take_cut(arbiter);
     follow_load(arbiter);
+    meet_new_work(arbiter);
     policy->overloaded = arbiter->conditions.spiral;
     for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
         khora_channel* state = &arbiter->channels[channel];

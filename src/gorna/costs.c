@@ -13,6 +13,8 @@
 #define STRATEGY_REACH 0.01f
 #define LANE_REACH 0.4f
 #define AGENT_REACH 0.12f
+#define SIBLING_REACH 0.04f
+#define OUT_OF_SIGHT 1.3f
 
 void khora_make_features(khora_features* features, const khora_counters* counters, int counter_count) {
     *features = (khora_features){.count = 1 + 3 * counter_count, .value = {1}};
@@ -24,14 +26,18 @@ void khora_make_features(khora_features* features, const khora_counters* counter
     }
 }
 
-static float distance(const khora_cost_model* model, const khora_counters* a, const khora_counters* b) {
+float khora_counter_distance(const khora_counters* a, const khora_counters* b, const khora_counters* high, int count) {
     float farthest = 0;
-    for (int i = 0; i < model->counter_count; i++) {
+    for (int i = 0; i < count; i++) {
         // Next to a thousand, one is as good as none.
-        float slack = 0.01f * model->list.high.value[i];
+        float slack = 0.01f * high->value[i];
         farthest = khora_most(farthest, fabsf(khora_change(a->value[i] + slack, b->value[i] + slack)));
     }
     return farthest;
+}
+
+static float distance(const khora_cost_model* model, const khora_counters* a, const khora_counters* b) {
+    return khora_counter_distance(a, b, &model->list.high, model->counter_count);
 }
 
 static khora_anchor* find_anchor(khora_cost_model* model, const khora_sample* sample) {
@@ -95,6 +101,27 @@ static gap find_gap(const khora_cost_model* model, const khora_evidence* evidenc
     return nearest;
 }
 
+// A lane's levels cost more as they rise. Where two prices say otherwise, one with far less to go on is not believed.
+static void drop_contradicted(khora_cost_model* model, const khora_menu* menu, const gap* own,
+                              const khora_features* features) {
+    khora_price* prices = model->list.prices;
+    float support[KHORA_MAX_STRATEGIES];
+    float ms[KHORA_MAX_STRATEGIES];
+    for (int s = 0; s < menu->count; s++) {
+        support[s] = prices[s].samples > 0 ? prices[s].samples / (1 + khora_squared(own[s].counters / ANCHOR_RADIUS)) : 0;
+        ms[s] = khora_weigh(prices[s].weights, features);
+    }
+    for (int s = 0; s < menu->count; s++) {
+        for (int other = 0; other < menu->count && prices[s].samples > 0; other++) {
+            float rise = khora_change(menu->offers[other].hint, menu->offers[s].hint);
+            if (menu->offers[other].lane == menu->offers[s].lane && support[other] > 2 * support[s] &&
+                support[s] < YOUNG_SAMPLES && rise * khora_change(ms[other], ms[s]) < -0.02f * fabsf(rise)) {
+                prices[s].samples = 0;
+            }
+        }
+    }
+}
+
 static void add_reach(khora_cost_model* model, const khora_menu* menu) {
     khora_features features;
     khora_make_features(&features, &model->counters, model->counter_count);
@@ -108,6 +135,7 @@ static void add_reach(khora_cost_model* model, const khora_menu* menu) {
         lanes[lane] = lane == s ? own[s] : nearer(lanes[lane], own[s]);
         agent = nearer(agent, own[s]);
     }
+    float hidden = model->counter_count > 1 ? khora_hidden_error(agent.counters, agent.time) : 0;
     for (int s = 0; s < menu->count; s++) {
         khora_price* price = &model->list.prices[s];
         if (price->samples == 0) {
@@ -115,17 +143,27 @@ static void add_reach(khora_cost_model* model, const khora_menu* menu) {
         }
         float behind = khora_most(lanes[menu->offers[s].lane].counters - agent.counters - ANCHOR_RADIUS, 0);
         price->variance += khora_squared(STRATEGY_REACH * own[s].time) + khora_squared(LANE_REACH * behind) +
-                           khora_squared(AGENT_REACH * agent.time);
+                           khora_squared(AGENT_REACH * agent.time) + khora_squared(hidden);
         price->hope = 1 / (1 + sqrtf(price->variance) + 4 * behind * behind);
-        // The agent's own account of this workload is then the better guide.
-        if (menu->estimates_move && behind > 0.5f) {
+        // The agent's own account of this workload is then the better guide. With little to do, all strategies take
+        // the same time, which says nothing of how they differ with much.
+        if ((menu->estimates_move && behind > 0.5f) || own[s].time - agent.time > OUT_OF_SIGHT) {
+            price->samples = 0;
+        }
+        float farther = model->counter_count > 1 ? own[s].counters - agent.counters : 0;
+        price->variance += khora_squared(SIBLING_REACH * khora_most(farther - ANCHOR_RADIUS, 0));
+        if (farther > 0.8f && price->samples < YOUNG_SAMPLES) {
             price->samples = 0;
         }
     }
+    drop_contradicted(model, menu, own, &features);
 }
 
 void khora_costs_learn(khora_cost_model* model, const khora_menu* menu) {
     model->round++;
+    for (int i = 0; i < model->counter_count; i++) {
+        model->peak.value[i] = khora_most(model->peak.value[i], model->counters.value[i]);
+    }
     for (int i = 0; i < model->samples.count; i++) {
         khora_costs_remember(model, &model->samples.items[i], 1);
     }

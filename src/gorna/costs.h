@@ -24,6 +24,15 @@ typedef struct khora_features {
 
 void khora_make_features(khora_features* features, const khora_counters* counters, int counter_count);
 
+// The largest `khora_change` in any counter, where `high` is the most that each has been.
+float khora_counter_distance(const khora_counters* a, const khora_counters* b, const khora_counters* high, int count);
+
+// The error of a price from counters that have moved further than the time that they are thought to cause: with
+// several, it may not yet have shown which of them matter.
+static inline float khora_hidden_error(float counter_distance, float time_distance) {
+    return 0.08f * khora_most(counter_distance - time_distance - 0.25f, 0);
+}
+
 static inline float khora_weigh(const float* weights, const khora_features* features) {
     float sum = weights[0];
     for (int i = 1; i < features->count; i += 3) {
@@ -60,6 +69,7 @@ typedef struct khora_price {
 typedef struct khora_price_list {
     khora_price* prices;
     bool known;          // Otherwise nothing has been measured or guessed.
+    float distrust;      // Of the agent's estimates: 1 until guesses have been checked, and less if they were right.
     khora_counters made; // The variances are for these counters.
     khora_counters low;  // The range that has been seen.
     khora_counters high;
@@ -97,6 +107,7 @@ typedef struct khora_evidence {
 typedef struct khora_cost_model {
     int counter_count;
     khora_evidence* evidence; // For each strategy.
+    khora_counters peak;      // The most that each counter has been, measured or not.
     uint32_t round;
     uint32_t fitted_round;
     bool stale;        // It must be fitted in the next round.

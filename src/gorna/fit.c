@@ -148,18 +148,23 @@ static void add_differences(const khora_cost_model* model, equations* system, kh
     }
 }
 
-// Until the counters have varied, time is taken to be almost in proportion to them, in equal shares.
+// Until the counters have varied, time is taken to be almost in proportion to them, in shares that are equal
+// when each is at its peak.
 static void fit_shape(khora_cost_model* model, int strategy_count, const khora_features* reference) {
     equations system;
     start_equations(&system, reference);
     double whole[KHORA_MAX_FEATURES];
-    int in_use = 0;
+    double fullness[KHORA_MAX_FEATURES] = {0};
+    double in_use = 0;
     for (int i = 0; i < system.count; i++) {
         whole[i] = system.unit[i] > 0;
-        in_use += i % 3 == 2 && system.unit[i] > 0;
+        if (i % 3 == 2 && system.unit[i] > 0) {
+            fullness[i] = reference->value[i] / khora_most(model->peak.value[i / 3], model->list.high.value[i / 3]);
+            in_use += fullness[i];
+        }
     }
     for (int i = 0; i < system.count; i++) {
-        double share = i % 3 == 2 && system.unit[i] > 0 ? 0.95 / in_use : 0;
+        double share = fullness[i] > 0 ? 0.95 * fullness[i] / in_use : 0;
         add_prior(&system, i, i == 0 ? 0.05 : share, SHAPE_SPREAD);
     }
     add_row(&system, whole, 1, 1e7);

@@ -4,27 +4,42 @@
 #define NOVELTY_REACH 0.12f
 #define LEAST_SPREAD 0.5f
 #define LARGEST_MARGIN 0.5f // Of the budget.
+#include <stdlib.h>
+static float P(const char*n,float d){const char*v=getenv(n);return v?(float)atof(v):d;}
+#define LARGEST_RESERVE P("LR",0.3f)
+#define FADING P("FA",0.5f)
+#define UPSETS P("UP",1.3f)
+#define GAIN P("GA",0.7f)
+#define NEGLIGIBLE 0.02f
 
-// The variance to add for a workload beyond any that the list has seen or was made for.
+static float time_distance(const khora_member* member, const khora_price_list* list, const khora_counters* a,
+                           const khora_counters* b) {
+    khora_features here;
+    khora_features there;
+    khora_make_features(&here, a, member->counter_count);
+    khora_make_features(&there, b, member->counter_count);
+    return fabsf(khora_change(khora_weigh(list->shape, &here), khora_weigh(list->shape, &there)));
+}
+
+// The variance to add for a workload beyond any that the list has seen, or far from the one that it was made for.
 float khora_novelty(const khora_member* member, int resource, const khora_counters* counters) {
     const khora_price_list* list = &member->pricing->accounts[resource].list;
     khora_counters seen = *counters;
     bool is_new = false;
+    bool has_moved = false;
     for (int c = 0; c < member->counter_count; c++) {
-        float low = khora_least(list->low.value[c], list->made.value[c]);
-        float high = khora_most(list->high.value[c], list->made.value[c]);
-        seen.value[c] = khora_within(counters->value[c], low, high);
+        float made = list->made.value[c];
+        seen.value[c] = khora_within(counters->value[c], khora_least(list->low.value[c], made),
+                                     khora_most(list->high.value[c], made));
         is_new |= fabsf(counters->value[c] - seen.value[c]) > 0.05f * seen.value[c];
+        has_moved |= fabsf(counters->value[c] - made) > 0.2f * made;
     }
-    if (!is_new) {
-        return 0;
+    float variance = is_new ? khora_squared(NOVELTY_REACH * time_distance(member, list, counters, &seen)) : 0;
+    if (has_moved && member->counter_count > 1) {
+        float moved = khora_counter_distance(counters, &list->made, &list->high, member->counter_count);
+        variance += khora_squared(khora_hidden_error(moved, time_distance(member, list, counters, &list->made)));
     }
-    khora_features here;
-    khora_features there;
-    khora_make_features(&here, counters, member->counter_count);
-    khora_make_features(&there, &seen, member->counter_count);
-    return khora_squared(NOVELTY_REACH *
-                         khora_change(khora_weigh(list->shape, &here), khora_weigh(list->shape, &there)));
+    return variance;
 }
 
 static void forecast_timed(const khora_member* member, int resource, const khora_features* features, float scale) {
@@ -72,6 +87,18 @@ static void forecast_untimed(const khora_member* member, int resource, float sca
     }
 }
 
+// A counter that has always been zero has no price. That matters little beside work that has one.
+static bool meets_new_work(const khora_arbiter* arbiter, const khora_member* member, bool uses_gpu) {
+    const khora_pricing* pricing = member->pricing;
+    const khora_account* accounts = pricing->accounts;
+    bool is_new = uses_gpu && pricing->idles_free && !accounts[KHORA_GPU].list.known;
+    for (int c = 0; c < member->counter_count; c++) {
+        is_new |= pricing->counters.value[c] > 0 && accounts[KHORA_CPU].list.high.value[c] == 0;
+    }
+    return is_new && !pricing->resting && accounts[KHORA_CPU].strategy >= 0 &&
+           accounts[KHORA_CPU].price + accounts[KHORA_GPU].price < NEGLIGIBLE * arbiter->conditions.budget_ms;
+}
+
 void khora_forecast(khora_arbiter* arbiter) {
     const khora_gpu_watch* gpu = &arbiter->gpu;
     bool gpu_is_timed = khora_gpu_is_timed(arbiter);
@@ -90,12 +117,13 @@ void khora_forecast(khora_arbiter* arbiter) {
         } else {
             forecast_untimed(member, KHORA_CPU, 0);
         }
-        bool is_free = pricing->resting || (pricing->idles_free && khora_is_idle(member, &pricing->counters));
+        bool is_free = !khora_may_use_gpu(member);
         if (pricing->accounts[KHORA_GPU].list.known && !is_free && gpu_is_timed) {
             forecast_timed(member, KHORA_GPU, &features, gpu_slowdown);
         } else {
             forecast_untimed(member, KHORA_GPU, is_free || gpu_is_timed ? 0 : gpu->hidden);
         }
+        pricing->unforeseen = meets_new_work(arbiter, member, gpu_is_timed && !is_free);
     }
 }
 
@@ -123,8 +151,10 @@ void khora_forecast_frame(khora_arbiter* arbiter) {
         mean[KHORA_GPU] = variance[KHORA_GPU] = 0;
     }
     for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
-        arbiter->channels[channel].mean = mean[channel];
-        arbiter->channels[channel].deviation = sqrtf(variance[channel]);
+        khora_channel* state = &arbiter->channels[channel];
+        float reserved = state->reserve * state->reserve / khora_most(state->tail * state->tail * state->spread, 1);
+        state->mean = mean[channel];
+        state->deviation = sqrtf(variance[channel] + reserved);
     }
 }
 
@@ -152,9 +182,31 @@ float khora_normal_quantile(float beyond) {
     return deviations[i - 1] + along * (deviations[i] - deviations[i - 1]);
 }
 
+// Real machines and scenes now and then err by far more than their usual noise, for a few frames. The first time is let
+// pass. If it happens more often than is tolerated, room is kept for it, and given back slowly.
+static void learn_reserve(const khora_arbiter* arbiter, khora_channel* state, const khora_pending_frame* frame,
+                          float excess_ms, float margin_ms) {
+    float fading = 1 - khora_least(FADING * arbiter->settings[KHORA_SETTING_TOLERATED_MISSES] * khora_haste(arbiter), 1);
+    state->reserve *= fading;
+    state->upsets *= fading;
+    float largest = LARGEST_RESERVE * arbiter->conditions.budget_ms;
+    if (excess_ms <= margin_ms || excess_ms > 2.5f * largest || frame->cut || arbiter->closed < KHORA_HISTORY) {
+        return;
+    }
+    state->upsets += state->since_beyond > 3;
+    if (state->upsets > UPSETS) {
+        float wanted = khora_least(khora_most(margin_ms, state->reserve) + GAIN * (excess_ms - margin_ms), largest);
+        state->reserve = khora_most(state->reserve, wanted);
+    }
+}
+
 // A running quantile of the frame's error, which is given in deviations. Far quantiles are too slow to learn directly,
 // so the error's spread is learnt quickly and only the weight of its tail slowly.
-void khora_learn_margin(const khora_arbiter* arbiter, khora_channel* channel, float error, bool doubtful) {
+void khora_learn_margin(khora_arbiter* arbiter, int which, const khora_pending_frame* frame, float ms) {
+    khora_channel* channel = &arbiter->channels[which];
+    float error = (ms - frame->mean[which]) / frame->deviation[which];
+    learn_reserve(arbiter, channel, frame, ms - frame->mean[which],
+                  channel->tail * sqrtf(channel->spread) * frame->deviation[which]);
     float tolerated = arbiter->settings[KHORA_SETTING_TOLERATED_MISSES];
     float haste = khora_haste(arbiter);
     float normal = khora_normal_quantile(tolerated);
@@ -164,7 +216,7 @@ void khora_learn_margin(const khora_arbiter* arbiter, khora_channel* channel, fl
     channel->since_beyond = beyond ? 0 : channel->since_beyond;
     channel->tail += stutter ? 0.08f : -0.08f * khora_most(tolerated, 0.004f * haste * haste);
     channel->tail = khora_within(channel->tail, normal, 1.5f * normal + 0.5f);
-    if (!doubtful) {
+    if (!frame->doubtful) {
         float squared = khora_least(error * error, 12 * channel->spread);
         channel->spread += 0.004f * haste * (squared - channel->spread);
         channel->spread = khora_within(channel->spread, LEAST_SPREAD, 9);

@@ -12,6 +12,19 @@ static void sort_by_wave(khora_arbiter* arbiter) {
     }
 }
 
+static khora_hold find_hold(const khora_arbiter* arbiter, const khora_member* member) {
+    if (!khora_is_adaptive(arbiter)) {
+        return KHORA_HOLD_MODE;
+    }
+    if (arbiter->policy.tried == member) {
+        return KHORA_HOLD_TRIAL;
+    }
+    if (member->pin[0] != '\0') {
+        return KHORA_HOLD_PIN;
+    }
+    return member->min_quality > 0 ? KHORA_HOLD_BOUND : KHORA_HOLD_NONE;
+}
+
 // Also finds the frame's quality.
 static void remember_choice(khora_arbiter* arbiter, int slot) {
     float quality = 0;
@@ -20,9 +33,12 @@ static void remember_choice(khora_arbiter* arbiter, int slot) {
         const khora_member* member = arbiter->priced[i];
         khora_pricing* pricing = member->pricing;
         const khora_strategy_state* strategy = &pricing->strategies[member->strategy];
+        const khora_member_frame* before = &pricing->frames[(slot + KHORA_HISTORY - 1) % KHORA_HISTORY];
         pricing->frames[slot] = (khora_member_frame){
             .strategy = member->strategy,
-            .tried = arbiter->policy.tried == member,
+            .hold = find_hold(arbiter, member),
+            .unforeseen = pricing->unforeseen,
+            .follows_idle = pricing->idles_free && khora_is_idle(member, &before->counters),
             .counters = pricing->counters,
             .counter_variance = pricing->counter_variance,
             .predicted = {strategy->mean[KHORA_CPU], strategy->mean[KHORA_GPU]},
@@ -66,6 +82,7 @@ void khora_open_frame(khora_arbiter* arbiter, const float* values) {
         .floor = khora_most(channels[KHORA_CPU].floor, channels[KHORA_GPU].floor),
         .mean = {channels[KHORA_CPU].mean, channels[KHORA_GPU].mean},
         .deviation = {channels[KHORA_CPU].deviation, channels[KHORA_GPU].deviation},
+        .cut = policy->cut,
         .doubtful = policy->tried != NULL || arbiter->gpu.full_speed_gauge > 0,
     };
 }
@@ -195,8 +212,7 @@ static void learn_margins(khora_arbiter* arbiter, const khora_pending_frame* fra
         state->since_beyond += state->since_beyond < 1000;
         // A channel with little to do has nothing to say about margins.
         if (actual[channel] > 0 && frame->deviation[channel] > 0.002f * frame->period) {
-            float error = (actual[channel] - frame->mean[channel]) / frame->deviation[channel];
-            khora_learn_margin(arbiter, state, error, frame->doubtful);
+            khora_learn_margin(arbiter, channel, frame, actual[channel]);
         }
     }
 }

@@ -15,15 +15,23 @@ bool khora_gpu_is_timed(const khora_arbiter* arbiter) {
     return !gpu->doubted && gpu->silence < 4 * KHORA_HISTORY;
 }
 
+bool khora_may_use_gpu(const khora_member* member) {
+    const khora_pricing* pricing = member->pricing;
+    return !pricing->resting && !(pricing->idles_free && khora_is_idle(member, &pricing->counters));
+}
+
 bool khora_gpu_time_is_trusted(khora_arbiter* arbiter, const khora_pending_frame* frame, float ms) {
     khora_gpu_watch* gpu = &arbiter->gpu;
     if (ms <= 0) {
         return false;
     }
-    // Real work that filled each frame so exactly would have been cut back by now.
+    // A GPU that is full sets the interval itself, so a timer that has shown headroom is believed when it shows none.
+    gpu->shorter = ms < 0.85f * khora_least(frame->interval, frame->period) ? gpu->shorter + !gpu->proven : 0;
+    gpu->proven |= gpu->shorter >= DOUBT_STREAK;
     bool on_time = frame->interval < 1.1f * frame->period;
     bool follows = fabsf(khora_change(ms, frame->interval)) < 0.03f || fabsf(khora_change(ms, frame->period)) < 0.01f;
-    bool contradicts = gpu->doubted ? fabsf(khora_change(ms, frame->interval)) > 0.15f : follows && on_time;
+    bool contradicts =
+        gpu->doubted ? fabsf(khora_change(ms, frame->interval)) > 0.15f : follows && on_time && !gpu->proven;
     gpu->streak = contradicts ? gpu->streak + 1 : 0;
     if (gpu->streak >= DOUBT_STREAK) {
         gpu->streak = 0;
@@ -88,7 +96,7 @@ static void blame_gpu(khora_arbiter* arbiter, float mean) {
     bool at_floors = true;
     for (int i = 0; i < arbiter->priced_count; i++) {
         const khora_member* member = arbiter->priced[i];
-        hints += member->pricing->resting ? 0 : member->menu.offers[member->strategy].hint;
+        hints += khora_may_use_gpu(member) ? member->menu.offers[member->strategy].hint : 0;
         at_floors &=
             member->menu.offers[member->strategy].hint <= member->menu.offers[khora_member_lowest(member)].hint;
     }
@@ -104,7 +112,7 @@ static void blame_gpu(khora_arbiter* arbiter, float mean) {
         return;
     }
     float ms = mean < 2.2f * period ? period + 0.25f * (mean - period) : mean - 0.9f * period;
-    gpu->hidden = khora_least(ms / hints, 1e9f);
+    gpu->hidden = khora_least(ms / khora_most(hints, 1e-6f), 1e9f);
     // A rise that fails again soon is not retried for longer.
     bool again = arbiter->now - arbiter->policy.last_rise < 2 && arbiter->now > gpu->hidden_until;
     gpu->hidden_wait = khora_within(again ? 3 * gpu->hidden_wait : gpu->hidden_wait, 2, 30);

@@ -146,6 +146,10 @@ static guess make_guess(const neighbours* near, float hint) {
     float moved = fabsf(khora_change(made.ms, made.basis.ms));
     float hinted = fabsf(khora_change(hint, made.basis.hint));
     made.error = 0.4f * moved + 0.05f * hinted + (moved > 0.03f ? 0.1f : 0);
+    if (near->above.strategy < 0 || near->below.strategy < 0) {
+        // Two points that say that the level hardly matters may only be noisy.
+        made.error += 0.2f * khora_most(hinted - moved - 0.3f, 0);
+    }
     made.least_ms = made.ms / (1 + HOPE * made.error);
     if (near->above.strategy >= 0) {
         made.error = khora_least(made.error, fabsf(near->above.ms / made.ms - 1) / 3);
@@ -210,7 +214,7 @@ void khora_costs_guess(khora_cost_model* model, const khora_menu* menu) {
     for (int s = 0; s < menu->count; s++) {
         measured_ms[s] = prices[s].samples > 0 ? khora_weigh(prices[s].weights, &features) : 0;
     }
-    float distrust = check_guesses(prices, menu, measured_ms);
+    float distrust = model->list.distrust = check_guesses(prices, menu, measured_ms);
     for (int s = 0; s < menu->count; s++) {
         if (measured_ms[s] > 0) {
             continue;

@@ -32,6 +32,10 @@ static khora_result take_settings(khora_arbiter* arbiter, const input* in) {
         arbiter->conditions.multiple = 1;
         arbiter->policy.hold_until = 0;
     }
+    if (arbiter->settings[KHORA_SETTING_VSYNC_HZ] != values[KHORA_SETTING_VSYNC_HZ]) {
+        arbiter->gpu.proven = false;
+        arbiter->gpu.shorter = 0;
+    }
     memcpy(arbiter->settings, values, sizeof arbiter->settings);
     arbiter->knapsack.threads = (int)values[KHORA_SETTING_THREADS];
     khora_update_budget(arbiter);

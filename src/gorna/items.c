@@ -74,11 +74,20 @@ static bool has_cheaper_twin(const khora_arbiter* arbiter, const khora_member* m
 }
 
 // An agent stays as it is until something is known of what it costs.
-static bool is_free_to_move(const khora_arbiter* arbiter, const khora_pricing* pricing) {
+static bool is_free_to_move(const khora_arbiter* arbiter, const khora_member* member) {
+    const khora_pricing* pricing = member->pricing;
     const khora_price_list* cpu = &pricing->accounts[KHORA_CPU].list;
     bool quoted = cpu->known && pricing->strategies[0].last_run == 0 && arbiter->opened == 0;
-    bool awaits_gpu = khora_gpu_is_timed(arbiter) && !pricing->accounts[KHORA_GPU].list.known;
-    return cpu->known && !pricing->resting && (quoted || !awaits_gpu || arbiter->policy.overloaded);
+    bool awaits_gpu = khora_gpu_is_timed(arbiter) && !pricing->accounts[KHORA_GPU].list.known && khora_may_use_gpu(member);
+    return cpu->known && !pricing->resting && !pricing->unforeseen && (quoted || !awaits_gpu || arbiter->policy.overloaded);
+}
+
+// One guess is not built on another: while the price of its latest switch is awaited, an agent may only go down.
+static bool awaits_price(const khora_arbiter* arbiter, const khora_member* member) {
+    const khora_account* accounts = member->pricing->accounts;
+    bool on_gpu = khora_gpu_is_timed(arbiter) && khora_may_use_gpu(member);
+    return accounts[on_gpu ? KHORA_GPU : KHORA_CPU].list.prices[member->strategy].samples == 0 && arbiter->opened > 0 &&
+           (arbiter->now - member->pricing->switched_at) * 1000 < KHORA_HISTORY * arbiter->conditions.period_ms;
 }
 
 void khora_make_items(khora_arbiter* arbiter) {
@@ -94,7 +103,8 @@ void khora_make_items(khora_arbiter* arbiter) {
         const khora_member* member = arbiter->priced[i];
         khora_group* group = &arbiter->knapsack.groups[i];
         *group = (khora_group){.items = member->pricing->items, .wave = member->pricing->wave};
-        uint64_t allowed = is_free_to_move(arbiter, member->pricing) ? member->allowed : 0;
+        uint64_t allowed = is_free_to_move(arbiter, member) ? member->allowed : 0;
+        float dearest = awaits_price(arbiter, member) ? member->menu.offers[member->strategy].hint : INFINITY;
         float running_quality = khora_option_of(member, member->strategy)->quality;
         float weight = member->weight / weights;
         bool just_switched =
@@ -102,7 +112,7 @@ void khora_make_items(khora_arbiter* arbiter) {
         for (int s = 0; s < member->menu.count; s++) {
             if (s == member->strategy) {
                 group->pick = member->pricing->running_item = group->count;
-            } else if (!khora_allows(allowed, s)) {
+            } else if (!khora_allows(allowed, s) || member->menu.offers[s].hint > dearest) {
                 continue;
             }
             const khora_offer* offer = &member->menu.offers[s];
@@ -138,18 +148,27 @@ static khora_usage pick_cheapest(khora_knapsack* knapsack, const float* rate) {
     return khora_knapsack_usage(knapsack);
 }
 
+static float excess(const khora_knapsack* knapsack, const khora_usage* usage, int dimension) {
+    return usage->cost[dimension] - knapsack->capacity[dimension];
+}
+
 // Picks the cheapest strategies, counting most whatever they still overdraw. Memory cannot be late, so it comes first.
 static khora_usage pick_floors(khora_knapsack* knapsack) {
     float rate[KHORA_DIMENSIONS] = {1, 1, 0, 0};
     khora_usage usage = pick_cheapest(knapsack, rate);
     for (int pass = 0; pass < 2 && !khora_knapsack_fits(knapsack, &usage); pass++) {
-        float cpu_excess = usage.cost[KHORA_CPU] - knapsack->capacity[KHORA_CPU];
-        float gpu_excess = usage.cost[KHORA_GPU] - knapsack->capacity[KHORA_GPU];
-        rate[cpu_excess > gpu_excess ? KHORA_CPU : KHORA_GPU] *= 8;
         for (int d = KHORA_MEMORY; d < KHORA_DIMENSIONS; d++) {
-            rate[d] = usage.cost[d] > knapsack->capacity[d] ? 1e9f / usage.cost[d] : rate[d];
+            rate[d] = excess(knapsack, &usage, d) > 0 ? 1e9f / usage.cost[d] : rate[d];
         }
+        int fuller = excess(knapsack, &usage, KHORA_GPU) >= excess(knapsack, &usage, KHORA_CPU);
+        float before = excess(knapsack, &usage, fuller);
+        rate[fuller] *= 8;
         usage = pick_cheapest(knapsack, rate);
+        // A little saved on one resource is not worth a worse overdraft on the other.
+        if (excess(knapsack, &usage, !fuller) > khora_most(before, 0)) {
+            rate[fuller] /= 8;
+            usage = pick_cheapest(knapsack, rate);
+        }
     }
     return usage;
 }
@@ -198,6 +217,7 @@ float khora_find_floors(khora_arbiter* arbiter) {
         knapsack->capacity[channel] = budget - fixed[channel];
     }
     khora_floors* floors = &arbiter->floors;
+    floors->running = khora_knapsack_usage(knapsack);
     floors->usage = pick_floors(knapsack);
     note_floors(arbiter, overhead);
     floors->ms = 0;
@@ -216,12 +236,17 @@ float khora_find_floors(khora_arbiter* arbiter) {
 void khora_set_capacities(khora_arbiter* arbiter, float headroom, float tolerance) {
     const khora_floors* floors = &arbiter->floors;
     float budget = arbiter->conditions.spiral ? 0 : arbiter->conditions.budget_ms;
-    // The frame will be as long as the slowest resource makes it, so the other may take as long.
+    // The frame will be as long as the slowest resource makes it, so the other may take as long. Until that has lasted
+    // long enough to lower the rate, it only keeps what it has.
     float frame = khora_most(budget, floors->ms * (1 + tolerance));
     for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
         float room = headroom * khora_most(khora_margin(arbiter, channel), 0.05f * budget);
         float least = floors->usage.cost[channel] + khora_most(tolerance * floors->ms, 1e-6f);
-        arbiter->knapsack.capacity[channel] = khora_most(frame - floors->fixed[channel] - room, least);
+        float capacity = frame - floors->fixed[channel] - room;
+        if (arbiter->conditions.multiple == 1) {
+            capacity = khora_least(capacity, khora_most(capacity + budget - frame, floors->running.cost[channel]));
+        }
+        arbiter->knapsack.capacity[channel] = khora_most(capacity, least);
     }
     for (int i = 0; i < arbiter->priced_count; i++) {
         arbiter->knapsack.groups[i].pick = arbiter->priced[i]->pricing->floor_item;

@@ -23,21 +23,8 @@ void khora_notice(const khora_arbiter* arbiter, const char* topic, const char* f
     khora_emit(arbiter, &record);
 }
 
-static khora_hold find_hold(const khora_arbiter* arbiter, const khora_member* member, int slot) {
-    if (!khora_is_adaptive(arbiter)) {
-        return KHORA_HOLD_MODE;
-    }
-    if (member->pricing != NULL && member->pricing->frames[slot].tried) {
-        return KHORA_HOLD_TRIAL;
-    }
-    if (member->pin[0] != '\0') {
-        return KHORA_HOLD_PIN;
-    }
-    return member->min_quality > 0 ? KHORA_HOLD_BOUND : KHORA_HOLD_NONE;
-}
-
-static khora_frame_agent describe_member(const khora_arbiter* arbiter, const khora_member* member, int slot) {
-    khora_frame_agent agent = {.hold = find_hold(arbiter, member, slot)};
+static khora_frame_agent describe_member(const khora_member* member, int slot) {
+    khora_frame_agent agent = {0};
     int strategy = member->strategy;
     if (member->pricing != NULL) {
         const khora_member_frame* frame = &member->pricing->frames[slot];
@@ -47,6 +34,7 @@ static khora_frame_agent describe_member(const khora_arbiter* arbiter, const kho
         agent.predicted_cpu_ms = frame->predicted[KHORA_CPU];
         agent.predicted_gpu_ms = frame->predicted[KHORA_GPU];
         agent.runs = (int)khora_least(frame->runs, 1e9f);
+        agent.hold = frame->hold;
         agent.counter_count = member->counter_count;
         memcpy(agent.counters, frame->counters.value, sizeof agent.counters);
     }
@@ -62,7 +50,7 @@ void khora_emit_frame(khora_arbiter* arbiter, uint64_t number, float ms) {
     for (int i = 0; i < arbiter->member_count; i++) {
         const khora_member* member = arbiter->members[i];
         if (member->menu.count > 0 && member->first_frame <= number) {
-            arbiter->frame_agents[count++] = describe_member(arbiter, member, slot);
+            arbiter->frame_agents[count++] = describe_member(member, slot);
         }
     }
     khora_record record = {.type = KHORA_RECORD_FRAME, .frame = frame->number};

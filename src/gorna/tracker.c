@@ -10,6 +10,7 @@
 #define LOAD_WANDER 0.0004f
 #define NOISE_GAIN 0.015f
 #define TIMER_GRAIN 0.002f // Of the budget: work that is shorter says little.
+#define FIRST_SAMPLE_ERROR 0.2f
 #define RECENT 40          // Samples.
 
 typedef enum verdict { ORDINARY, HELD, CONFIRMED } verdict;
@@ -121,6 +122,12 @@ static void compare(const khora_arbiter* arbiter, khora_member* member, int reso
     float predicted = price * account->misfit.value * account->load.value * arbiter->resources[resource].slowdown.value;
     float grain = TIMER_GRAIN * arbiter->conditions.budget_ms;
     float measured = frame->measured[resource];
+    // It had no price to be wrong. Until the DCC has made one, this time stands in.
+    if (frame->unforeseen) {
+        account->misfit.value = khora_within(account->misfit.value * measured / predicted, 1e-6f, 1e6f);
+        account->misfit.variance = khora_squared(FIRST_SAMPLE_ERROR);
+        return;
+    }
     if (frame->switched && resource == KHORA_CPU) {
         measured = khora_most(measured - arbiter->policy.switch_ms, measured / 2);
         grain *= 5;
@@ -231,8 +238,9 @@ static void share_own_error(khora_account* account, float error, float haste) {
 
 static void keep_sample(khora_pricing* pricing, int resource, const khora_member_frame* frame, float slowdown) {
     khora_account* account = &pricing->accounts[resource];
-    // A strategy's first frame pays for the switch.
-    if (!frame->switched && account->believed && account->samples.count < KHORA_ROUND_SAMPLES) {
+    // A strategy's first frame pays for the switch, but work that comes in lone frames may never have a second.
+    bool is_fair = !frame->switched || frame->unforeseen || (frame->follows_idle && resource == KHORA_GPU);
+    if (is_fair && account->believed && account->samples.count < KHORA_ROUND_SAMPLES) {
         float ms = khora_within(frame->measured[resource] / (slowdown * account->load.value), 1e-9f, 1e9f);
         account->samples.items[account->samples.count++] =
             (khora_sample){frame->strategy, ms, frame->counters, frame->counter_variance};

@@ -3,6 +3,7 @@
 // possible, and otherwise for so few frames that a failure hardly shows.
 #include "gorna/choice.h"
 
+#define RISKY_TOLERANCE 0.01f
 #define RISKY_FRAMES 2
 #define SAFE_FRAMES 30
 #define SETTLING_FRAMES 8 // After one that was far dearer than predicted.
@@ -17,25 +18,60 @@
 #define FAR_SHOTS_AFTER 60.0 // Seconds. Only estimates that are badly wrong leave anything to find there.
 #define LEAST_GAIN 0.0005f
 #define LEAST_DOUBT 0.06f
+#define LEAST_STEP 0.2f // Of the running time, for which room is left.
+
+// A load that has come and gone since the strategy ran may not have scaled all strategies alike.
+static float doubt_from_load(const khora_arbiter* arbiter, const khora_member* member, int strategy, int resource) {
+    const khora_resource* shared = &arbiter->resources[resource];
+    khora_strategy_state* state = &member->pricing->strategies[strategy];
+    float load = member->pricing->accounts[resource].load.value * (shared->lone ? shared->slowdown.value : 1);
+    state->peak_load[resource] = khora_most(state->peak_load[resource], load);
+    return 0.35f * khora_most(khora_change(state->peak_load[resource], load) - 0.15f, 0);
+}
+
+static bool is_priced_on(const khora_arbiter* arbiter, const khora_member* member, int resource) {
+    return member->pricing->accounts[resource].list.known && (resource == KHORA_CPU || khora_gpu_is_timed(arbiter));
+}
 
 // The lowest plausible multiple of a strategy's predicted time.
 static float find_hope(const khora_arbiter* arbiter, const khora_member* member, int strategy, int resource) {
     const khora_account* account = &member->pricing->accounts[resource];
-    const khora_resource* shared = &arbiter->resources[resource];
-    khora_strategy_state* state = &member->pricing->strategies[strategy];
-    if (!account->list.known || (resource == KHORA_GPU && !khora_gpu_is_timed(arbiter))) {
+    if (!is_priced_on(arbiter, member, resource)) {
         return 1;
     }
     const khora_price* price = &account->list.prices[strategy];
-    float load = account->load.value * (shared->lone ? shared->slowdown.value : 1);
-    state->peak_load[resource] = khora_most(state->peak_load[resource], load);
-    // A few samples may have been unlucky, and a load that has come and gone may not have scaled all strategies alike.
-    float doubt = 0.35f * khora_most(khora_change(state->peak_load[resource], load) - 0.15f, 0);
+    float doubt = doubt_from_load(arbiter, member, strategy, resource);
     if (price->samples > 0) {
-        doubt +=
-            khora_least((float)(arbiter->now - state->last_run) / 6, 1) * 2 * sqrtf(account->noise / price->samples);
+        // A few samples may have been unlucky.
+        float age = (float)(arbiter->now - member->pricing->strategies[strategy].last_run);
+        doubt += khora_least(age / 6, 1) * 2 * sqrtf(account->noise / price->samples);
     }
     return price->hope / (1 + doubt);
+}
+
+// Reprices a level of the running lane as a step from the running one, with room for the step to be twice as dear as
+// expected, or less where the agent's estimates have proved right. It lasts for this frame.
+static void price_as_step(const khora_arbiter* arbiter, const khora_member* member, int strategy, int resource) {
+    const khora_price_list* list = &member->pricing->accounts[resource].list;
+    const khora_offer* offers = member->menu.offers;
+    const khora_strategy_state* running = &member->pricing->strategies[member->strategy];
+    khora_strategy_state* state = &member->pricing->strategies[strategy];
+    float from = running->mean[resource];
+    if (!is_priced_on(arbiter, member, resource) || from <= 0) {
+        return;
+    }
+    float estimated = from * (offers[strategy].hint / offers[member->strategy].hint - 1);
+    float step = state->mean[resource] - from;
+    if (list->prices[strategy].samples > 0) {
+        if (doubt_from_load(arbiter, member, strategy, resource) == 0) {
+            return;
+        }
+        step = khora_least(step, estimated);
+    }
+    float room = list->distrust * khora_most(khora_most(step, estimated / 2), LEAST_STEP * from);
+    float scale = khora_most(khora_margin_scale(arbiter, khora_channel_of(arbiter, resource)), 1);
+    state->mean[resource] = from + step;
+    state->variance[resource] = running->variance[resource] * khora_squared(1 + step / from) + khora_squared(room / scale);
 }
 
 typedef struct candidate {
@@ -192,6 +228,10 @@ static bool book_trial(khora_arbiter* arbiter, const khora_member* member, int s
                    (offers[strategy].option.quality == offers[member->strategy].option.quality ||
                     (offers[strategy].lane != lane && offers[offers[strategy].twin].lane == lane));
     float fullness = predicted_fullness(arbiter, member, strategy);
+    if (!policy->trial_is_safe && arbiter->settings[KHORA_SETTING_TOLERATED_MISSES] < RISKY_TOLERANCE) {
+        state->next_trial = arbiter->now + 1;
+        return false;
+    }
     bool likely_late = !policy->trial_is_safe && (is_twin || fullness > 1);
     // One that is likely to stay runs on, since going back meanwhile would flicker.
     policy->trial_is_safe |= !is_twin && fullness < LIKELY_FULLNESS;
@@ -226,6 +266,12 @@ bool khora_start_trial(khora_arbiter* arbiter) {
     khora_member* member = arbiter->priced[chosen.group];
     int strategy = arbiter->knapsack.groups[chosen.group].items[chosen.item].strategy;
     policy->trial_is_safe = make_room(arbiter, chosen);
+    const khora_offer* offers = member->menu.offers;
+    if (!policy->trial_is_safe && offers[strategy].lane == offers[member->strategy].lane) {
+        price_as_step(arbiter, member, strategy, KHORA_CPU);
+        price_as_step(arbiter, member, strategy, KHORA_GPU);
+        policy->trial_is_safe = make_room(arbiter, chosen);
+    }
     if (!book_trial(arbiter, member, strategy)) {
         return false;
     }
