@@ -1,8 +1,19 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 
 file(STRINGS include/khora/base.h version_line REGEX "define KHORA_VERSION ")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(khora VERSION ${version} LANGUAGES C DESCRIPTION "A real-time 3D engine that holds its frame rate by itself")
+
+set(oldest_compiler_GNU 16)
+set(oldest_compiler_Clang 22)
+if(MINGW)
+    set(oldest_compiler_GNU 15) # The newest that is packaged as a cross-compiler.
+endif()
+if(NOT CMAKE_C_COMPILER_ID MATCHES "^(GNU|Clang)$"
+   OR CMAKE_C_COMPILER_VERSION VERSION_LESS oldest_compiler_${CMAKE_C_COMPILER_ID})
+    message(FATAL_ERROR "Khora is written in C23, for GCC 16 or Clang 22 and later. "
+        "${CMAKE_C_COMPILER} is ${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}.")
+endif()
 
 option(KHORA_CORE_ONLY "Build libkhora-core alone, which needs only a C compiler" OFF)
 option(KHORA_TESTS "Build the tests, which need cmocka" OFF)

@@ -61,7 +61,7 @@ static bool is_still(const motion* asked) {
 static void take_over(khora_cli_controls* controls, khora_world* world) {
     khora_entity active = khora_active_camera(world);
     const khora_camera* found = khora_camera_get(world, active);
-    khora_camera lens = found != NULL ? khora_camera_resolve(*found) : (khora_camera){0};
+    khora_camera lens = found != nullptr ? khora_camera_resolve(*found) : (khora_camera){};
     lens.far_plane = 0;
     khora_mat4 placed = khora_compute_world_matrix(world, active);
     khora_vec3 forward = khora_mat4_forward(placed);
@@ -69,7 +69,7 @@ static void take_over(khora_cli_controls* controls, khora_world* world) {
     controls->yaw = atan2f(-forward.x, -forward.z);
     controls->pitch = asinf(khora_clamp(forward.y, -1, 1));
     controls->distance = controls->home.distance;
-    controls->camera = KHORA_ENTITY(world, khora_transform_value(NULL), khora_camera_value(&lens));
+    controls->camera = KHORA_ENTITY(world, khora_transform_value(nullptr), khora_camera_value(&lens));
     khora_set_active_camera(world, controls->camera);
 }
 

@@ -16,19 +16,19 @@ typedef struct cache {
 static bool find_cache(khora_engine* engine, const khora_cli_options* options, cache* found) {
     const char* base = getenv("XDG_CACHE_HOME");
     const char* below = "khora";
-    if (base == NULL || base[0] != '/') {
+    if (base == nullptr || base[0] != '/') {
         base = getenv("HOME");
         below = ".cache/khora";
     }
-    if (base == NULL || options->quality != KHORA_QUALITY_AUTO ||
+    if (base == nullptr || options->quality != KHORA_QUALITY_AUTO ||
         snprintf(found->folder, sizeof found->folder, "%s/%s", base, below) >= (int)sizeof found->folder) {
         return false;
     }
-    struct stat file = {0};
-    if (options->file != NULL && stat(options->file, &file) != 0) {
+    struct stat file = {};
+    if (options->file != nullptr && stat(options->file, &file) != 0) {
         return false;
     }
-    snprintf(found->path, sizeof found->path, "%s/%s.costs", found->folder, options->file != NULL ? "view" : "demo");
+    snprintf(found->path, sizeof found->path, "%s/%s.costs", found->folder, options->file != nullptr ? "view" : "demo");
     snprintf(found->machine, sizeof found->machine, "%s, %d cores, %d threads, %dx%d, %s, scene %ju %jd %jd",
              khora_engine_adapter(engine), khora_usable_cores(), options->threads, options->size.width,
              options->size.height, options->headless ? "headless" : "window", (uintmax_t)file.st_ino,
@@ -47,6 +47,6 @@ void khora_cli_save_costs(khora_engine* engine, const khora_cli_options* options
     cache found;
     if (find_cache(engine, options, &found)) {
         mkdir(found.folder, 0700);
-        khora_save_cost_cache(khora_engine_runtime(engine), found.path, found.machine, NULL);
+        khora_save_cost_cache(khora_engine_runtime(engine), found.path, found.machine, nullptr);
     }
 }

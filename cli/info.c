@@ -41,8 +41,8 @@ static void print_size(khora_box bounds, bool json) {
 khora_result khora_cli_info(const khora_cli_options* options, khora_error* error) {
     khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = options->threads}, error);
     khora_assets_desc desc = khora_cli_assets_desc();
-    khora_assets* assets = pool != NULL ? khora_assets_create(&desc, error) : NULL;
-    khora_asset asset = assets != NULL ? khora_model_load(assets, options->file, pool, error) : (khora_asset){0};
+    khora_assets* assets = pool != nullptr ? khora_assets_create(&desc, error) : nullptr;
+    khora_asset asset = assets != nullptr ? khora_model_load(assets, options->file, pool, error) : (khora_asset){};
     if (asset.generation != 0) {
         print_counts(khora_model_get(assets, asset), options->json);
         print_size(khora_model_bounds(assets, asset, -1), options->json);

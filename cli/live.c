@@ -22,17 +22,16 @@ typedef struct live_run {
 // A signal handler has no argument of its own, so this is the program's one global.
 static volatile sig_atomic_t interrupted;
 
-static void note_interruption(int number) {
-    (void)number;
+static void note_interruption(int) {
     interrupted = 1;
 }
 
 // The first signal ends the run in good order. A second ends the program at once.
-static void catch_interruptions(void) {
+static void catch_interruptions() {
     const int numbers[] = {SIGINT, SIGTERM};
     struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESETHAND | SA_RESTART};
     for (int i = 0; i < KHORA_COUNT(numbers); i++) {
-        sigaction(numbers[i], &action, NULL);
+        sigaction(numbers[i], &action, nullptr);
     }
 }
 
@@ -42,7 +41,7 @@ static khora_result go_headless(live_run* run, khora_error* error) {
     if (options->frames == 0 && options->seconds == 0) {
         options->seconds = 4;
     }
-    if (options->screenshot == NULL) {
+    if (options->screenshot == nullptr) {
         // Under a name that is free: nobody asked for this file, so it replaces none.
         snprintf(run->default_screenshot, sizeof run->default_screenshot, "khora.png");
         for (int number = 2; access(run->default_screenshot, F_OK) == 0; number++) {
@@ -55,25 +54,25 @@ static khora_result go_headless(live_run* run, khora_error* error) {
 
 static khora_result attach_telemetry(void* state, khora_runtime* runtime, khora_error* error) {
     live_run* run = state;
-    if (run->options.log != NULL) {
+    if (run->options.log != nullptr) {
         run->log = khora_log_writer_open(runtime, run->options.log, error);
-        if (run->log == NULL) {
+        if (run->log == nullptr) {
             return error->code;
         }
     }
-    if (run->options.trace != NULL) {
+    if (run->options.trace != nullptr) {
         run->trace = khora_trace_writer_open(runtime, run->options.trace, error);
-        if (run->trace == NULL) {
+        if (run->trace == nullptr) {
             return error->code;
         }
     }
     run->statistics = khora_statistics_create(runtime, error);
-    return run->statistics != NULL ? KHORA_OK : error->code;
+    return run->statistics != nullptr ? KHORA_OK : error->code;
 }
 
 static khora_result load_demo(live_run* run, khora_error* error) {
     run->demo = khora_demo_create(run->engine, error);
-    if (run->demo == NULL) {
+    if (run->demo == nullptr) {
         return error->code;
     }
     khora_show_physics(khora_engine_physics(run->engine), run->options.show_physics);
@@ -85,14 +84,14 @@ static khora_result load_demo(live_run* run, khora_error* error) {
 static khora_result set_up(live_run* run, khora_error* error) {
     const khora_cli_options* options = &run->options;
     khora_engine_desc desc = khora_cli_engine_desc(options);
-    desc.title = options->file != NULL ? options->file : "Khora";
+    desc.title = options->file != nullptr ? options->file : "Khora";
     desc.before_agents = attach_telemetry;
     desc.state = run;
-    if (options->file == NULL) {
+    if (options->file == nullptr) {
         khora_demo_describe_engine(&desc);
     }
     run->engine = khora_engine_create(&desc, error);
-    if (run->engine == NULL) {
+    if (run->engine == nullptr) {
         return error->code;
     }
     khora_result result = khora_cli_apply_pins(run->engine, options, error);
@@ -100,8 +99,8 @@ static khora_result set_up(live_run* run, khora_error* error) {
         return result;
     }
     khora_cli_load_costs(run->engine, options);
-    result = options->file != NULL ? khora_cli_load_scene(run->engine, options, &run->controls.home, error)
-                                   : load_demo(run, error);
+    result = options->file != nullptr ? khora_cli_load_scene(run->engine, options, &run->controls.home, error)
+                                      : load_demo(run, error);
     return result == KHORA_OK ? khora_set_next_delta(khora_engine_runtime(run->engine), options->time, error) : result;
 }
 
@@ -109,7 +108,7 @@ static khora_result set_up(live_run* run, khora_error* error) {
 static bool is_last_frame(const live_run* run, int64_t start) {
     const khora_cli_options* options = &run->options;
     double period = khora_read_gorna(khora_engine_runtime(run->engine)).period_ms * 1e-3;
-    double seconds = (double)(khora_now(NULL) - start) * 1e-9;
+    double seconds = (double)(khora_now(nullptr) - start) * 1e-9;
     return interrupted ||
            (options->frames > 0 && khora_engine_time(run->engine)->frame + 1 >= (uint64_t)options->frames) ||
            (options->seconds > 0 && seconds + period >= options->seconds);
@@ -120,12 +119,12 @@ static void draw_at_full_quality(khora_runtime* runtime) {
     khora_gorna_desc settings = khora_gorna_settings(runtime);
     if (settings.quality == KHORA_QUALITY_AUTO) {
         settings.quality = KHORA_QUALITY_MAX;
-        khora_configure_gorna(runtime, &settings, NULL);
+        khora_configure_gorna(runtime, &settings, nullptr);
     }
 }
 
 static khora_result play(live_run* run, khora_error* error) {
-    int64_t start = khora_now(NULL);
+    int64_t start = khora_now(nullptr);
     khora_result result = KHORA_OK;
     while ((result = khora_engine_next_frame(run->engine, error)) == KHORA_PENDING) {
         khora_cli_steer(&run->controls, run->engine);
@@ -135,7 +134,7 @@ static khora_result play(live_run* run, khora_error* error) {
         if (run->options.screenshot == run->default_screenshot) {
             draw_at_full_quality(khora_engine_runtime(run->engine));
         }
-        if (run->options.screenshot != NULL) {
+        if (run->options.screenshot != nullptr) {
             break; // The screenshot finishes this frame.
         }
         khora_engine_quit(run->engine);
@@ -143,8 +142,8 @@ static khora_result play(live_run* run, khora_error* error) {
     if (result != KHORA_OK && result != KHORA_PENDING) {
         return result;
     }
-    return run->options.screenshot != NULL ? khora_engine_screenshot(run->engine, run->options.screenshot, error)
-                                           : KHORA_OK;
+    return run->options.screenshot != nullptr ? khora_engine_screenshot(run->engine, run->options.screenshot, error)
+                                              : KHORA_OK;
 }
 
 khora_result khora_cli_live(const khora_cli_options* options, khora_error* error) {
@@ -171,9 +170,9 @@ khora_result khora_cli_live(const khora_cli_options* options, khora_error* error
     // The last frames reach the log, the trace and the statistics while the engine is destroyed.
     khora_engine_destroy(run.engine);
     khora_demo_destroy(run.demo);
-    khora_result closed = khora_log_writer_close(run.log, result == KHORA_OK ? error : NULL);
+    khora_result closed = khora_log_writer_close(run.log, result == KHORA_OK ? error : nullptr);
     result = result != KHORA_OK ? result : closed;
-    closed = khora_trace_writer_close(run.trace, result == KHORA_OK ? error : NULL);
+    closed = khora_trace_writer_close(run.trace, result == KHORA_OK ? error : nullptr);
     if (played) {
         khora_cli_print_summary(run.statistics, adapter);
     }

@@ -10,7 +10,7 @@ static const char* ending_of(const khora_log_summary* summary) {
 }
 
 khora_result khora_cli_replay(const khora_cli_options* options, khora_error* error) {
-    khora_log_summary summary = {0};
+    khora_log_summary summary = {};
     khora_result result = khora_replay_log(options->file, &summary, error);
     if (result == KHORA_OK) {
         printf("All %" PRIu64 " decisions in %" PRIu64 " frames are the same.%s\n", summary.decisions, summary.frames,
@@ -20,7 +20,7 @@ khora_result khora_cli_replay(const khora_cli_options* options, khora_error* err
 }
 
 khora_result khora_cli_report(const khora_cli_options* options, khora_error* error) {
-    khora_log_summary summary = {0};
+    khora_log_summary summary = {};
     khora_result result = khora_write_report(options->file, options->output, &summary, error);
     // The page itself may be going to standard output.
     if (result == KHORA_OK && !khora_cli_is_standard_output(options->output)) {

@@ -47,7 +47,7 @@ static void print_help(const command* row) {
 }
 
 static khora_result run_command(const command* row, int count, char** arguments, khora_error* error) {
-    khora_cli_options options = {0};
+    khora_cli_options options = {};
     khora_result result = khora_cli_parse(row->id, count, arguments, &options, error);
     if (result == KHORA_OK && options.help) {
         print_help(row);
@@ -86,7 +86,7 @@ int main(int count, char** arguments) {
         print_overview(stderr);
         return BAD_USAGE;
     }
-    khora_error error = {0};
+    khora_error error = {};
     khora_result result = run(arguments[1], count - 2, arguments + 2, &error);
     if (result == KHORA_OK && (fflush(stdout) != 0 || ferror(stdout))) {
         result = khora_fail(&error, KHORA_ERROR_IO, "cannot write to standard output: %s", strerror(errno));

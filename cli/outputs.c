@@ -10,7 +10,7 @@
 static bool is_same_file(const char* path, const char* other) {
     struct stat first;
     struct stat second;
-    return other != NULL && stat(path, &first) == 0 && stat(other, &second) == 0 && S_ISREG(first.st_mode) &&
+    return other != nullptr && stat(path, &first) == 0 && stat(other, &second) == 0 && S_ISREG(first.st_mode) &&
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
@@ -31,8 +31,8 @@ static int try_writing(const char* path, bool* created) {
         return access(path, W_OK) == 0 ? 0 : errno;
     }
     FILE* file = fopen(path, "wbx");
-    *created = file != NULL;
-    if (file == NULL) {
+    *created = file != nullptr;
+    if (file == nullptr) {
         return errno;
     }
     fclose(file);
@@ -42,7 +42,7 @@ static int try_writing(const char* path, bool* created) {
 // A shader that is not in the folder keeps its embedded text, so a mistyped folder would go unnoticed.
 static khora_result check_folder(const char* path, khora_error* error) {
     DIR* folder = opendir(path);
-    if (folder == NULL) {
+    if (folder == nullptr) {
         return khora_fail(error, KHORA_ERROR_IO, "%s: cannot read: %s", path, strerror(errno));
     }
     closedir(folder);
@@ -53,15 +53,15 @@ khora_result khora_cli_check_outputs(const khora_cli_options* options, khora_err
     enum { INPUTS = 2 };
     const char* const paths[] = {options->file,  options->environment, options->output,   options->log,
                                  options->trace, options->screenshot,  options->audio_out};
-    bool created[KHORA_COUNT(paths)] = {0};
+    bool created[KHORA_COUNT(paths)] = {};
     khora_result result = KHORA_OK;
-    if (options->file != NULL && access(options->file, R_OK) != 0) {
+    if (options->file != nullptr && access(options->file, R_OK) != 0) {
         result = khora_fail(error, KHORA_ERROR_IO, "%s: cannot read: %s", options->file, strerror(errno));
-    } else if (options->shaders != NULL) {
+    } else if (options->shaders != nullptr) {
         result = check_folder(options->shaders, error);
     }
     for (int i = INPUTS; i < KHORA_COUNT(paths) && result == KHORA_OK; i++) {
-        if (paths[i] == NULL) {
+        if (paths[i] == nullptr) {
             continue;
         }
         int cause = try_writing(paths[i], &created[i]);

@@ -8,7 +8,7 @@ khora_result khora_cli_render(const khora_cli_options* options, khora_error* err
     still.quality = KHORA_QUALITY_MAX;
     khora_engine_desc desc = khora_cli_engine_desc(&still);
     khora_engine* engine = khora_engine_create(&desc, error);
-    if (engine == NULL) {
+    if (engine == nullptr) {
         return error->code;
     }
     khora_cli_view view;

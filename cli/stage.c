@@ -2,18 +2,16 @@
 
 #include <string.h>
 
-static void print_progress(void* context, const char* path, float progress) {
-    (void)context;
-    (void)path;
+static void print_progress(void*, const char*, float progress) {
     fprintf(stderr, "khora: loading, %.0f%%\n", 100 * progress);
 }
 
-khora_assets_desc khora_cli_assets_desc(void) {
+khora_assets_desc khora_cli_assets_desc() {
     return (khora_assets_desc){.progress.report = print_progress};
 }
 
 khora_engine_desc khora_cli_engine_desc(const khora_cli_options* options) {
-    bool has_own_sky = options->environment != NULL && strcmp(options->environment, "sky") != 0;
+    bool has_own_sky = options->environment != nullptr && strcmp(options->environment, "sky") != 0;
     return (khora_engine_desc){
         .width = options->size.width,
         .height = options->size.height,
@@ -40,21 +38,21 @@ khora_result khora_cli_apply_pins(khora_engine* engine, const khora_cli_options*
 }
 
 static khora_result load_environment(khora_engine* engine, const char* path, khora_pool* pool, khora_error* error) {
-    if (path == NULL || strcmp(path, "sky") == 0 || strcmp(path, "none") == 0) {
+    if (path == nullptr || strcmp(path, "sky") == 0 || strcmp(path, "none") == 0) {
         return KHORA_OK;
     }
     khora_environment* environment = khora_environment_load(path, &(khora_environment_desc){.pool = pool}, error);
     khora_engine_set_environment(engine, environment);
-    return environment != NULL ? KHORA_OK : error->code;
+    return environment != nullptr ? KHORA_OK : error->code;
 }
 
 // The entity that carries the file's camera `wanted`; with -1, the first of them that the scene uses.
 static khora_entity find_camera(const khora_world* world, const khora_model* model, int wanted) {
-    khora_entity found = {0};
+    khora_entity found = {};
     int lowest = model->camera_count;
     for (khora_chunk chunk = khora_camera_each(world); khora_chunk_next(&chunk);) {
         const khora_model_node* nodes = khora_model_node_column(&chunk);
-        for (size_t i = 0; nodes != NULL && i < chunk.count; i++) {
+        for (size_t i = 0; nodes != nullptr && i < chunk.count; i++) {
             int index = model->nodes[nodes[i].node].camera;
             if (index < lowest && (wanted < 0 || index == wanted)) {
                 found = chunk.entities[i];
@@ -84,7 +82,7 @@ static khora_entity frame_bounds(khora_engine* engine, khora_box bounds, khora_e
     float half_height = tanf(camera.vertical_fov / 2) * 0.92f;
     float half_width = half_height * khora_max(output.x, 1) / khora_max(output.y, 1);
     khora_vec3 back = khora_vec3_normalize((khora_vec3){0.35f, 0.3f, 1});
-    khora_transform transform = khora_transform_look_at(back, (khora_vec3){0});
+    khora_transform transform = khora_transform_look_at(back, (khora_vec3){});
     float distance = fitting_distance(bounds, transform.rotation, half_width, half_height);
     transform.position = khora_vec3_add_scaled(khora_box_center(bounds), back, distance);
     camera.near_plane = distance / 500;
@@ -98,7 +96,7 @@ static khora_box usable_bounds(khora_box bounds) {
     if (size > 0 && isfinite(size)) {
         return bounds;
     }
-    khora_vec3 center = size == 0 && !khora_box_is_empty(bounds) ? bounds.min : (khora_vec3){0};
+    khora_vec3 center = size == 0 && !khora_box_is_empty(bounds) ? bounds.min : (khora_vec3){};
     return (khora_box){khora_vec3_subtract(center, (khora_vec3){1, 1, 1}),
                        khora_vec3_add(center, (khora_vec3){1, 1, 1})};
 }
@@ -140,13 +138,13 @@ khora_result khora_cli_load_scene(khora_engine* engine, const khora_cli_options*
         return error->code;
     }
     // At full strength the default sky would drown a file's own lights and their shadows.
-    if (options->environment == NULL && khora_model_get(assets, spawn.model)->light_count > 0) {
+    if (options->environment == nullptr && khora_model_get(assets, spawn.model)->light_count > 0) {
         khora_render_settings* settings = khora_edit_render_settings(khora_engine_runtime(engine));
         settings->environment_intensity = 0.15f;
         settings->backdrop_intensity = 1;
     }
     // A fault in the file's physics is logged, and costs only that body.
-    khora_physics_sync(khora_engine_physics(engine), NULL);
+    khora_physics_sync(khora_engine_physics(engine), nullptr);
     khora_show_physics(khora_engine_physics(engine), options->show_physics);
     khora_result result = choose_view(engine, spawn.model, options, view, error);
     return result == KHORA_OK ? load_environment(engine, options->environment, pool, error) : result;

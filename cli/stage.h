@@ -4,7 +4,7 @@
 #include "options.h"
 
 // Prints the progress of long loads on standard error.
-khora_assets_desc khora_cli_assets_desc(void);
+khora_assets_desc khora_cli_assets_desc();
 
 khora_engine_desc khora_cli_engine_desc(const khora_cli_options* options);
 

@@ -5,9 +5,9 @@
 #include <string.h>
 
 static void print_strategies(const khora_statistics* statistics, uint64_t frames) {
-    int count = khora_read_strategy_use(statistics, NULL, 0);
-    khora_strategy_use* uses = khora_allocate(NULL, (size_t)count, sizeof *uses);
-    if (uses == NULL) {
+    int count = khora_read_strategy_use(statistics, nullptr, 0);
+    khora_strategy_use* uses = khora_allocate(nullptr, (size_t)count, sizeof *uses);
+    if (uses == nullptr) {
         return;
     }
     khora_read_strategy_use(statistics, uses, count);
@@ -17,7 +17,7 @@ static void print_strategies(const khora_statistics* statistics, uint64_t frames
         printf("%-11s %-28s %7.1f s %7.1f%%\n", same_agent ? "" : uses[i].agent, uses[i].strategy, uses[i].seconds,
                100 * (double)uses[i].frames / (double)frames);
     }
-    khora_release(NULL, uses);
+    khora_release(nullptr, uses);
 }
 
 void khora_cli_print_summary(const khora_statistics* statistics, const char* adapter) {

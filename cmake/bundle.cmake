@@ -1,6 +1,6 @@
 # Runs while installing with KHORA_BUNDLE: copies the libraries that the program needs from the conda environment that
 # holds the Vulkan loader, and a software driver, each with its licence. The C library stays the system's.
-cmake_policy(VERSION 3.21...4.4)
+cmake_policy(VERSION 4.4)
 
 get_filename_component(library_folder "${bundle_loader}" DIRECTORY)
 get_filename_component(environment "${library_folder}" DIRECTORY)

@@ -2,7 +2,7 @@
 #
 # A code block is part of a file if the file's name follows its language, as in "```c roll.c". Blocks with one name are
 # joined in order. As a script: cmake -DFOLDER=folder -DPAGES=page.md -P manual.cmake
-cmake_policy(VERSION 3.21...4.4)
+cmake_policy(VERSION 4.4)
 
 function(khora_extract_manual folder)
     set(names "")

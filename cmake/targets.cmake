@@ -2,22 +2,20 @@
 
 function(khora_configure_target target)
     set_target_properties(${target} PROPERTIES
-        C_STANDARD 17 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF
-        CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF
+        C_STANDARD 23 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF
+        CXX_STANDARD 23 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF CXX_SCAN_FOR_MODULES OFF
         C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
     if(NOT WIN32)
         target_compile_definitions(${target} PRIVATE _GNU_SOURCE)
         target_link_libraries(${target} PRIVATE m)
     endif()
-    if(NOT MSVC)
-        # Without fused multiply-adds of the compiler's choosing, a log replays exactly on any build.
-        target_compile_options(${target} PRIVATE
-            -ffp-contract=off -fno-math-errno
-            -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wundef -Wvla -Wcast-qual
-            $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes -Wmissing-prototypes>
-            -Wno-missing-field-initializers # Zero means the default, so leaving fields out is the idiom.
-            $<$<BOOL:${KHORA_WERROR}>:-Werror>)
-    endif()
+    # Without fused multiply-adds of the compiler's choosing, a log replays exactly on any build.
+    target_compile_options(${target} PRIVATE
+        -ffp-contract=off -fno-math-errno
+        -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wundef -Wvla -Wcast-qual
+        $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>
+        -Wno-missing-field-initializers # Zero means the default, so leaving fields out is the idiom.
+        $<$<BOOL:${KHORA_WERROR}>:-Werror>)
     if(MINGW)
         # Its isnan and isfinite macros trip this on any double.
         target_compile_options(${target} PRIVATE -Wno-float-conversion)
@@ -37,6 +35,7 @@ function(khora_add_library name)
     set_target_properties(khora-${name} PROPERTIES
         EXPORT_NAME ${name} DEFINE_SYMBOL KHORA_BUILDING_DLL
         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    target_compile_features(khora-${name} PUBLIC c_std_23)
     target_include_directories(khora-${name}
         PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
         PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -31,8 +31,8 @@ check_headers() {
     local file status=0
     for file; do
         if [[ $file == include/*.h ]]; then
-            "$CC" -x c -std=c17 "${options[@]}" - <<<"#include <${file#include/}>" || status=1
-            "$CXX" -x c++ -std=c++20 "${options[@]}" - <<<"#include <${file#include/}>" || status=1
+            "$CC" -x c -std=c23 "${options[@]}" - <<<"#include <${file#include/}>" || status=1
+            "$CXX" -x c++ -std=c++23 "${options[@]}" - <<<"#include <${file#include/}>" || status=1
         fi
     done
     return "$status"

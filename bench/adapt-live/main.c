@@ -16,7 +16,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define AIM_PAST 0.004 // So that a rival's laps come to lie on both sides of our quality.
+constexpr double AIM_PAST = 0.004; // So that a rival's laps come to lie on both sides of our quality.
 
 typedef struct standing {
     curve simulated;
@@ -132,7 +132,7 @@ static void tell_costs(match* game, score ours, bool live) {
 }
 
 static int count_option(const bench_run* run, const char* option) {
-    long count = strtol(bench_option(run, option, "1"), NULL, 10);
+    long count = strtol(bench_option(run, option, "1"), nullptr, 10);
     bench_require(count >= 0 && count <= 100, "--rematches and --laps must be from 0 to 100");
     return (int)count;
 }
@@ -145,7 +145,7 @@ static void race(const bench_run* run, match* game) {
     int laps = count_option(run, "--laps");
     for (int round = 0; round < rematches || game->our_laps < laps; round++) {
         if (game->our_laps < laps) {
-            run_ours(game, NULL);
+            run_ours(game, nullptr);
         }
         if (round < rematches) {
             run_rival(game, best_rival(game));
@@ -165,11 +165,11 @@ static void race(const bench_run* run, match* game) {
 }
 
 static venue read_venue(const bench_run* run) {
-    char* rest = NULL;
+    char* rest = nullptr;
     const char* size = bench_option(run, "--size", "0x0");
-    venue place = {.width = (int)strtol(size, &rest, 10), .fps = strtod(bench_option(run, "--fps", "0"), NULL)};
+    venue place = {.width = (int)strtol(size, &rest, 10), .fps = strtod(bench_option(run, "--fps", "0"), nullptr)};
     bench_require(*rest == 'x', "--size must be WIDTHxHEIGHT");
-    place.height = (int)strtol(rest + 1, NULL, 10);
+    place.height = (int)strtol(rest + 1, nullptr, 10);
     return place;
 }
 
@@ -178,11 +178,11 @@ int main(int argument_count, char** arguments) {
     if (!bench_wants(&run, "demo-tour")) {
         return 0;
     }
-    match* game = khora_allocate(NULL, 1, sizeof *game);
-    bench_require(game != NULL, "memory");
+    match* game = khora_allocate(nullptr, 1, sizeof *game);
+    bench_require(game != nullptr, "memory");
     survey* known = &game->known;
     known->place = read_venue(&run);
-    make_survey(known, bench_option(&run, "--survey", NULL));
+    make_survey(known, bench_option(&run, "--survey", nullptr));
     fprintf(stderr, "%s, %dx%d, %g frames a second\n", known->place.adapter, known->place.width, known->place.height,
             known->place.fps);
     tune_rivals(game);
@@ -190,12 +190,12 @@ int main(int argument_count, char** arguments) {
     tell(contenders[OURS].name, "simulated", simulated);
     tell_costs(game, simulated, false);
     if (!bench_flag(&run, "--simulated")) {
-        run_ours(game, bench_option(&run, "--log", NULL));
+        run_ours(game, bench_option(&run, "--log", nullptr));
         tell_costs(game, game->results.ours, false);
     }
     if (!bench_flag(&run, "--simulated") && !bench_flag(&run, "--alone")) {
         race(&run, game);
     }
-    khora_release(NULL, game);
+    khora_release(nullptr, game);
     return 0;
 }

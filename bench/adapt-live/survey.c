@@ -7,14 +7,13 @@
 #include <stdio.h>
 #include <string.h>
 
-#define SAMPLES_IN_A_STRETCH 5 // Of each strategy.
-#define LEAST_WORKLOAD 0.1f    // Of the greatest, for a frame to say how strategies compare.
+constexpr int SAMPLES_IN_A_STRETCH = 5; // Of each strategy.
+constexpr float LEAST_WORKLOAD = 0.1f;  // Of the greatest, for a frame to say how strategies compare.
 #define FILE_TAG "khora adapt-live survey 1"
 
-static void take_turns(contest* run, tuning tuned) {
-    (void)tuned;
+static void take_turns(contest* run, tuning) {
     while (run->frame < run->play->frames) {
-        setting chosen = {0};
+        setting chosen = {};
         for (int a = 0; a < run->play->agent_count; a++) {
             int count = run->play->agents[a].count;
             chosen.strategy[a] = (uint8_t)(count - 1 - run->frame % count);
@@ -25,8 +24,8 @@ static void take_turns(contest* run, tuning tuned) {
 
 // Each frame's time over the mean of its strategy.
 static void find_relative_times(const survey* made, int agent, double* relative) {
-    double sums[MOST_STRATEGIES] = {0};
-    int counts[MOST_STRATEGIES] = {0};
+    double sums[MOST_STRATEGIES] = {};
+    int counts[MOST_STRATEGIES] = {};
     for (int f = 0; f < made->play.frames; f++) {
         const recorded_agent* own = &made->recorded.frames[f].agents[agent];
         relative[f] = own->ms[CPU] + own->ms[GPU] + 1e-9;
@@ -75,7 +74,7 @@ static bool compare_strategies(const survey* made, int agent, int first, int end
     for (int f = 0; f < play->frames; f++) {
         most = fmaxf(most, play->moments[f].agents[agent].workload);
     }
-    float found[MOST_STRATEGIES][RESOURCES] = {0};
+    float found[MOST_STRATEGIES][RESOURCES] = {};
     for (int s = 0; s < play->agents[agent].count; s++) {
         for (int r = 0; r < RESOURCES; r++) {
             int count = 0;
@@ -131,7 +130,7 @@ static int end_of_stretch(const survey* made, int first) {
 
 static void write_costs(survey* made, double* scratch) {
     script* play = &made->play;
-    cost_table whole = {0};
+    cost_table whole = {};
     for (int a = 0; a < play->agent_count; a++) {
         subsystem* agent = &play->agents[a];
         agent->counter_count = 1;
@@ -168,7 +167,7 @@ static void write_costs(survey* made, double* scratch) {
 static void build_ladders(survey* made, double* scratch) {
     static const float shares_of_mean[LADDERS / 2] = {0.02f, 0.1f, 0.3f, 1, 3};
     const script* play = &made->play;
-    cost_table tables[LADDERS / 2] = {0};
+    cost_table tables[LADDERS / 2] = {};
     for (int a = 0; a < play->agent_count; a++) {
         for (int s = 0; s < play->agents[a].count; s++) {
             for (int r = 0; r < RESOURCES; r++) {
@@ -196,13 +195,13 @@ static bool transfer(FILE* file, void* data, size_t size, bool writing) {
 
 // The file is this build's memory as it lies, for going over one survey again.
 static void transfer_survey(survey* made, FILE* file, bool writing) {
-    char tag[64] = {0};
+    char tag[64] = {};
     char found[sizeof tag];
     snprintf(tag, sizeof tag, "%s, %zu bytes", FILE_TAG, sizeof *made);
     memcpy(found, tag, sizeof tag);
     script* play = &made->play;
-    bool done = file != NULL && transfer(file, found, sizeof found, writing) && memcmp(found, tag, sizeof tag) == 0 &&
-                transfer(file, &made->place, sizeof made->place, writing) &&
+    bool done = file != nullptr && transfer(file, found, sizeof found, writing) &&
+                memcmp(found, tag, sizeof tag) == 0 && transfer(file, &made->place, sizeof made->place, writing) &&
                 transfer(file, play, offsetof(script, moments), writing) && play->frames <= MOST_FRAMES &&
                 transfer(file, made->recorded.frames, sizeof(recorded_frame) * play->frames, writing);
     bench_require(done && fclose(file) == 0, writing ? "the file of --survey could not be written"
@@ -210,19 +209,19 @@ static void transfer_survey(survey* made, FILE* file, bool writing) {
 }
 
 void make_survey(survey* made, const char* path) {
-    FILE* kept = path != NULL ? fopen(path, "rb") : NULL;
-    if (kept != NULL) {
+    FILE* kept = path != nullptr ? fopen(path, "rb") : nullptr;
+    if (kept != nullptr) {
         transfer_survey(made, kept, false);
     } else {
         inspect_engine(&made->place, &made->play);
-        drive_rival(&made->place, &made->play, take_turns, (tuning){0}, &made->recorded);
+        drive_rival(&made->place, &made->play, take_turns, (tuning){}, &made->recorded);
     }
-    if (kept == NULL && path != NULL) {
+    if (kept == nullptr && path != nullptr) {
         transfer_survey(made, fopen(path, "wb"), true);
     }
-    double* scratch = khora_allocate(NULL, made->play.frames, sizeof *scratch);
-    bench_require(scratch != NULL, "memory");
+    double* scratch = khora_allocate(nullptr, made->play.frames, sizeof *scratch);
+    bench_require(scratch != nullptr, "memory");
     write_costs(made, scratch);
     build_ladders(made, scratch);
-    khora_release(NULL, scratch);
+    khora_release(nullptr, scratch);
 }

@@ -6,8 +6,8 @@
 
 enum { WIDTH = 660, TIME_HEIGHT = 120, QUALITY_HEIGHT = 110, GAP = 34 };
 
-#define LONGEST 1.6 // Budgets. A longer frame is drawn at the top.
-#define LOWEST_QUALITY 0.5
+constexpr double LONGEST = 1.6; // Budgets. A longer frame is drawn at the top.
+constexpr double LOWEST_QUALITY = 0.5;
 
 static double x_of(const script* play, int frame) {
     return WIDTH * (frame + 0.5) / play->frames;
@@ -37,8 +37,8 @@ static void draw_cuts(FILE* file, const script* play, int height) {
 static void draw_times(FILE* file, const script* play, const lap* shown, int who, int y) {
     const char* colour = curve_colours[who];
     fprintf(file, "<g transform='translate(%d %d)'>\n", CHART_LEFT, y);
-    fprintf(file, "<text y='-8' font-weight='bold' font-size='14' fill='%s'>%s: %.0f of %d frames late</text>\n", colour,
-            contenders[who].name, shown->result.missed * play->frames / 100, play->frames);
+    fprintf(file, "<text y='-8' font-weight='bold' font-size='14' fill='%s'>%s: %.0f of %d frames late</text>\n",
+            colour, contenders[who].name, shown->result.missed * play->frames / 100, play->frames);
     draw_cuts(file, play, TIME_HEIGHT);
     draw_rule(file, TIME_HEIGHT, "stroke='#e4e4e4'", 0, "");
     draw_rule(file, y_of_time(play, play->budget_ms), "stroke='#111' stroke-dasharray='4 3'", play->budget_ms, " ms");
@@ -97,7 +97,7 @@ bool draw_timeline(const char* path, const survey* known, const panel* results, 
     int panel_left = 2 * CHART_LEFT + WIDTH + 16;
     FILE* file =
         open_chart(path, panel_left + PANEL_WIDTH + GAP, quality_top + QUALITY_HEIGHT + GAP, caption, RIVALS_END);
-    if (file == NULL) {
+    if (file == nullptr) {
         return false;
     }
     draw_times(file, &known->play, ours, OURS, CHART_TOP);

@@ -14,7 +14,7 @@
 typedef struct tour {
     const script* play;
     lap* recorded;
-    contest* rival; // NULL while GORNA decides.
+    contest* rival; // Null while GORNA decides.
     const char* log_path;
 
     khora_engine* engine;
@@ -30,7 +30,7 @@ typedef struct tour {
 
 static int64_t read_clock(void* context) {
     tour* trip = context;
-    return khora_now(NULL) + atomic_load(&trip->skipped);
+    return khora_now(nullptr) + atomic_load(&trip->skipped);
 }
 
 // The wait for the next frame is no part of any measurement.
@@ -84,15 +84,15 @@ static void record_frame(tour* trip, int number, const khora_frame_record* frame
     kept->ms = frame->ms;
     kept->total[CPU] = frame->cpu_ms;
     kept->total[GPU] = frame->gpu_ms;
-    setting ran = {0};
-    agent_moment work[MOST_AGENTS] = {0};
+    setting ran = {};
+    agent_moment work[MOST_AGENTS] = {};
     for (int a = 0; a < trip->play->agent_count; a++) {
         kept->agents[a] = record_agent(trip, a, frame);
         ran.strategy[a] = (uint8_t)kept->agents[a].strategy;
         work[a].idle = kept->agents[a].idle;
     }
     kept->quality = score_frame(&trip->sheet, trip->play, ran, work, frame->ms > frame->target_ms);
-    if (trip->rival != NULL) {
+    if (trip->rival != nullptr) {
         tell_rival(trip, number);
     }
 }
@@ -101,7 +101,7 @@ static void record_frame(tour* trip, int number, const khora_frame_record* frame
 static void receive(void* state, const khora_record* record) {
     tour* trip = state;
     int number = (int)record->frame - 1;
-    if (number < 0 || trip->recorded == NULL) {
+    if (number < 0 || trip->recorded == nullptr) {
         return;
     }
     if (record->type == KHORA_RECORD_FRAME) {
@@ -116,9 +116,9 @@ static void receive(void* state, const khora_record* record) {
 
 static khora_result observe(void* state, khora_runtime* runtime, khora_error* error) {
     tour* trip = state;
-    if (trip->log_path != NULL) {
+    if (trip->log_path != nullptr) {
         trip->log = khora_log_writer_open(runtime, trip->log_path, error);
-        bench_require(trip->log != NULL, error->message);
+        bench_require(trip->log != nullptr, error->message);
     }
     return khora_add_observer(runtime, (khora_observer){receive, trip}, error);
 }
@@ -129,7 +129,7 @@ static void open_engine(tour* trip, const venue* place) {
         .height = place->height,
         .headless = true,
         .runtime = {.target_fps = place->fps,
-                    .gorna.adaptation = trip->rival != NULL ? KHORA_ADAPT_MANUAL : KHORA_ADAPT_LEARNING,
+                    .gorna.adaptation = trip->rival != nullptr ? KHORA_ADAPT_MANUAL : KHORA_ADAPT_LEARNING,
                     .clock = {read_clock, skip_to, trip}},
         .before_agents = observe,
         .state = trip,
@@ -137,8 +137,8 @@ static void open_engine(tour* trip, const venue* place) {
     khora_demo_describe_engine(&desc);
     khora_error error;
     trip->engine = khora_engine_create(&desc, &error);
-    trip->demo = trip->engine != NULL ? khora_demo_create(trip->engine, &error) : NULL;
-    bench_require(trip->demo != NULL, error.message);
+    trip->demo = trip->engine != nullptr ? khora_demo_create(trip->engine, &error) : nullptr;
+    bench_require(trip->demo != nullptr, error.message);
     trip->runtime = khora_engine_runtime(trip->engine);
 }
 
@@ -261,7 +261,7 @@ static void complete_venue(venue* place, const tour* trip) {
 }
 
 void inspect_engine(venue* place, script* play) {
-    tour trip = {0};
+    tour trip = {};
     open_engine(&trip, place);
     complete_venue(place, &trip);
     khora_gorna_desc settings = khora_gorna_settings(trip.runtime);
@@ -277,7 +277,7 @@ void inspect_engine(venue* place, script* play) {
     for (int frame = 0; frame < 3; frame++) {
         khora_error error;
         bench_require(khora_engine_advance(trip.engine, 0.05, &error) == KHORA_OK, error.message);
-        khora_export_costs(trip.runtime, NULL, 0);
+        khora_export_costs(trip.runtime, nullptr, 0);
     }
     khora_agent_report agents[MOST_AGENTS];
     int count = khora_read_agents(trip.runtime, agents, MOST_AGENTS);

@@ -35,7 +35,7 @@ typedef struct lap {
 // with the lowest estimate.
 void inspect_engine(venue* place, script* play);
 
-// GORNA, with its defaults and no cached costs. `log` may be NULL.
+// GORNA, with its defaults and no cached costs. `log` may be null.
 void drive_gorna(const venue* place, const script* play, const char* log, lap* recorded);
 
 // Another controller, which pins every agent before each frame.

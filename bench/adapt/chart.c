@@ -2,12 +2,12 @@
 
 #include <math.h>
 
-#define COLUMNS 3
-#define GAP 62
-#define QUALITY_BELOW 0.08 // The range shown, around ours.
-#define QUALITY_ABOVE 0.04
-#define DECADES 3
-#define FEW_POINTS 4 // Up to so many, each is marked.
+constexpr int COLUMNS = 3;
+constexpr int GAP = 62;
+constexpr double QUALITY_BELOW = 0.08; // The range shown, around ours.
+constexpr double QUALITY_ABOVE = 0.04;
+constexpr int DECADES = 3;
+constexpr int FEW_POINTS = 4; // Up to so many, each is marked.
 
 const char* const curve_colours[CURVES] = {"#d1335b", "#2a7fb8", "#3a9d5d", "#e08a1e", "#8559b5", "#8a8a8a", "#111"};
 
@@ -63,8 +63,8 @@ void draw_panel(FILE* file, const panel* shown, int x, int y) {
 
 FILE* open_chart(const char* path, int width, int height, const char* caption, int curves) {
     FILE* file = fopen(path, "w");
-    if (file == NULL) {
-        return NULL;
+    if (file == nullptr) {
+        return nullptr;
     }
     fprintf(file,
             "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='11'>\n"
@@ -90,9 +90,9 @@ bool draw_chart(const char* path, const panel* panels, int count) {
                             "Frames missed against mean quality; lower right is better. The rivals are "
                             "re-implementations, at their best tunings.",
                             CURVES);
-    for (int i = 0; i < count && file != NULL; i++) {
+    for (int i = 0; i < count && file != nullptr; i++) {
         draw_panel(file, &panels[i], CHART_LEFT + i % COLUMNS * (PANEL_WIDTH + GAP),
                    CHART_TOP + i / COLUMNS * (PANEL_HEIGHT + GAP));
     }
-    return file != NULL && close_chart(file);
+    return file != nullptr && close_chart(file);
 }

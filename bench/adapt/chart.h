@@ -15,7 +15,7 @@ typedef struct panel {
 
 extern const char* const curve_colours[CURVES];
 
-// Starts a chart, with the names of the first `curves` under its caption. NULL on failure.
+// Starts a chart, with the names of the first `curves` under its caption. Null on failure.
 FILE* open_chart(const char* path, int width, int height, const char* caption, int curves);
 bool close_chart(FILE* file);
 

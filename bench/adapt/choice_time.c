@@ -14,23 +14,19 @@ typedef struct stopwatch {
     double microseconds;
 } stopwatch;
 
-static khora_result start(void* state, khora_engine_context* context, float* counters) {
-    (void)context;
+static khora_result start(void* state, khora_engine_context*, float* counters) {
     counters[0] = 0;
-    ((stopwatch*)state)->began = khora_now(NULL);
+    ((stopwatch*)state)->began = khora_now(nullptr);
     return KHORA_OK;
 }
 
-static khora_result stop(void* state, khora_engine_context* context) {
-    (void)context;
+static khora_result stop(void* state, khora_engine_context*) {
     stopwatch* watch = state;
-    watch->microseconds = (double)(khora_now(NULL) - watch->began) / 1000;
+    watch->microseconds = (double)(khora_now(nullptr) - watch->began) / 1000;
     return KHORA_OK;
 }
 
-static khora_result rest(void* state, khora_engine_context* context) {
-    (void)state;
-    (void)context;
+static khora_result rest(void*, khora_engine_context*) {
     return KHORA_OK;
 }
 
@@ -63,11 +59,11 @@ static void time_menu(const bench_run* run, const char* name, const int* sizes, 
         return;
     }
     khora_random random = {7};
-    named_agents* set = khora_allocate(NULL, 1, sizeof *set);
-    bench_require(set != NULL, "memory");
+    named_agents* set = khora_allocate(nullptr, 1, sizeof *set);
+    bench_require(set != nullptr, "memory");
     draw_agents(set, sizes, size_count, count, &random);
     rig machine = {.agents = set->agents, .agent_count = count, .gpu_delay = 3};
-    stopwatch watch = {0};
+    stopwatch watch = {};
     khora_agent starter = {
         .info = {.name = "stopwatch", .state = &watch, .timing.phases = KHORA_PHASE_FINALIZE, .extract = start},
         .execute = rest,
@@ -93,7 +89,7 @@ static void time_menu(const bench_run* run, const char* name, const int* sizes, 
     }
     bench_require(machine.switches > TIMED_FRAMES / CUT_EVERY, "the timed choices must switch strategies");
     // Medians of short stretches, so that the mean leaves out the times at which the process was not running.
-    double stretches[TIMED_FRAMES / CUT_EVERY] = {0};
+    double stretches[TIMED_FRAMES / CUT_EVERY] = {};
     for (int frame = 0; frame < TIMED_FRAMES; frame++) {
         stretches[frame / CUT_EVERY] += set->all[frame] / (double)CUT_EVERY;
     }
@@ -103,7 +99,7 @@ static void time_menu(const bench_run* run, const char* name, const int* sizes, 
     bench_report(run, name, "us", mean, limit, "the limit");
     bench_report(run, at_cut, "us", bench_median(set->at_cuts, KHORA_COUNT(set->at_cuts)), limit, "the limit");
     khora_runtime_destroy(machine.runtime);
-    khora_release(NULL, set);
+    khora_release(nullptr, set);
 }
 
 void time_choices(const bench_run* run) {

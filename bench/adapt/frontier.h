@@ -3,10 +3,10 @@
 
 #include "rivals.h"
 
-#define MOST_POINTS 1024
+constexpr int MOST_POINTS = 1024;
 
 // Added to the percentage of missed frames, so that two near-perfect controllers tie.
-#define COST_FLOOR 0.1
+constexpr double COST_FLOOR = 0.1;
 
 enum { OURS, PI, LADDER, HISTORY, GOVERNOR, FIXED, ORACLE, CURVES };
 enum { FIRST_RIVAL = PI, RIVALS_END = FIXED };

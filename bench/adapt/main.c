@@ -51,7 +51,7 @@ static void play_seed(arena* field, panel* results, double share, bool for_chart
         sweep(&contenders[c], play, field->ladders, KHORA_COUNT(field->ladders), share, &results->curves[c]);
     }
     if (for_chart) {
-        add_share(&results->curves[ORACLE].points[0].result, simulate(play_oracle, play, (tuning){0}), share);
+        add_share(&results->curves[ORACLE].points[0].result, simulate(play_oracle, play, (tuning){}), share);
     }
 }
 
@@ -85,19 +85,19 @@ static void report(const bench_run* run, panel* results, bool in_words) {
 
 int main(int argument_count, char** arguments) {
     bench_run run = {"adapt", argument_count, arguments};
-    uint64_t first_seed = strtoull(bench_option(&run, "--seed", "101"), NULL, 10);
-    int seeds = (int)strtol(bench_option(&run, "--seeds", "16"), NULL, 10);
-    const char* traced = bench_option(&run, "--trace", NULL);
-    const char* chart = bench_option(&run, "--chart", bench_flag(&run, "--json") ? NULL : DEFAULT_CHART);
-    arena* field = khora_allocate(NULL, 1, sizeof *field);
-    bench_require(field != NULL && seeds > 0, "--seeds must be positive");
+    uint64_t first_seed = strtoull(bench_option(&run, "--seed", "101"), nullptr, 10);
+    int seeds = (int)strtol(bench_option(&run, "--seeds", "16"), nullptr, 10);
+    const char* traced = bench_option(&run, "--trace", nullptr);
+    const char* chart = bench_option(&run, "--chart", bench_flag(&run, "--json") ? nullptr : DEFAULT_CHART);
+    arena* field = khora_allocate(nullptr, 1, sizeof *field);
+    bench_require(field != nullptr && seeds > 0, "--seeds must be positive");
     int panels = 0;
     for (int s = 0; s < KHORA_COUNT(scenarios); s++) {
         if (!bench_wants(&run, scenarios[s].name)) {
             continue;
         }
-        if (traced != NULL) {
-            write_script(&field->simulated, &scenarios[s], strtoull(traced, NULL, 10));
+        if (traced != nullptr) {
+            write_script(&field->simulated, &scenarios[s], strtoull(traced, nullptr, 10));
             play_gorna(&field->simulated.play, 0, true);
             continue;
         }
@@ -105,15 +105,15 @@ int main(int argument_count, char** arguments) {
         results->name = scenarios[s].name;
         for (int seed = 0; seed < seeds; seed++) {
             write_script(&field->simulated, &scenarios[s], first_seed + seed);
-            play_seed(field, results, 1.0 / seeds, chart != NULL);
+            play_seed(field, results, 1.0 / seeds, chart != nullptr);
         }
         report(&run, results, !bench_flag(&run, "--json"));
     }
     time_choices(&run);
-    if (chart != NULL && panels > 0) {
+    if (chart != nullptr && panels > 0) {
         bench_require(draw_chart(chart, field->panels, panels), "the chart could not be written");
         fprintf(stderr, "chart: %s\n", chart);
     }
-    khora_release(NULL, field);
+    khora_release(nullptr, field);
     return 0;
 }

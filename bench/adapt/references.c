@@ -11,7 +11,7 @@ typedef struct partial {
 
 // The most value and the least cost that the agents from each one on can add.
 static void find_limits(const script* play, const menus* all, partial* limits) {
-    limits[play->agent_count] = (partial){0};
+    limits[play->agent_count] = (partial){};
     for (int a = play->agent_count - 1; a >= 0; a--) {
         partial own = {-INFINITY, {INFINITY, INFINITY}, 0};
         for (int s = 0; s < play->agents[a].count; s++) {
@@ -30,8 +30,8 @@ setting best_setting(const script* play, const menus* all, float capacity) {
     partial limits[MOST_AGENTS + 1];
     find_limits(play, all, limits);
     partial path[MOST_AGENTS + 1] = {{.next = play->agents[0].count}};
-    setting trial = {0};
-    setting best = {0};
+    setting trial = {};
+    setting best = {};
     float best_value = -INFINITY;
     for (int a = 0; a >= 0;) {
         if (path[a].next == 0) {
@@ -66,7 +66,7 @@ static void make_menus(menus* all, const script* play, const cost_table* costs, 
             offer* item = &all->offers[a][s];
             item->value = agent->weight * agent->options[s].quality;
             for (int r = 0; r < RESOURCES; r++) {
-                item->cost[r] = costs->ms[a][s][r] * (now != NULL ? now->agents[a].scale[r] : 1);
+                item->cost[r] = costs->ms[a][s][r] * (now != nullptr ? now->agents[a].scale[r] : 1);
             }
             merge_resources(play, item->cost);
         }
@@ -74,7 +74,7 @@ static void make_menus(menus* all, const script* play, const cost_table* costs, 
 }
 
 static float load_of(const script* play, const menus* all, setting rung) {
-    float cost[RESOURCES] = {0};
+    float cost[RESOURCES] = {};
     for (int a = 0; a < play->agent_count; a++) {
         cost[CPU] += all->offers[a][rung.strategy[a]].cost[CPU];
         cost[GPU] += all->offers[a][rung.strategy[a]].cost[GPU];
@@ -94,10 +94,10 @@ static void add_rung(ladder* steps, setting rung, float load) {
 }
 
 void build_stepwise_ladder(ladder* steps, const script* play, const cost_table* costs) {
-    menus all = {0};
-    make_menus(&all, play, costs, NULL);
+    menus all = {};
+    make_menus(&all, play, costs, nullptr);
     steps->count = 0;
-    setting rung = {0};
+    setting rung = {};
     for (int raised = 0; raised >= 0;) {
         float load = load_of(play, &all, rung);
         add_rung(steps, rung, load);
@@ -119,9 +119,9 @@ void build_stepwise_ladder(ladder* steps, const script* play, const cost_table* 
 }
 
 void build_optimal_ladder(ladder* steps, const script* play, const cost_table* costs) {
-    menus all = {0};
-    make_menus(&all, play, costs, NULL);
-    float least = load_of(play, &all, (setting){0});
+    menus all = {};
+    make_menus(&all, play, costs, nullptr);
+    float least = load_of(play, &all, (setting){});
     float most = 1.01f * load_of(play, &all, best_setting(play, &all, INFINITY));
     steps->count = 0;
     for (int i = 0; i < MOST_RUNGS; i++) {
@@ -149,8 +149,7 @@ void play_fixed(contest* run, tuning tuned) {
     }
 }
 
-void play_oracle(contest* run, tuning tuned) {
-    (void)tuned;
+void play_oracle(contest* run, tuning) {
     const script* play = run->play;
     while (run->frame < play->frames) {
         const moment* now = &play->moments[run->frame];

@@ -4,15 +4,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MOST_TIMED_AGENTS 128
+constexpr int MOST_TIMED_AGENTS = 128;
 
 static void spend(rig* machine, float ms) {
     machine->time += (int64_t)(ms * 1e6f);
     machine->ms[CPU] += ms;
 }
 
-static khora_result extract(void* state, khora_engine_context* context, float* counters) {
-    (void)context;
+static khora_result extract(void* state, khora_engine_context*, float* counters) {
     const rig_agent* agent = state;
     counters[0] = agent->counter;
     for (int c = 0; c < agent->info.counter_count; c++) {
@@ -21,8 +20,7 @@ static khora_result extract(void* state, khora_engine_context* context, float* c
     return KHORA_OK;
 }
 
-static khora_result execute(void* state, khora_engine_context* context) {
-    (void)context;
+static khora_result execute(void* state, khora_engine_context*) {
     rig_agent* agent = state;
     rig* machine = agent->rig;
     int strategy = agent->budget.strategy;
@@ -42,13 +40,11 @@ static void apply_budget(void* state, const khora_budget* budget) {
     ((rig_agent*)state)->budget = *budget;
 }
 
-static void publish(void* state, const khora_engine_context* context, void* published) {
-    (void)context;
+static void publish(void* state, const khora_engine_context*, void* published) {
     *(rig_menu*)published = ((const rig_agent*)state)->menu;
 }
 
-static void negotiate(const void* published, const khora_request* request, khora_response* response) {
-    (void)request;
+static void negotiate(const void* published, const khora_request*, khora_response* response) {
     const rig_menu* menu = published;
     response->option_count = menu->count;
     memcpy(response->options, menu->options, sizeof *menu->options * menu->count);
@@ -64,7 +60,7 @@ bool rig_create_runtime(rig* machine, khora_runtime_desc desc, khora_error* erro
     desc.clock = khora_manual_clock(&machine->time);
     desc.no_threads = true;
     machine->runtime = khora_runtime_create(&desc, error);
-    return machine->runtime != NULL;
+    return machine->runtime != nullptr;
 }
 
 bool rig_add_agents(rig* machine, khora_error* error) {
@@ -86,9 +82,9 @@ bool rig_add_agents(rig* machine, khora_error* error) {
             hooks.info.counters = counters;
             hooks.info.counter_count = 1;
         }
-        hooks.info.extract = hooks.info.counter_count > 0 ? extract : NULL;
+        hooks.info.extract = hooks.info.counter_count > 0 ? extract : nullptr;
         agent->id = khora_add_agent(machine->runtime, &hooks, error);
-        if (khora_agent_name(machine->runtime, agent->id) == NULL) {
+        if (khora_agent_name(machine->runtime, agent->id) == nullptr) {
             return false;
         }
     }
@@ -136,7 +132,7 @@ void rig_frame(rig* machine) {
     machine->ms[GPU] = machine->host_gpu_ms;
     khora_runtime_begin_frame(machine->runtime);
     spend(machine, machine->host_ms);
-    khora_runtime_run(machine->runtime, NULL);
+    khora_runtime_run(machine->runtime, nullptr);
     machine->gpu_totals[slot] = machine->ms[GPU];
     if (machine->refresh_ms > 0) {
         present(machine, began);

@@ -4,8 +4,8 @@
 
 #include <khora/core.h>
 
-#define RIG_MAX_STRATEGIES 40
-#define RIG_GPU_QUEUE 8
+constexpr int RIG_MAX_STRATEGIES = 40;
+constexpr int RIG_GPU_QUEUE = 8;
 
 enum { CPU, GPU, RESOURCES };
 

@@ -26,7 +26,7 @@ static void run_scripted_frame(contest* run, setting chosen) {
 }
 
 score simulate(controller* rival, const script* play, tuning tuned) {
-    scoresheet sheet = {0};
+    scoresheet sheet = {};
     rival(&(contest){play, run_scripted_frame, &sheet, .newest = {-1, -1}}, tuned);
     return sheet.sum;
 }
@@ -73,8 +73,8 @@ static void slide(float* sorted, float leaving, float entering) {
 
 // After Filament's dynamic resolution.
 void play_pi(contest* run, tuning tuned) {
-    float window[MEDIAN_OF] = {0};
-    float sorted[MEDIAN_OF] = {0};
+    float window[MEDIAN_OF] = {};
+    float sorted[MEDIAN_OF] = {};
     float load = start_load(tuned);
     float sum = 0;
     while (run->frame < run->play->frames) {
@@ -98,7 +98,7 @@ void play_ladder(contest* run, tuning tuned) {
     float limit = run->play->budget_ms * (1 - tuned.margin);
     float step = 1 + 0.15f * tuned.gain;
     float load = start_load(tuned);
-    float times[3] = {0};
+    float times[3] = {};
     for (int since_change = 0; run->frame < run->play->frames; since_change++) {
         memmove(&times[1], &times[0], 2 * sizeof *times);
         times[0] = newest_time(run);
@@ -208,7 +208,7 @@ static void hold_round(governor* state, const contest* run, tuning tuned) {
     }
     float capacity = state->multiplier * limit / 0.9f - within(state->jitter, 0, 0.2f * run->play->budget_ms);
     state->chosen = best_setting(run->play, &all, capacity);
-    float total[RESOURCES] = {0};
+    float total[RESOURCES] = {};
     for (int a = 0; a < run->play->agent_count; a++) {
         total[CPU] += all.offers[a][state->chosen.strategy[a]].cost[CPU];
         total[GPU] += all.offers[a][state->chosen.strategy[a]].cost[GPU];

@@ -3,8 +3,8 @@
 
 #include "script.h"
 
-#define MOST_RUNGS 512
-#define KEPT_FRAMES 32
+constexpr int MOST_RUNGS = 512;
+constexpr int KEPT_FRAMES = 32;
 
 // Settings from the cheapest to the best, for a controller with one knob.
 typedef struct ladder {

@@ -5,14 +5,14 @@
 
 enum { FRAMES = MOST_FRAMES, AGENTS = 5, FEWEST_LEVELS = 3, MOST_LEVELS = 8, GPU_DELAY = 3 };
 
-#define BUDGET_MS (1000.0f / 60)
-#define SWITCH_MS 0.2f
-#define FULL_COST 1.1f // Budgets, at load 1, on the dearer resource.
-#define FLOOR_COST 0.2f
-#define COST_NOISE 0.04f
-#define COUNTER_ERROR 0.05f
-#define QUOTE_ERROR 3.0f
-#define HITCH_MS 50.0f
+constexpr float BUDGET_MS = 1000.0f / 60;
+constexpr float SWITCH_MS = 0.2f;
+constexpr float FULL_COST = 1.1f; // Budgets, at load 1, on the dearer resource.
+constexpr float FLOOR_COST = 0.2f;
+constexpr float COST_NOISE = 0.04f;
+constexpr float COUNTER_ERROR = 0.05f;
+constexpr float QUOTE_ERROR = 3.0f;
+constexpr float HITCH_MS = 50.0f;
 
 // Costs climb in uneven steps from the floor to the top, and quality by diminishing returns.
 static void draw_ladder(subsystem* agent, float (*cost)[RESOURCES], const float* floor, const float* top,

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define FIXED_RATE 60
+constexpr int FIXED_RATE = 60;
 
 float score_frame(scoresheet* sheet, const script* play, setting chosen, const agent_moment* agents, bool late) {
     float lost = 0;
@@ -49,8 +49,7 @@ frame_cost play_frame(const script* play, setting chosen, scoresheet* sheet) {
     return cost;
 }
 
-static void trace(void* state, const khora_record* record) {
-    (void)state;
+static void trace(void*, const khora_record* record) {
     unsigned long long number = record->frame;
     const khora_frame_record* frame = &record->as.frame;
     if (record->type == KHORA_RECORD_DECISION) {
@@ -68,7 +67,7 @@ static void trace(void* state, const khora_record* record) {
 }
 
 static void describe_agent(const subsystem* truth, rig_agent* agent) {
-    static const char* const counters[KHORA_MAX_COUNTERS] = {"load", "load 2", "load 3", "load 4",
+    static const char* const counters[KHORA_MAX_COUNTERS] = {"load",   "load 2", "load 3", "load 4",
                                                              "load 5", "load 6", "load 7", "load 8"};
     agent->info = (khora_agent_info){
         .name = truth->name,
@@ -97,14 +96,14 @@ static void set_stage(rig* machine, const script* play, int frame) {
     machine->host_ms = now->outside_ms[CPU];
     machine->host_gpu_ms = now->outside_ms[GPU];
     // Every frame has as many steps, however late the one before it was.
-    khora_set_next_delta(machine->runtime, steps * (1.0 / FIXED_RATE + 1e-9), NULL);
+    khora_set_next_delta(machine->runtime, steps * (1.0 / FIXED_RATE + 1e-9), nullptr);
     if (now->cut) {
         khora_announce_cut(machine->runtime);
     }
 }
 
 score play_gorna(const script* play, float tolerated_misses, bool traced) {
-    rig_agent agents[MOST_AGENTS] = {0};
+    rig_agent agents[MOST_AGENTS] = {};
     for (int a = 0; a < play->agent_count; a++) {
         describe_agent(&play->agents[a], &agents[a]);
     }
@@ -119,13 +118,13 @@ score play_gorna(const script* play, float tolerated_misses, bool traced) {
     };
     khora_error error;
     bench_require(rig_start(&machine, desc, &error), error.message);
-    bench_require(!traced || khora_add_observer(machine.runtime, (khora_observer){trace, NULL}, &error) == KHORA_OK,
+    bench_require(!traced || khora_add_observer(machine.runtime, (khora_observer){trace, nullptr}, &error) == KHORA_OK,
                   error.message);
-    scoresheet sheet = {0};
+    scoresheet sheet = {};
     for (int frame = 0; frame < play->frames; frame++) {
         set_stage(&machine, play, frame);
         rig_frame(&machine);
-        setting chosen = {0};
+        setting chosen = {};
         for (int a = 0; a < play->agent_count; a++) {
             chosen.strategy[a] = (uint8_t)agents[a].ran;
         }

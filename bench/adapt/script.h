@@ -3,8 +3,8 @@
 
 #include "rig.h"
 
-#define MOST_FRAMES (300 * 60)
-#define MOST_AGENTS 8
+constexpr int MOST_FRAMES = 300 * 60;
+constexpr int MOST_AGENTS = 8;
 #define MOST_STRATEGIES RIG_MAX_STRATEGIES
 
 // Its strategies are in order of quality, the lowest first.

@@ -30,8 +30,8 @@ static void check(khora_result result, const khora_error* error) {
 
 // A square of Foxes, 1.5 m apart, each at its own point in one of the three clips.
 static void add_foxes(const crowd* c, const settings* wanted, bool with_every_bone) {
-    khora_error error = {0};
-    khora_spawn_desc spawn = {.model = khora_model_load(c->assets, wanted->path, NULL, &error)};
+    khora_error error = {};
+    khora_spawn_desc spawn = {.model = khora_model_load(c->assets, wanted->path, nullptr, &error)};
     check(error.code, &error);
     const khora_model* model = khora_model_get(c->assets, spawn.model);
     int side = (int)ceil(sqrt(wanted->foxes));
@@ -63,8 +63,8 @@ static khora_result stand_in_for_the_engine(void* state, khora_engine_context* c
     khora_transform eye = viewpoint(state);
     khora_view view = {
         .eye = eye.position,
-        .rotation = khora_mat4_compose((khora_vec3){0}, khora_quat_inverse(eye.rotation), eye.scale),
-        .projection = khora_camera_projection((khora_camera){0}, 16.0f / 9),
+        .rotation = khora_mat4_compose((khora_vec3){}, khora_quat_inverse(eye.rotation), eye.scale),
+        .projection = khora_camera_projection((khora_camera){}, 16.0f / 9),
     };
     khora_update_transforms(context->world, context->pool);
     khora_scene_put(context->bus, &(khora_scene){.view = view});
@@ -72,8 +72,8 @@ static khora_result stand_in_for_the_engine(void* state, khora_engine_context* c
 }
 
 static crowd make_bare_crowd(settings* wanted, const char* strategy, bool with_every_bone) {
-    khora_error error = {0};
-    crowd c = {.world = khora_world_create(NULL, &error), .assets = khora_assets_create(NULL, &error)};
+    khora_error error = {};
+    crowd c = {.world = khora_world_create(nullptr, &error), .assets = khora_assets_create(nullptr, &error)};
     c.runtime = khora_runtime_create(&(khora_runtime_desc){.world = c.world}, &error);
     check(error.code, &error);
     c.animation = khora_add_animation_agent(c.runtime, c.assets, &error);
@@ -86,13 +86,13 @@ static crowd make_bare_crowd(settings* wanted, const char* strategy, bool with_e
 }
 
 static double time_bare_frame(const crowd* c) {
-    khora_error error = {0};
-    khora_set_next_delta(c->runtime, 1.0 / 60, NULL);
-    int64_t start = khora_now(NULL);
+    khora_error error = {};
+    khora_set_next_delta(c->runtime, 1.0 / 60, nullptr);
+    int64_t start = khora_now(nullptr);
     khora_runtime_begin_frame(c->runtime);
     check(khora_runtime_run(c->runtime, &error), &error);
     khora_runtime_end_frame(c->runtime);
-    return (double)(khora_now(NULL) - start) * 1e-6;
+    return (double)(khora_now(nullptr) - start) * 1e-6;
 }
 
 static void require_same_poses(const crowd* ours, const crowd* peer) {
@@ -118,7 +118,7 @@ static void compare_posing(const bench_run* run, const char* name, settings* wan
         times[0][frame] = time_bare_frame(&crowds[0]);
         times[1][frame] = time_bare_frame(&crowds[1]);
     }
-    khora_pin(crowds[0].runtime, "animation", exact, NULL);
+    khora_pin(crowds[0].runtime, "animation", exact, nullptr);
     time_bare_frame(&crowds[0]);
     time_bare_frame(&crowds[1]);
     require_same_poses(&crowds[0], &crowds[1]);
@@ -135,36 +135,36 @@ static void compare_posing(const bench_run* run, const char* name, settings* wan
 static void time_whole_frames(const bench_run* run, const settings* wanted) {
     khora_engine_desc desc = {
         .headless = true, .runtime.gorna.quality = KHORA_QUALITY_MAX, .render.fixed_strategy = true};
-    char* rest = NULL;
+    char* rest = nullptr;
     desc.width = (int)strtol(bench_option(run, "--size", "1920x1080"), &rest, 10);
-    desc.height = *rest == 'x' ? (int)strtol(rest + 1, NULL, 10) : 0;
-    khora_error error = {0};
+    desc.height = *rest == 'x' ? (int)strtol(rest + 1, nullptr, 10) : 0;
+    khora_error error = {};
     khora_engine* engine = khora_engine_create(&desc, &error);
-    bench_require(engine != NULL, error.message);
-    crowd c = {khora_engine_world(engine), khora_engine_assets(engine), NULL, khora_engine_animation(engine)};
+    bench_require(engine != nullptr, error.message);
+    crowd c = {khora_engine_world(engine), khora_engine_assets(engine), nullptr, khora_engine_animation(engine)};
     add_foxes(&c, wanted, false);
     khora_transform eye = viewpoint(wanted);
-    khora_transform_set(c.world, khora_add_camera(engine, eye.position, (khora_vec3){0}), &eye);
+    khora_transform_set(c.world, khora_add_camera(engine, eye.position, (khora_vec3){}), &eye);
     khora_add_light(engine, &(khora_light){KHORA_LIGHT_DIRECTIONAL, .intensity = 3}, (khora_vec3){2, 3, 1});
     khora_material grass = {.color = {0.12f, 0.2f, 0.07f}, .roughness = 1};
-    khora_add_shape(engine, &(khora_shape){KHORA_SHAPE_PLANE, .size = {400, 1, 400}}, &grass, (khora_vec3){0});
+    khora_add_shape(engine, &(khora_shape){KHORA_SHAPE_PLANE, .size = {400, 1, 400}}, &grass, (khora_vec3){});
 
     // A software GPU would take minutes over them all.
     int frames = khora_gpu_get_info(khora_engine_gpu(engine))->kind == KHORA_GPU_SOFTWARE ? 5 : wanted->frames;
     double times[MOST_FRAMES];
     for (int frame = -WARM_UP_FRAMES; frame < frames; frame++) {
-        int64_t start = khora_now(NULL);
+        int64_t start = khora_now(nullptr);
         check(khora_engine_advance(engine, 1.0 / 60, &error), &error);
         khora_gpu_wait(khora_engine_gpu(engine));
-        times[frame < 0 ? 0 : frame] = (double)(khora_now(NULL) - start) * 1e-6;
+        times[frame < 0 ? 0 : frame] = (double)(khora_now(nullptr) - start) * 1e-6;
     }
     const khora_runtime* runtime = khora_engine_runtime(engine);
     bench_require(khora_agent_outcome(runtime, khora_find_agent(runtime, "render")) == KHORA_OUTCOME_COMPLETED,
                   "it was drawn");
     bench_report(run, "frame", "ms", bench_median(times, frames), 1000.0 / 60, "60 frames a second");
     bench_report(run, "frame-worst", "ms", times[frames - 1], 1000.0 / 60, "60 frames a second");
-    const char* screenshot = bench_option(run, "--screenshot", NULL);
-    if (screenshot != NULL) {
+    const char* screenshot = bench_option(run, "--screenshot", nullptr);
+    if (screenshot != nullptr) {
         check(khora_engine_screenshot(engine, screenshot, &error), &error);
     }
     khora_engine_destroy(engine);
@@ -173,8 +173,8 @@ static void time_whole_frames(const bench_run* run, const settings* wanted) {
 int main(int argument_count, char** arguments) {
     bench_run run = {"animation", argument_count, arguments};
     settings wanted = {
-        .foxes = (int)strtol(bench_option(&run, "--foxes", "1000"), NULL, 10),
-        .frames = (int)strtol(bench_option(&run, "--frames", "120"), NULL, 10),
+        .foxes = (int)strtol(bench_option(&run, "--foxes", "1000"), nullptr, 10),
+        .frames = (int)strtol(bench_option(&run, "--frames", "120"), nullptr, 10),
     };
     bench_require(wanted.foxes > 0 && wanted.frames > 0 && wanted.frames <= MOST_FRAMES,
                   "--foxes is positive, and --frames from 1 to 2000");

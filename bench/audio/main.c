@@ -13,16 +13,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define RATE 48000
-#define BLOCK 256
-#define SOUNDS 32
-#define MOST_VOICES 1024
-#define ROUNDS 31
-#define ROUND_BLOCKS 20
-#define CHECK_BLOCKS 30
+constexpr int RATE = 48000;
+constexpr int BLOCK = 256;
+constexpr int SOUNDS = 32;
+constexpr int MOST_VOICES = 1024;
+constexpr int ROUNDS = 31;
+constexpr int ROUND_BLOCKS = 20;
+constexpr int CHECK_BLOCKS = 30;
 
-#define TURN 6.283185307179586
-#define AMPLITUDE 0.02
+constexpr double TURN = 6.283185307179586;
+constexpr double AMPLITUDE = 0.02;
 
 typedef struct workload {
     const char* name;
@@ -86,9 +86,9 @@ static ALint find_resampler(const char* name) {
 }
 
 static void open_both(contest* game) {
-    game->assets = khora_assets_create(NULL, NULL);
-    game->audio = khora_audio_create(&(khora_audio_desc){game->assets, .output = KHORA_AUDIO_MANUAL}, NULL);
-    bench_require(game->audio != NULL, "cannot create audio");
+    game->assets = khora_assets_create(nullptr, nullptr);
+    game->audio = khora_audio_create(&(khora_audio_desc){game->assets, .output = KHORA_AUDIO_MANUAL}, nullptr);
+    bench_require(game->audio != nullptr, "cannot create audio");
     khora_resampler resampler = game->work.linear ? KHORA_RESAMPLE_LINEAR : KHORA_RESAMPLE_CUBIC;
     khora_set_audio_quality(game->audio, (khora_audio_quality){.resampler = resampler});
 
@@ -100,15 +100,15 @@ static void open_both(contest* game) {
                                     {ALC_OUTPUT_MODE_SOFT, ALC_STEREO_BASIC_SOFT},
                                     {ALC_OUTPUT_LIMITER_SOFT, ALC_TRUE},
                                     {0, 0}};
-    game->device = alcLoopbackOpenDeviceSOFT(NULL);
+    game->device = alcLoopbackOpenDeviceSOFT(nullptr);
     game->context = alcCreateContext(game->device, (const ALCint*)attributes);
-    bench_require(game->context != NULL && alcMakeContextCurrent(game->context), "cannot open the loopback device");
+    bench_require(game->context != nullptr && alcMakeContextCurrent(game->context), "cannot open the loopback device");
 }
 
 static void start_both(contest* game) {
     int rate = game->work.sample_rate;
     float* tone = calloc((size_t)rate, sizeof *tone);
-    bench_require(tone != NULL, "out of memory");
+    bench_require(tone != nullptr, "out of memory");
     khora_asset sounds[SOUNDS];
     alGenBuffers(SOUNDS, game->buffers);
     for (int sound = 0; sound < SOUNDS; sound++) {
@@ -116,7 +116,7 @@ static void start_both(contest* game) {
             tone[i] = (float)(AMPLITUDE * sin(TURN * hertz_of(sound) * i / rate + sound * sound));
         }
         sounds[sound] =
-            khora_sound_create(game->assets, &(khora_sound){"", rate, .frames = rate, .samples = tone}, NULL);
+            khora_sound_create(game->assets, &(khora_sound){"", rate, .frames = rate, .samples = tone}, nullptr);
         alBufferData(game->buffers[sound], AL_FORMAT_MONO_FLOAT32, tone, rate * (int)sizeof *tone, rate);
     }
     free(tone);
@@ -124,7 +124,7 @@ static void start_both(contest* game) {
     alGenSources(game->work.voices, game->sources);
     for (int i = 0; i < game->work.voices; i++) {
         khora_audio_source source = {sounds[i % SOUNDS], .loop = true, .start = (float)start_of(i)};
-        game->voices[i] = khora_voice_start(game->audio, &source, &game->poses[0][i], NULL);
+        game->voices[i] = khora_voice_start(game->audio, &source, &game->poses[0][i], nullptr);
         alSourcei(game->sources[i], AL_BUFFER, (ALint)game->buffers[i % SOUNDS]);
         khora_vec3 position = game->poses[0][i].position;
         alSource3f(game->sources[i], AL_POSITION, position.x, position.y, position.z);
@@ -139,7 +139,7 @@ static void start_both(contest* game) {
 static void close_both(contest* game) {
     alDeleteSources(game->work.voices, game->sources);
     alDeleteBuffers(SOUNDS, game->buffers);
-    alcMakeContextCurrent(NULL);
+    alcMakeContextCurrent(nullptr);
     alcDestroyContext(game->context);
     alcCloseDevice(game->device);
     khora_audio_destroy(game->audio);
@@ -150,7 +150,7 @@ static void our_block(contest* game, const khora_audio_pose* poses, float* sampl
     for (int i = 0; i < game->work.voices && !game->work.still; i++) {
         khora_voice_move(game->audio, game->voices[i], &poses[i]);
     }
-    khora_audio_commit(game->audio, (double)BLOCK / RATE, NULL);
+    khora_audio_commit(game->audio, (double)BLOCK / RATE, nullptr);
     khora_audio_mix(game->audio, samples, BLOCK);
 }
 
@@ -168,7 +168,7 @@ static void peer_block(contest* game, const khora_audio_pose* poses, float* samp
 
 // The amplitude of one frequency in the sum of both ears.
 static double level_of(const contest* game, double hertz) {
-    double sums[2] = {0};
+    double sums[2] = {};
     for (int i = 0; i < CHECK_BLOCKS * BLOCK; i++) {
         const float* frame = &game->samples[i / BLOCK][(size_t)(i % BLOCK) * 2];
         sums[0] += (frame[0] + frame[1]) * cos(TURN * hertz * i / RATE);
@@ -198,16 +198,16 @@ static double time_round(contest* game, block_function* mix) {
     mix(game, game->poses[ROUND_BLOCKS - 1], game->samples[0]);
     double times[ROUND_BLOCKS];
     for (int block = 0; block < ROUND_BLOCKS; block++) {
-        int64_t began = khora_now(NULL);
+        int64_t began = khora_now(nullptr);
         mix(game, game->poses[block], game->samples[0]);
-        times[block] = (double)(khora_now(NULL) - began) / game->work.voices / BLOCK;
+        times[block] = (double)(khora_now(nullptr) - began) / game->work.voices / BLOCK;
     }
     return bench_median(times, ROUND_BLOCKS);
 }
 
 static void run_case(const bench_run* run, workload work) {
     contest* game = calloc(1, sizeof *game);
-    bench_require(game != NULL, "out of memory");
+    bench_require(game != nullptr, "out of memory");
     game->work = work;
     plan_moves(game);
     open_both(game);

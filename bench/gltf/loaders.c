@@ -16,7 +16,7 @@
 enum { MOST_IMAGES = 64 };
 
 static double ms_since(int64_t start) {
-    return (double)(khora_now(NULL) - start) * 1e-6;
+    return (double)(khora_now(nullptr) - start) * 1e-6;
 }
 
 static void add_triangle(load_result* result, const void* positions, const uint32_t* indices) {
@@ -38,13 +38,13 @@ static void add_mesh(load_result* result, const khora_mesh* mesh) {
 }
 
 load_result load_with_khora(const char* path, khora_pool* pool) {
-    khora_error error = {0};
-    int64_t start = khora_now(NULL);
-    khora_assets* assets = khora_assets_create(NULL, &error);
-    bench_require(assets != NULL, error.message);
+    khora_error error = {};
+    int64_t start = khora_now(nullptr);
+    khora_assets* assets = khora_assets_create(nullptr, &error);
+    bench_require(assets != nullptr, error.message);
     const khora_model* model = khora_model_get(assets, khora_model_load(assets, path, pool, &error));
     load_result result = {.ms = ms_since(start)};
-    bench_require(model != NULL, error.message);
+    bench_require(model != nullptr, error.message);
 
     for (int i = 0; i < model->node_count; i++) {
         int mesh = model->nodes[i].mesh;
@@ -99,15 +99,14 @@ static void list_images(const struct aiScene* scene, const char* path, peer_imag
     }
 }
 
-static void decode_image(void* images, size_t index, size_t end) {
-    (void)end;
+static void decode_image(void* images, size_t index, size_t) {
     peer_image* image = (peer_image*)images + index;
     png_image png = {.version = PNG_IMAGE_VERSION};
     bench_require(png_image_begin_read_from_file(&png, image->path), png.message);
     png.format = PNG_FORMAT_RGBA;
     image->size = (size_t)png.width * png.height * 4;
     image->pixels = malloc(image->size);
-    bench_require(png_image_finish_read(&png, NULL, image->pixels, 0, NULL), png.message);
+    bench_require(png_image_finish_read(&png, nullptr, image->pixels, 0, nullptr), png.message);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): Assimp's tree has no other way through it.
@@ -120,10 +119,10 @@ static uint64_t count_drawn(const struct aiNode* node) {
 }
 
 load_result load_with_assimp(const char* path, khora_pool* pool) {
-    peer_images images = {0};
-    int64_t start = khora_now(NULL);
+    peer_images images = {};
+    int64_t start = khora_now(nullptr);
     const struct aiScene* scene = aiImportFile(path, 0);
-    bench_require(scene != NULL, aiGetErrorString());
+    bench_require(scene != nullptr, aiGetErrorString());
     list_images(scene, path, &images);
     khora_parallel_for(pool, images.count, 1, decode_image, images.items);
     load_result result = {.ms = ms_since(start)};

@@ -19,7 +19,7 @@ static const scene_size many_nodes = {.nodes = 50000, .meshes = 100, .grid = 8};
 static const scene_size many_vertices = {.nodes = 20, .meshes = 20, .grid = 100};
 
 // Each load starts as a program's first does, on memory that it has yet to touch, and pays for no one else's frees.
-static void return_memory(void) {
+static void return_memory() {
     malloc_trim(0);
 }
 
@@ -43,7 +43,7 @@ static pair compare(const char* path, khora_pool* our_pool, khora_pool* peer_poo
 
 static pair compare_generated(scene_size size) {
     scene_files files = write_scene(size);
-    pair result = compare(files.path, NULL, NULL);
+    pair result = compare(files.path, nullptr, nullptr);
     remove_scene(&files);
     return result;
 }
@@ -56,7 +56,7 @@ static void run_geometry(const bench_run* run) {
     bench_report(run, "geometry-vertices", "ms", vertices.ours, vertices.peer, "Assimp");
     char path[1024];
     if (bench_data_path(path, sizeof path, "gltf/MetalRoughSpheresNoTextures/glTF/MetalRoughSpheresNoTextures.gltf")) {
-        pair spheres = compare(path, NULL, NULL);
+        pair spheres = compare(path, nullptr, nullptr);
         bench_report(run, "geometry-spheres", "ms", spheres.ours, spheres.peer, "Assimp");
         bench_report(run, "geometry", "ms", spheres.ours + nodes.ours, spheres.peer + nodes.peer, "Assimp");
     }
@@ -67,9 +67,9 @@ static void run_textured(const bench_run* run) {
     if (!bench_data_path(path, sizeof path, "gltf/FlightHelmet/glTF/FlightHelmet.gltf")) {
         return;
     }
-    khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = 2}, NULL);
-    bench_require(pool != NULL, "a pool");
-    pair serial = compare(path, pool, NULL);
+    khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = 2}, nullptr);
+    bench_require(pool != nullptr, "a pool");
+    pair serial = compare(path, pool, nullptr);
     bench_report(run, "textured", "ms", serial.ours, serial.peer, "Assimp, then libpng");
     pair both = compare(path, pool, pool);
     bench_report(run, "textured-threaded-peer", "ms", both.ours, both.peer, "Assimp, then libpng on our pool");

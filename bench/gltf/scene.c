@@ -179,22 +179,22 @@ static void write_array(writer* to, const char* name, int count, void (*write_it
 static void save_picture(const char* path, khora_random* random) {
     const size_t size = (size_t)IMAGE_SIZE * IMAGE_SIZE * 4;
     uint8_t* pixels = malloc(size);
-    bench_require(pixels != NULL, "memory for a picture");
+    bench_require(pixels != nullptr, "memory for a picture");
     for (size_t i = 0; i < size; i++) {
         size_t ramp = (i / 4 % IMAGE_SIZE * (i % 4 + 1) + i / 4 / IMAGE_SIZE) / 20;
         pixels[i] = (uint8_t)(i % 4 == 3 ? 255 : ramp + (size_t)khora_random_below(random, 6));
     }
     khora_image image = {.width = IMAGE_SIZE, .height = IMAGE_SIZE, .pixels = pixels};
-    bench_require(khora_image_save(&image, path, NULL) == KHORA_OK, "the picture is saved");
+    bench_require(khora_image_save(&image, path, nullptr) == KHORA_OK, "the picture is saved");
     free(pixels);
 }
 
 static void write_document(writer* to) {
-    char* texts[2] = {0};
-    size_t lengths[2] = {0};
+    char* texts[2] = {};
+    size_t lengths[2] = {};
     to->views = open_memstream(&texts[0], &lengths[0]);
     to->accessors = open_memstream(&texts[1], &lengths[1]);
-    bench_require(to->views != NULL && to->accessors != NULL, "memory for the scene's text");
+    bench_require(to->views != nullptr && to->accessors != nullptr, "memory for the scene's text");
     fputs("{\"asset\":{\"version\":\"2.0\"},\"scene\":0,\"scenes\":[{\"nodes\":[0]}],", to->json);
     write_array(to, "meshes", to->size.meshes, write_mesh);
     write_array(to, "materials", to->size.materials, write_material);
@@ -213,7 +213,7 @@ static void write_document(writer* to) {
 
 scene_files write_scene(scene_size size) {
     scene_files files = {.folder = P_tmpdir "/khora-gltf-XXXXXX"};
-    bench_require(mkdtemp(files.folder) != NULL, "a temporary folder");
+    bench_require(mkdtemp(files.folder) != nullptr, "a temporary folder");
     size.children = size.children > 0 ? size.children : 8;
     writer to = {.size = size, .random = {1}};
     if (size.images > 0) {
@@ -224,7 +224,7 @@ scene_files write_scene(scene_size size) {
     to.buffer = fopen(files.path, "wb");
     snprintf(files.path, sizeof files.path, "%s/scene.gltf", files.folder);
     to.json = fopen(files.path, "w");
-    bench_require(to.json != NULL && to.buffer != NULL, "the scene's files open");
+    bench_require(to.json != nullptr && to.buffer != nullptr, "the scene's files open");
     write_document(&to);
     bench_require(fclose(to.json) == 0 && fclose(to.buffer) == 0, "the scene is written");
     return files;
@@ -232,8 +232,8 @@ scene_files write_scene(scene_size size) {
 
 void remove_scene(const scene_files* files) {
     DIR* folder = opendir(files->folder);
-    bench_require(folder != NULL, "the scene's folder opens");
-    for (const struct dirent* entry = NULL; (entry = readdir(folder)) != NULL;) {
+    bench_require(folder != nullptr, "the scene's folder opens");
+    for (const struct dirent* entry = nullptr; (entry = readdir(folder)) != nullptr;) {
         unlinkat(dirfd(folder), entry->d_name, 0);
     }
     closedir(folder);

@@ -1,8 +1,6 @@
 // Generated glTF scenes, in a temporary folder.
 #pragma once
 
-#include <stdbool.h>
-
 typedef struct scene_size {
     int nodes;
     int meshes;

@@ -13,7 +13,7 @@ typedef struct stage {
 } stage;
 
 static double milliseconds_since(int64_t start) {
-    return (double)(khora_now(NULL) - start) * 1e-6;
+    return (double)(khora_now(nullptr) - start) * 1e-6;
 }
 
 // Towers of four that lean a little, and land in the first steps.
@@ -27,18 +27,19 @@ static void lay_out(khora_vec3* positions) {
 }
 
 static stage open_stage(const char* strategy) {
-    stage made = {.world = khora_world_create(NULL, NULL)};
-    made.runtime = khora_runtime_create(&(khora_runtime_desc){.threads = BENCH_THREADS, .world = made.world}, NULL);
-    made.physics = khora_add_physics_agent(made.runtime, NULL, NULL);
-    bench_require(made.physics != NULL && khora_pin(made.runtime, "physics", strategy, NULL) == KHORA_OK, "physics");
+    stage made = {.world = khora_world_create(nullptr, nullptr)};
+    made.runtime = khora_runtime_create(&(khora_runtime_desc){.threads = BENCH_THREADS, .world = made.world}, nullptr);
+    made.physics = khora_add_physics_agent(made.runtime, nullptr, nullptr);
+    bench_require(made.physics != nullptr && khora_pin(made.runtime, "physics", strategy, nullptr) == KHORA_OK,
+                  "physics");
     KHORA_ENTITY(made.world,
                  khora_collider_value(&(khora_collider){.size = {FLOOR_SIZE, 1, FLOOR_SIZE}, .offset.y = -0.5f}));
-    khora_physics_sync(made.physics, NULL);
+    khora_physics_sync(made.physics, nullptr);
     return made;
 }
 
 static void close_stage(const stage* done) {
-    bench_require(khora_physics_sync(done->physics, NULL) == KHORA_OK, "no problems");
+    bench_require(khora_physics_sync(done->physics, nullptr) == KHORA_OK, "no problems");
     khora_runtime_destroy(done->runtime);
     khora_world_destroy(done->world);
 }
@@ -49,14 +50,14 @@ static void add_boxes(const stage* to, const khora_vec3* positions, khora_body_k
                      khora_collider_value(&(khora_collider){.size = {1, 1, 1}}),
                      khora_body_value(&(khora_body){kind, .never_sleeps = true}));
     }
-    khora_physics_sync(to->physics, NULL);
+    khora_physics_sync(to->physics, nullptr);
 }
 
 // A whole frame: the step, the poses written to the world, and interpolated world transforms.
 static void step(const stage* ours) {
-    khora_set_next_delta(ours->runtime, 1.0 / 60, NULL);
+    khora_set_next_delta(ours->runtime, 1.0 / 60, nullptr);
     khora_runtime_begin_frame(ours->runtime);
-    khora_runtime_run(ours->runtime, NULL);
+    khora_runtime_run(ours->runtime, nullptr);
     khora_runtime_end_frame(ours->runtime);
 }
 
@@ -82,12 +83,12 @@ static void race_steps(const bench_run* run, const char* name, const khora_vec3*
     bare_add_boxes(bare, positions, BOXES);
     double times[2][BLOCKS];
     for (int block = 0; block < BLOCKS; block++) {
-        int64_t start = khora_now(NULL);
+        int64_t start = khora_now(nullptr);
         for (int i = 0; i < BLOCK; i++) {
             step(&ours);
         }
         times[0][block] = milliseconds_since(start) / (double)BLOCK;
-        start = khora_now(NULL);
+        start = khora_now(nullptr);
         for (int i = 0; i < BLOCK; i++) {
             bare_step(bare);
         }
@@ -105,12 +106,12 @@ static void race_steps(const bench_run* run, const char* name, const khora_vec3*
 static void race_spawning(const bench_run* run, const khora_vec3* positions) {
     double times[2][SPAWNS];
     for (int round = 0; round < SPAWNS; round++) {
-        stage ours = open_stage(NULL);
+        stage ours = open_stage(nullptr);
         bare_jolt* bare = bare_create();
-        int64_t start = khora_now(NULL);
+        int64_t start = khora_now(nullptr);
         add_boxes(&ours, positions, KHORA_BODY_DYNAMIC);
         times[0][round] = milliseconds_since(start);
-        start = khora_now(NULL);
+        start = khora_now(nullptr);
         bare_add_boxes(bare, positions, BOXES);
         times[1][round] = milliseconds_since(start);
         bench_require(khora_count_physics(ours.physics).bodies == BOXES + 1 && bare_awake(bare) == BOXES, "all made");
@@ -123,13 +124,13 @@ static void race_spawning(const bench_run* run, const khora_vec3* positions) {
 // Returns the time, and adds up what was found.
 static double cast_rays(const stage* ours, const bare_jolt* bare, uint64_t seed, double* sum) {
     khora_random random = {seed};
-    int64_t start = khora_now(NULL);
+    int64_t start = khora_now(nullptr);
     for (int i = 0; i < RAYS; i++) {
         khora_vec3 from = {khora_random_between(&random, 0, 64), 10, khora_random_between(&random, 0, 64)};
         khora_vec3 to = {khora_random_between(&random, 0, 64), -1, khora_random_between(&random, 0, 64)};
-        khora_hit hit = {0};
-        if (ours != NULL) {
-            hit = khora_cast_ray(ours->physics, from, to, NULL);
+        khora_hit hit = {};
+        if (ours != nullptr) {
+            hit = khora_cast_ray(ours->physics, from, to, nullptr);
         } else {
             hit.distance = bare_cast_ray(bare, from, to, &hit.normal);
         }
@@ -139,15 +140,15 @@ static double cast_rays(const stage* ours, const bare_jolt* bare, uint64_t seed,
 }
 
 static void race_rays(const bench_run* run, const khora_vec3* positions) {
-    stage ours = open_stage(NULL);
+    stage ours = open_stage(nullptr);
     bare_jolt* bare = bare_create();
     add_boxes(&ours, positions, KHORA_BODY_DYNAMIC);
     bare_add_boxes(bare, positions, BOXES);
     double times[2][RAY_ROUNDS];
-    double sums[2] = {0};
+    double sums[2] = {};
     for (int round = 0; round < RAY_ROUNDS; round++) {
-        times[0][round] = cast_rays(&ours, NULL, round, &sums[0]);
-        times[1][round] = cast_rays(NULL, bare, round, &sums[1]);
+        times[0][round] = cast_rays(&ours, nullptr, round, &sums[0]);
+        times[1][round] = cast_rays(nullptr, bare, round, &sums[1]);
     }
     bench_require(fabs(sums[0] / sums[1] - 1) < 1e-4, "the same hits");
     bench_report(run, "rays-10000", "ms", bench_median(times[0], RAY_ROUNDS), bench_median(times[1], RAY_ROUNDS),
@@ -160,7 +161,7 @@ int main(int count, char** arguments) {
     bench_run run = {"physics", count, arguments};
     static khora_vec3 positions[BOXES];
     lay_out(positions);
-    race_steps(&run, "step-4000", positions, KHORA_BODY_DYNAMIC, NULL, 0.005);
+    race_steps(&run, "step-4000", positions, KHORA_BODY_DYNAMIC, nullptr, 0.005);
     race_steps(&run, "debris-4000-full", positions, KHORA_BODY_COSMETIC, "StandardPhysics@full", 0.005);
     race_steps(&run, "debris-4000-medium", positions, KHORA_BODY_COSMETIC, "StandardPhysics@medium", 0.1);
     race_steps(&run, "debris-4000-least", positions, KHORA_BODY_COSMETIC, "StandardPhysics@least", 0.3);

@@ -5,13 +5,13 @@
 
 KHORA_BEGIN_DECLARATIONS
 
-#define BENCH_THREADS 2
-#define FLOOR_SIZE 1000.0f
+constexpr int BENCH_THREADS = 2;
+constexpr float FLOOR_SIZE = 1000.0f;
 
 typedef struct bare_jolt bare_jolt;
 
 // Khora must have started Jolt, which is done once in a process.
-bare_jolt* bare_create(void);
+bare_jolt* bare_create();
 void bare_destroy(bare_jolt* bare);
 void bare_add_boxes(bare_jolt* bare, const khora_vec3* positions, int count);
 void bare_step(bare_jolt* bare);

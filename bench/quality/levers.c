@@ -25,11 +25,11 @@ static const khora_level levels[] = {
     LEVER("scale-50", 0.5f, 0),
 };
 
-static khora_result execute(void* state, khora_lane_context* context) {
-    (void)state;
-    return khora_render_frame_with(context, NULL, context->level->settings);
+static khora_result execute(void*, khora_lane_context* context) {
+    return khora_render_frame_with(context, nullptr, context->level->settings);
 }
 
-khora_lane lever_lane(void) {
-    return (khora_lane){"Lever", .execute = execute, .quality = 0.5f, .levels = levels, .level_count = KHORA_COUNT(levels)};
+khora_lane lever_lane() {
+    return (khora_lane){"Lever", .execute = execute, .quality = 0.5f, .levels = levels,
+                        .level_count = KHORA_COUNT(levels)};
 }

@@ -5,9 +5,9 @@
 
 #include <khora/engine.h>
 
-#define WIDTH 1280
-#define HEIGHT 720
-#define SCENE_COUNT 3
+constexpr int WIDTH = 1280;
+constexpr int HEIGHT = 720;
+constexpr int SCENE_COUNT = 3;
 
 // Fills an empty engine with one of the scenes. False if its file is missing.
 bool build_scene(khora_engine* engine, int scene);
@@ -19,4 +19,4 @@ void pose_scene(khora_engine* engine, int frame);
 double dissimilarity(const uint8_t* a, const uint8_t* b);
 
 // For the render agent: one level for each lever.
-khora_lane lever_lane(void);
+khora_lane lever_lane();

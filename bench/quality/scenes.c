@@ -16,7 +16,7 @@ static void add_circling(khora_engine* engine, khora_entity entity, khora_vec3 c
 
 static void build_yard(khora_engine* engine) {
     khora_sky dusk = khora_night_sky();
-    khora_engine_set_environment(engine, khora_environment_from_sky(&dusk, NULL, NULL));
+    khora_engine_set_environment(engine, khora_environment_from_sky(&dusk, nullptr, nullptr));
     khora_add_camera(engine, khora_vec3_make(3, 3.5f, 11), khora_vec3_make(0, 0.5f, 0));
     khora_add_light(engine, &(khora_light){KHORA_LIGHT_DIRECTIONAL, {1, 0.8f, 0.6f}, .intensity = 2},
                     khora_vec3_make(-5, 4, 2));

@@ -1,8 +1,8 @@
 // SSIM, after Wang, Bovik, Sheikh and Simoncelli (2004), over 8x8 windows of each colour channel.
 #include "quality.h"
 
-#define WINDOW 8
-#define STRIDE 4
+constexpr int WINDOW = 8;
+constexpr int STRIDE = 4;
 
 static double window_similarity(const uint8_t* a, const uint8_t* b) {
     int sum_a = 0;

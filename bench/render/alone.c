@@ -5,10 +5,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define START_BUDGET_MS 300
+constexpr int START_BUDGET_MS = 300;
 #define SMALL_MODEL "gltf/CesiumMan/glTF-Binary/CesiumMan.glb"
-#define MAX_ROWS 80
-#define CHILD(state, ...) (const char*[]){(state)->run.arguments[0], "--child", __VA_ARGS__, NULL}
+constexpr int MAX_ROWS = 80;
+#define CHILD(state, ...) (const char*[]){(state)->run.arguments[0], "--child", __VA_ARGS__, nullptr}
 
 void run_as_child(char** arguments) {
     if (strcmp(arguments[0], "first-uses") == 0) {
@@ -16,7 +16,7 @@ void run_as_child(char** arguments) {
     } else if (strcmp(arguments[0], "arrivals") == 0) {
         print_arrivals(arguments[1]);
     } else {
-        print_start(arguments[0], (int)strtol(arguments[1], NULL, 10), arguments[2]);
+        print_start(arguments[0], (int)strtol(arguments[1], nullptr, 10), arguments[2]);
     }
 }
 
@@ -28,21 +28,21 @@ typedef struct start_figures {
 
 static const char* empty_folder(const bench* state, char path[PATH_SIZE]) {
     snprintf(path, PATH_SIZE, "%s/empty-XXXXXX", state->folder);
-    bench_require(mkdtemp(path) != NULL, path);
+    bench_require(mkdtemp(path) != nullptr, path);
     return path;
 }
 
 static start_figures time_start(const bench* state, const char* const* arguments, bool cold) {
     double figures[3][MAX_ROUNDS];
     if (!cold) {
-        run_child(arguments, NULL);
+        run_child(arguments, nullptr);
     }
     for (int round = 0; round < state->rounds; round++) {
         char folder[PATH_SIZE];
-        child_run run = run_child(arguments, cold ? empty_folder(state, folder) : NULL);
+        child_run run = run_child(arguments, cold ? empty_folder(state, folder) : nullptr);
         bool ours = strncmp(run.output, "drawn", 5) == 0;
         figures[0][round] = ours ? run.first_output_ms : run.ms;
-        figures[1][round] = ours ? strtod(run.output + 5, NULL) : 0;
+        figures[1][round] = ours ? strtod(run.output + 5, nullptr) : 0;
         figures[2][round] = run.peak_mb;
     }
     size_t rounds = (size_t)state->rounds;
@@ -73,8 +73,8 @@ static void time_small_starts(const bench* state) {
         bool cold;
     } starts[] = {
         {"api", CHILD(state, model, "1", picture)},
-        {"render", (const char*[]){program, "render", model, "-o", picture, NULL}},
-        {"view", (const char*[]){program, "view", model, "--headless", "--frames", "1", NULL}},
+        {"render", (const char*[]){program, "render", model, "-o", picture, nullptr}},
+        {"view", (const char*[]){program, "view", model, "--headless", "--frames", "1", nullptr}},
         {"api-cold", CHILD(state, model, "1", picture), true},
     };
     for (int i = 0; i < KHORA_COUNT(starts); i++) {
@@ -110,13 +110,13 @@ typedef struct row {
 
 static int gather_rows(const bench* state, const char* job, const char* input, row rows[MAX_ROWS]) {
     enum { ROUNDS = 3 };
-    double figures[MAX_ROWS][4][ROUNDS] = {0};
+    double figures[MAX_ROWS][4][ROUNDS] = {};
     size_t rounds = state->rounds < ROUNDS ? (size_t)state->rounds : ROUNDS;
     int count = 0;
     for (size_t round = 0; round < rounds; round++) {
         char folder[PATH_SIZE];
         empty_folder(state, folder);
-        child_run run = run_child(CHILD(state, job, input != NULL ? input : folder), folder);
+        child_run run = run_child(CHILD(state, job, input != nullptr ? input : folder), folder);
         char* next = run.output;
         for (count = 0; *next != '\0' && count < MAX_ROWS; count++, next++) {
             int length = (int)strcspn(next, " ");
@@ -159,7 +159,8 @@ static void time_first_uses(const bench* state) {
             char what[160];
             snprintf(what, sizeof what, "%.96s: %s", next->name, measures[m].against);
             if (next == worst || bench_flag(&state->run, "--all")) {
-                report_part(state, "first-use", measures[m].part, "ms", next->figures[ours], next->figures[other], what);
+                report_part(state, "first-use", measures[m].part, "ms", next->figures[ours], next->figures[other],
+                            what);
             }
         }
     }
@@ -167,7 +168,7 @@ static void time_first_uses(const bench* state) {
 
 static void time_arrivals(const bench* state) {
     row rows[MAX_ROWS];
-    int count = bench_wants(&state->run, "arrival") ? gather_rows(state, "arrivals", NULL, rows) : 0;
+    int count = bench_wants(&state->run, "arrival") ? gather_rows(state, "arrivals", nullptr, rows) : 0;
     for (int i = 0; i < count; i++) {
         char what[128];
         snprintf(what, sizeof what, "the longest frame without it; it shows after %.0f ms", rows[i].figures[2]);

@@ -3,10 +3,10 @@
 
 #include <khora/gpu.h>
 
-#define OBJECTS 100000
-#define MOVING_EVERY 10
-#define WARM_UP_FRAMES 3
-#define MAX_FRAMES 1000
+constexpr int OBJECTS = 100000;
+constexpr int MOVING_EVERY = 10;
+constexpr int WARM_UP_FRAMES = 3;
+constexpr int MAX_FRAMES = 1000;
 
 typedef struct hopping {
     float phase;
@@ -18,9 +18,9 @@ static void fill_world(khora_engine* engine) {
     khora_world* world = khora_engine_world(engine);
     khora_assets* assets = khora_engine_assets(engine);
     khora_asset matte =
-        khora_material_create(assets, &(khora_material){.color = {0.7f, 0.7f, 0.7f}, .roughness = 0.8f}, NULL);
+        khora_material_create(assets, &(khora_material){.color = {0.7f, 0.7f, 0.7f}, .roughness = 0.8f}, nullptr);
     khora_renderable quad = {
-        .mesh = khora_mesh_from_shape(assets, &(khora_shape){.kind = KHORA_SHAPE_PLANE, .material = matte}, NULL)};
+        .mesh = khora_mesh_from_shape(assets, &(khora_shape){.kind = KHORA_SHAPE_PLANE, .material = matte}, nullptr)};
     for (int i = 0; i < OBJECTS; i++) {
         khora_transform transform = ground_quad(&scene, i);
         khora_entity entity = KHORA_ENTITY(world, khora_transform_value(&transform), khora_renderable_value(&quad));
@@ -55,12 +55,12 @@ double time_crowd(int frames, const char* picture_path) {
     fill_world(engine);
     khora_world* world = khora_engine_world(engine);
     khora_query* movers =
-        khora_query_create(world, &(khora_filter){.with = {hopping_key(), khora_transform_key()}}, NULL);
+        khora_query_create(world, &(khora_filter){.with = {hopping_key(), khora_transform_key()}}, nullptr);
     double times[WARM_UP_FRAMES + MAX_FRAMES];
     for (int frame = 0; frame < WARM_UP_FRAMES + frames; frame++) {
-        int64_t start = khora_now(NULL);
+        int64_t start = khora_now(nullptr);
         hop(world, movers, (float)frame / 60);
-        times[frame] = (double)(khora_now(NULL) - start) / 1e6;
+        times[frame] = (double)(khora_now(nullptr) - start) / 1e6;
         run_frame(engine);
         times[frame] += khora_read_gorna(khora_engine_runtime(engine)).cpu_ms; // All but its wait for the GPU.
         khora_gpu_wait(khora_engine_gpu(engine));

@@ -1,7 +1,7 @@
 // The ground of lit quads, written as glTF so that both engines draw the very same file.
 #include "render.h"
 
-#define GROUND_SIZE 100.0f
+constexpr float GROUND_SIZE = 100.0f;
 
 const khora_vec3 ground_eye = {0, 35, 45};
 const khora_vec3 ground_target = {0, 0, 5};
@@ -69,7 +69,7 @@ static void write_nodes(const ground* scene, FILE* file) {
 
 void write_ground_gltf(const ground* scene, const char* path) {
     FILE* file = fopen(path, "w");
-    bench_require(file != NULL, "the scene could not be written");
+    bench_require(file != nullptr, "the scene could not be written");
     fprintf(file, "{\"asset\":{\"version\":\"2.0\"},\"extensionsUsed\":[\"KHR_lights_punctual\"],\n%s", quad_json);
     fprintf(file,
             "\"cameras\":[{\"type\":\"perspective\",\"perspective\":{\"yfov\":%.8g,\"znear\":0.1,\"zfar\":200}}],\n",

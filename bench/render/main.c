@@ -11,9 +11,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define BURST_MS 250 // Long enough to hide the wait at its end.
-#define FILAMENT_SHADOW_SIZE 1024
-#define CROWD_BUDGET_MS 2
+constexpr int BURST_MS = 250; // Long enough to hide the wait at its end.
+constexpr int FILAMENT_SHADOW_SIZE = 1024;
+constexpr int CROWD_BUDGET_MS = 2;
 
 // One side of a race: our engine, or else Filament.
 typedef struct runner {
@@ -38,7 +38,7 @@ khora_engine* open_engine(bool sky, int shadow_size) {
     };
     khora_error error;
     khora_engine* engine = khora_engine_create(&desc, &error);
-    bench_require(engine != NULL, error.message);
+    bench_require(engine != nullptr, error.message);
     bench_require(khora_pin(khora_engine_runtime(engine), "render", "ForwardPlus", &error) == KHORA_OK, error.message);
     return engine;
 }
@@ -60,11 +60,11 @@ static runner load_ours(const char* path, bool sky, int shadow_size) {
 
 // Milliseconds a frame; negative if Filament has died.
 static double run_burst(runner* side, int frames) {
-    if (side->engine == NULL) {
+    if (side->engine == nullptr) {
         return ask_peer(&side->filament, "frames %d %g", frames, side->sun_turn) / frames;
     }
     khora_quat turn = khora_quat_from_axis_angle(khora_vec3_make(0, 1, 0), side->sun_turn);
-    int64_t start = khora_now(NULL);
+    int64_t start = khora_now(nullptr);
     for (int i = 0; i < frames; i++) {
         if (side->sun_turn != 0) {
             khora_transform* sun = khora_transform_edit(khora_engine_world(side->engine), side->sun);
@@ -73,7 +73,7 @@ static double run_burst(runner* side, int frames) {
         run_frame(side->engine);
     }
     khora_gpu_wait(khora_engine_gpu(side->engine));
-    return (double)(khora_now(NULL) - start) / 1e6 / frames;
+    return (double)(khora_now(nullptr) - start) / 1e6 / frames;
 }
 
 static void race(const bench* state, runner sides[2]) {
@@ -101,14 +101,14 @@ static bool check_same_work(const bench* state, const char* name, khora_engine* 
         return false;
     }
     const char* adapter = khora_gpu_get_info(khora_engine_gpu(engine))->adapter;
-    bench_require(filament->device[0] != '\0' && strstr(adapter, filament->device) != NULL,
+    bench_require(filament->device[0] != '\0' && strstr(adapter, filament->device) != nullptr,
                   "Filament chose another device; set VK_DRIVER_FILES to one driver");
     // The two have no tone curve in common, so the pictures are compared without one.
     khora_edit_render_settings(khora_engine_runtime(engine))->tone_mapping = KHORA_TONE_NONE;
     run_frame(engine);
     khora_error error;
     const khora_image* picture = khora_engine_picture(engine, &error);
-    bench_require(picture != NULL, error.message);
+    bench_require(picture != nullptr, error.message);
     compare_pictures(picture, stem);
     return true;
 }
@@ -179,7 +179,7 @@ int main(int count, char** arguments) {
         return 0;
     }
     bench state = {.run = {"render", count, arguments}};
-    state.rounds = (int)strtol(bench_option(&state.run, "--rounds", "7"), NULL, 10);
+    state.rounds = (int)strtol(bench_option(&state.run, "--rounds", "7"), nullptr, 10);
     bench_require(state.rounds >= 1 && state.rounds <= MAX_ROUNDS, "--rounds takes 1 to 100");
     state.folder = bench_option(&state.run, "--pictures", BENCH_BUILD_DIRECTORY "/render-pictures");
     mkdir(state.folder, 0777);

@@ -12,12 +12,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define SKY_SIZE 128
+constexpr int SKY_SIZE = 128;
 
 peer start_peer(const char* program, const char* scene, const char* sky) {
     signal(SIGPIPE, SIG_IGN); // Filament dies on some devices, and then only its case is lost.
-    int commands[2] = {0};
-    int answers[2] = {0};
+    int commands[2] = {};
+    int answers[2] = {};
     bench_require(pipe2(commands, O_CLOEXEC) == 0 && pipe2(answers, O_CLOEXEC) == 0, "no pipes");
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
@@ -30,9 +30,9 @@ peer start_peer(const char* program, const char* scene, const char* sky) {
     snprintf(words[2], PATH_SIZE, "%d", WIDTH);
     snprintf(words[3], PATH_SIZE, "%d", HEIGHT);
     snprintf(words[4], PATH_SIZE, "%s", sky);
-    char* arguments[] = {words[0], words[1], words[2], words[3], words[4], NULL};
+    char* arguments[] = {words[0], words[1], words[2], words[3], words[4], nullptr};
     peer filament = {.commands = fdopen(commands[1], "w"), .answers = fdopen(answers[0], "r")};
-    bench_require(posix_spawnp(&filament.process, program, &actions, NULL, arguments, environ) == 0,
+    bench_require(posix_spawnp(&filament.process, program, &actions, nullptr, arguments, environ) == 0,
                   "bench-render-filament could not be started");
     posix_spawn_file_actions_destroy(&actions);
     close(commands[0]);
@@ -48,10 +48,10 @@ double ask_peer(peer* filament, const char* format, ...) {
     fputc('\n', filament->commands);
     fflush(filament->commands);
     char line[1024];
-    while (fgets(line, sizeof line, filament->answers) != NULL) {
+    while (fgets(line, sizeof line, filament->answers) != nullptr) {
         sscanf(line, "Selected physical device '%255[^']", filament->device);
         if (strncmp(line, "answer ", 7) == 0) {
-            return strtod(line + 7, NULL);
+            return strtod(line + 7, nullptr);
         }
     }
     return -1;
@@ -60,12 +60,12 @@ double ask_peer(peer* filament, const char* format, ...) {
 void stop_peer(peer* filament) {
     fclose(filament->commands);
     fclose(filament->answers);
-    waitpid(filament->process, NULL, 0);
+    waitpid(filament->process, nullptr, 0);
 }
 
 void write_sky_cube(const khora_environment* sky, const char* path) {
     FILE* file = fopen(path, "wb");
-    bench_require(file != NULL, "the sky could not be written");
+    bench_require(file != nullptr, "the sky could not be written");
     for (int row = 0; row < 6 * SKY_SIZE; row++) {
         for (int x = 0; x < SKY_SIZE; x++) {
             float u = (float)(2 * x + 1) / SKY_SIZE - 1;

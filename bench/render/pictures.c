@@ -4,10 +4,10 @@
 
 #include <stdlib.h>
 
-#define BLOCK 16
-#define MEAN_LIMIT 10 // In steps of 8-bit sRGB.
-#define OUTLIER 25
-#define OUTLIER_SHARE_LIMIT 0.01
+constexpr int BLOCK = 16;
+constexpr int MEAN_LIMIT = 10; // In steps of 8-bit sRGB.
+constexpr int OUTLIER = 25;
+constexpr double OUTLIER_SHARE_LIMIT = 0.01;
 
 static void save(const khora_image* image, const char* stem, const char* who) {
     char path[PATH_SIZE];
@@ -18,7 +18,7 @@ static void save(const khora_image* image, const char* stem, const char* who) {
 
 // The largest difference between the mean colours of one block.
 static double block_difference(const uint8_t* a, const uint8_t* b, int left, int top) {
-    int sums[3] = {0};
+    int sums[3] = {};
     for (int i = 0; i < BLOCK * BLOCK; i++) {
         size_t pixel = 4 * (size_t)((top + i / BLOCK) * WIDTH + left + i % BLOCK);
         for (size_t channel = 0; channel < 3; channel++) {
@@ -30,11 +30,12 @@ static double block_difference(const uint8_t* a, const uint8_t* b, int left, int
 
 void compare_pictures(const khora_image* ours, const char* stem) {
     const size_t size = (size_t)4 * WIDTH * HEIGHT;
-    uint8_t* theirs = khora_allocate(NULL, size, 1);
+    uint8_t* theirs = khora_allocate(nullptr, size, 1);
     char path[PATH_SIZE];
     snprintf(path, sizeof path, "%s.rgba", stem);
     FILE* file = fopen(path, "rb");
-    bench_require(theirs != NULL && file != NULL && fread(theirs, 1, size, file) == size, "Filament saved no picture");
+    bench_require(theirs != nullptr && file != nullptr && fread(theirs, 1, size, file) == size,
+                  "Filament saved no picture");
     fclose(file);
     remove(path);
     for (size_t alpha = 3; alpha < size; alpha += 4) {
@@ -53,7 +54,7 @@ void compare_pictures(const khora_image* ours, const char* stem) {
             outliers += difference > OUTLIER ? block_share : 0;
         }
     }
-    khora_release(NULL, theirs);
+    khora_release(nullptr, theirs);
     fprintf(stderr, "%s-*.png differ by %.1f of 255 on average, and by over %d in %.1f%% of their area\n", stem, mean,
             OUTLIER, 100 * outliers);
     bench_require(mean <= MEAN_LIMIT && outliers <= OUTLIER_SHARE_LIMIT, "the two pictures do not show the same work");

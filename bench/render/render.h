@@ -62,7 +62,7 @@ typedef struct child_run {
     double peak_mb;
 } child_run;
 
-// `arguments` ends with NULL. With `cold_folder`, which is then removed, the drivers keep their shader caches there.
+// `arguments` ends with null. With `cold_folder`, which is then removed, the drivers keep their shader caches there.
 child_run run_child(const char* const* arguments, const char* cold_folder);
 
 double ms_since(int64_t start);

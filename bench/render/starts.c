@@ -5,19 +5,19 @@
 
 #include <string.h>
 
-#define TIMED_FRAMES 5
+constexpr int TIMED_FRAMES = 5;
 
 khora_asset make_noise_image(khora_engine* engine, int seed, uint32_t size, khora_color_space space) {
     size_t bytes = (size_t)4 * size * size;
-    uint8_t* pixels = khora_allocate(NULL, bytes, 1);
-    bench_require(pixels != NULL, "out of memory");
+    uint8_t* pixels = khora_allocate(nullptr, bytes, 1);
+    bench_require(pixels != nullptr, "out of memory");
     khora_random random = {(uint64_t)seed + 1};
     for (size_t i = 0; i < bytes; i++) {
         pixels[i] = (uint8_t)(i % 4 >= 2 ? 255 : 96 + khora_random_below(&random, 64));
     }
     khora_asset image =
-        khora_image_create(khora_engine_assets(engine), &(khora_image){"noise", size, size, pixels, space}, NULL);
-    khora_release(NULL, pixels);
+        khora_image_create(khora_engine_assets(engine), &(khora_image){"noise", size, size, pixels, space}, nullptr);
+    khora_release(nullptr, pixels);
     return image;
 }
 
@@ -25,7 +25,7 @@ khora_asset make_noise_image(khora_engine* engine, int seed, uint32_t size, khor
 static void add_materials(khora_engine* engine, int count) {
     const ground grid = {.side = (int)ceilf(sqrtf((float)count))};
     khora_assets* assets = khora_engine_assets(engine);
-    khora_asset mesh = khora_mesh_from_shape(assets, &(khora_shape){KHORA_SHAPE_SPHERE, .segments = 12}, NULL);
+    khora_asset mesh = khora_mesh_from_shape(assets, &(khora_shape){KHORA_SHAPE_SPHERE, .segments = 12}, nullptr);
     khora_asset bumps = make_noise_image(engine, 0, 64, KHORA_COLOR_LINEAR);
     khora_random random = {7};
     for (int i = 0; i < count; i++) {
@@ -34,8 +34,8 @@ static void add_materials(khora_engine* engine, int count) {
                                    .clearcoat = (float)(i & 1),
                                    .double_sided = i & 2};
         material.textures[KHORA_TEXTURE_COLOR].image = make_noise_image(engine, i, 64, KHORA_COLOR_SRGB);
-        material.textures[KHORA_TEXTURE_NORMAL].image = i & 4 ? bumps : (khora_asset){0};
-        khora_renderable ball = {.mesh = mesh, .material = khora_material_create(assets, &material, NULL)};
+        material.textures[KHORA_TEXTURE_NORMAL].image = i & 4 ? bumps : (khora_asset){};
+        khora_renderable ball = {.mesh = mesh, .material = khora_material_create(assets, &material, nullptr)};
         khora_transform place = ground_quad(&grid, i);
         KHORA_ENTITY(khora_engine_world(engine), khora_transform_value(&place), khora_renderable_value(&ball));
     }
@@ -45,7 +45,8 @@ static void add_materials(khora_engine* engine, int count) {
 // As many reach each pixel as in lights-256, and a quarter are spots.
 static void add_lights(khora_engine* engine, int count) {
     const ground scene = {.lights = count, .range = 8 * sqrtf(256 / (float)count)};
-    khora_add_shape(engine, &(khora_shape){KHORA_SHAPE_PLANE, .size = {100, 1, 100}}, NULL, khora_vec3_make(0, 0, 0));
+    khora_add_shape(engine, &(khora_shape){KHORA_SHAPE_PLANE, .size = {100, 1, 100}}, nullptr,
+                    khora_vec3_make(0, 0, 0));
     for (int i = 0; i < count; i++) {
         khora_vec3 position;
         khora_light light = ground_light(&scene, i, &position);
@@ -61,7 +62,7 @@ void print_start(const char* scene, int count, const char* picture) {
     khora_engine_desc desc = {.headless = true, .runtime.gorna.quality = KHORA_QUALITY_MAX};
     khora_error error;
     khora_engine* engine = khora_engine_create(&desc, &error);
-    bench_require(engine != NULL, error.message);
+    bench_require(engine != nullptr, error.message);
     if (strcmp(scene, "materials") == 0) {
         add_materials(engine, count);
     } else if (strcmp(scene, "lights") == 0) {
@@ -72,7 +73,7 @@ void print_start(const char* scene, int count, const char* picture) {
     }
     double times[1 + TIMED_FRAMES];
     for (int i = 0; i < KHORA_COUNT(times); i++) {
-        int64_t start = khora_now(NULL);
+        int64_t start = khora_now(nullptr);
         run_frame(engine);
         khora_gpu_wait(khora_engine_gpu(engine));
         times[i] = ms_since(start);

@@ -8,8 +8,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define SETTLING_FRAMES 20
-#define STEADY_FRAMES 5
+constexpr int SETTLING_FRAMES = 20;
+constexpr int STEADY_FRAMES = 5;
 
 static khora_engine* open_live_engine(const char* shaders, khora_quality_mode quality) {
     khora_engine_desc desc = {.width = WIDTH / 2, .height = HEIGHT / 2, .headless = true, .shader_directory = shaders};
@@ -17,7 +17,7 @@ static khora_engine* open_live_engine(const char* shaders, khora_quality_mode qu
     desc.runtime.gorna.adaptation = KHORA_ADAPT_MANUAL;
     khora_error error;
     khora_engine* engine = khora_engine_create(&desc, &error);
-    bench_require(engine != NULL, error.message);
+    bench_require(engine != nullptr, error.message);
     return engine;
 }
 
@@ -31,7 +31,7 @@ static double time_frame(khora_engine* engine, khora_entity sun) {
     khora_transform* pose = khora_transform_edit(khora_engine_world(engine), sun);
     khora_quat turn = khora_quat_from_axis_angle(khora_vec3_make(0, 1, 0), 1e-4f);
     pose->rotation = khora_quat_normalize(khora_quat_multiply(turn, pose->rotation));
-    int64_t start = khora_now(NULL);
+    int64_t start = khora_now(nullptr);
     run_frame(engine);
     khora_gpu_wait(khora_engine_gpu(engine));
     return ms_since(start);
@@ -43,7 +43,7 @@ static void time_first_uses(khora_engine* engine, khora_entity sun, const char* 
     khora_agent_id id = khora_find_agent(runtime, agent);
     khora_strategy_report strategies[KHORA_MAX_STRATEGIES];
     int count = khora_read_strategies(runtime, id, strategies, KHORA_MAX_STRATEGIES);
-    bool used[KHORA_MAX_STRATEGIES] = {0};
+    bool used[KHORA_MAX_STRATEGIES] = {};
     for (int turn = 0; turn < count; turn++) {
         int next = -1;
         for (int i = 0; i < count; i++) {
@@ -65,7 +65,7 @@ static void time_first_uses(khora_engine* engine, khora_entity sun, const char* 
 }
 
 void print_first_uses(const char* room) {
-    khora_engine* engine = open_live_engine(NULL, KHORA_QUALITY_AUTO);
+    khora_engine* engine = open_live_engine(nullptr, KHORA_QUALITY_AUTO);
     pin(engine, "render", "SimpleUnlit@25-unlit");
     pin(engine, "shadow", "ShadowPass@13-quarter-rate");
     bench_require(khora_add_model(engine, room, khora_vec3_make(0, 0, 0)).generation != 0, room);
@@ -87,18 +87,19 @@ static void note_frame(void* longest, const khora_span* span) {
 
 // The longest frame of a game's own loop, until some frames after the middle of the picture has become this channel.
 static double watch_frames(khora_engine* engine, int channel, double* waited_ms) {
-    int64_t start = khora_now(NULL);
+    int64_t start = khora_now(nullptr);
     double longest = 0;
     khora_tracer tracer = {note_frame, &longest};
-    khora_add_tracer(khora_engine_runtime(engine), tracer, NULL);
+    khora_add_tracer(khora_engine_runtime(engine), tracer, nullptr);
     bool arrived = false;
     for (int after = 0; after < SETTLING_FRAMES; after += arrived) {
         khora_error error;
         bench_require(khora_engine_next_frame(engine, &error) == KHORA_PENDING, error.message);
         static uint8_t pixels[WIDTH * HEIGHT];
         const uint8_t* middle = pixels + (size_t)4 * (HEIGHT / 4 * (WIDTH / 2) + WIDTH / 4);
-        if (!arrived && khora_gpu_read_pixels(khora_engine_gpu(engine), pixels, sizeof pixels, NULL) == KHORA_OK) {
-            arrived = middle[channel] > middle[(channel + 1) % 3] + 40 && middle[channel] > middle[(channel + 2) % 3] + 40;
+        if (!arrived && khora_gpu_read_pixels(khora_engine_gpu(engine), pixels, sizeof pixels, nullptr) == KHORA_OK) {
+            arrived =
+                middle[channel] > middle[(channel + 1) % 3] + 40 && middle[channel] > middle[(channel + 2) % 3] + 40;
             *waited_ms = ms_since(start);
         }
         bench_require(ms_since(start) < 60000, "the change never showed");
@@ -115,7 +116,7 @@ static void save_blue_shader(const char* folder) {
     mkdir(path, 0777);
     snprintf(path, sizeof path, "%s/render/shaders/forward.wgsl", folder);
     FILE* file = fopen(path, "w");
-    bench_require(file != NULL, path);
+    bench_require(file != nullptr, path);
     fputs("#include \"render/brdf.wgsl\"\n#include \"render/lights.wgsl\"\n"
           "fn reflected(surface: Surface, to_light: vec3f) -> vec3f { return brdf(surface, to_light); }\n"
           "@fragment fn fragment(in: Fragment) -> @location(0) vec4f {\n"

@@ -33,14 +33,14 @@ static void let_settle(const stage* s) {
 
 // In each frame one ball is thrown, high above the rest, and the last is destroyed.
 static void time_shooting(trial* t, const stage* s) {
-    khora_entity ball = {0};
+    khora_entity ball = {};
     begin_step(t);
     for (int frame = 0; frame < REPEATS; frame++) {
         khora_entity_destroy(s->world, ball);
         ball = KHORA_ENTITY(s->world, khora_transform_value(&(khora_transform){.position.y = 100}),
                             khora_collider_value(&(khora_collider){KHORA_COLLIDER_SPHERE, .radius = 0.1f}),
-                            khora_body_value(NULL));
-        require_ok(khora_apply_impulse(s->physics, ball, (khora_vec3){10, 0, 0}, NULL));
+                            khora_body_value(nullptr));
+        require_ok(khora_apply_impulse(s->physics, ball, (khora_vec3){10, 0, 0}, nullptr));
         run_frames(s, 1);
     }
     end_step(t, "frame with a shot", REPEATS);
@@ -65,7 +65,7 @@ static void exercise_crates(trial* t, khora_body body) {
     for (int i = 0; i < t->count; i++) {
         crates[i] = add_crate(&s, place_in_square(i, t->count, 1.5f, 0.5f), body);
     }
-    require_ok(khora_physics_sync(s.physics, NULL));
+    require_ok(khora_physics_sync(s.physics, nullptr));
     end_step(t, "spawn", 1);
     time_frames(t, &s, "first frame", 1);
     int events = khora_frame_contacts(s.physics).count;
@@ -75,14 +75,14 @@ static void exercise_crates(trial* t, khora_body body) {
     time_frames(t, &s, "asleep frame", REPEATS);
     time_shooting(t, &s);
     for (int i = 0; i < REPEATS; i++) {
-        require_ok(khora_explode(s.physics, place_in_square(i, t->count, 1.5f, 0), 2, 0.1f, NULL));
+        require_ok(khora_explode(s.physics, place_in_square(i, t->count, 1.5f, 0), 2, 0.1f, nullptr));
     }
     end_step(t, "small explosion", REPEATS);
     destroy_all(t, &s, crates);
 }
 
 static void run_bodies(trial* t) {
-    exercise_crates(t, (khora_body){0});
+    exercise_crates(t, (khora_body){});
 }
 
 static void run_contacts(trial* t) {
@@ -97,7 +97,7 @@ static void run_debris(trial* t) {
 static void run_collapse(trial* t) {
     enum { AROUND = 20, IN_A_TOWER = 50 * AROUND };
     stage s = open_ground(t);
-    require_ok(khora_pin(s.runtime, "physics", "StandardPhysics@low", NULL));
+    require_ok(khora_pin(s.runtime, "physics", "StandardPhysics@low", nullptr));
     for (int i = 0; i < t->count; i++) {
         int course = i % IN_A_TOWER / AROUND;
         float angle = ((float)(i % AROUND) + 0.5f * (float)(course % 2)) * 2 * KHORA_PI / (float)AROUND;
@@ -109,7 +109,7 @@ static void run_collapse(trial* t) {
                      khora_body_value(&(khora_body){KHORA_BODY_COSMETIC, .starts_asleep = true}));
     }
     for (int i = 0; i < t->count / IN_A_TOWER; i++) {
-        require_ok(khora_explode(s.physics, place_in_square(i, t->count / IN_A_TOWER, 20, 1), 3, 6, NULL));
+        require_ok(khora_explode(s.physics, place_in_square(i, t->count / IN_A_TOWER, 20, 1), 3, 6, nullptr));
     }
     time_frames(t, &s, "falling frame", 30);
     let_settle(&s);
@@ -124,14 +124,14 @@ static void run_joints(trial* t) {
     for (int i = 0; i < t->count; i++) {
         khora_vec3 place = place_in_square(i / 5, t->count / 5, 7, 0.5f);
         place.x += 1.2f * (float)(i % 5);
-        links[i] = add_crate(&s, place, (khora_body){0});
+        links[i] = add_crate(&s, place, (khora_body){});
         if (i % 5 > 0) {
             khora_joint joint = {i % 2 == 0 ? KHORA_JOINT_HINGE : KHORA_JOINT_BALL, .other = links[i - 1],
                                  .anchor.x = -0.6f};
             require_ok(khora_joint_set(s.world, links[i], &joint));
         }
     }
-    require_ok(khora_physics_sync(s.physics, NULL));
+    require_ok(khora_physics_sync(s.physics, nullptr));
     end_step(t, "spawn", 1);
     bench_require(khora_count_physics(s.physics).joints == t->count / 5 * 4, "every joint holds");
     time_frames(t, &s, "awake frame", 10);
@@ -152,14 +152,14 @@ static void run_characters(trial* t) {
     begin_step(t);
     for (int i = 0; i < t->count; i++) {
         khora_transform place = {.position = place_in_square(i, t->count, 3, 0)};
-        walkers[i] = KHORA_ENTITY(s.world, khora_transform_value(&place), khora_character_value(NULL));
+        walkers[i] = KHORA_ENTITY(s.world, khora_transform_value(&place), khora_character_value(nullptr));
     }
     run_frames(&s, 1);
     end_step(t, "spawn", 1);
     time_frames(t, &s, "standing frame", REPEATS);
     for (int frame = 0; frame < 2 * REPEATS; frame++) {
         for (int i = 0; i < t->count; i++) {
-            require_ok(khora_character_walk(s.physics, walkers[i], (khora_vec3){3, 0, (float)(i % 3)}, NULL));
+            require_ok(khora_character_walk(s.physics, walkers[i], (khora_vec3){3, 0, (float)(i % 3)}, nullptr));
         }
         run_frames(&s, 1);
     }
@@ -178,7 +178,7 @@ static void run_physics_files(trial* t) {
     for (int i = 0; i < t->count; i++) {
         spawn_at(&s, model, place_in_square(i, t->count, 10, 0));
     }
-    require_ok(khora_physics_sync(s.physics, NULL));
+    require_ok(khora_physics_sync(s.physics, nullptr));
     end_step(t, "spawn", 1);
     bench_require(khora_count_physics(s.physics).joints >= t->count, "the ropes have joints");
     time_frames(t, &s, "frame", 10);

@@ -12,7 +12,7 @@ static double milliseconds_of(struct timeval time) {
     return (double)time.tv_sec * 1e3 + (double)time.tv_usec * 1e-3;
 }
 
-// `arguments` starts with the program and the command, and ends with NULL.
+// `arguments` starts with the program and the command, and ends with null.
 static void time_command(trial* t, char* const* arguments) {
     posix_spawn_file_actions_t quiet;
     posix_spawn_file_actions_init(&quiet);
@@ -20,9 +20,9 @@ static void time_command(trial* t, char* const* arguments) {
     posix_spawn_file_actions_adddup2(&quiet, STDOUT_FILENO, STDERR_FILENO);
     pid_t child = 0;
     int status = -1;
-    struct rusage usage = {0};
+    struct rusage usage = {};
     begin_step(t);
-    bench_require(posix_spawn(&child, arguments[0], &quiet, NULL, arguments, environ) == 0 &&
+    bench_require(posix_spawn(&child, arguments[0], &quiet, nullptr, arguments, environ) == 0 &&
                       wait4(child, &status, 0, &usage) == child && status == 0,
                   arguments[1]);
     step_cost* cost = end_step(t, arguments[1], 1);
@@ -35,10 +35,10 @@ static void run_commands(trial* t, scene_size size) {
     scene_files files = write_scene(size);
     char picture[400];
     snprintf(picture, sizeof picture, "%s/picture.png", files.folder);
-    time_command(t, (char*[]){KHORA_PROGRAM, "info", files.path, NULL});
-    time_command(t, (char*[]){KHORA_PROGRAM, "render", files.path, "-o", picture, "--size", "320x180", NULL});
+    time_command(t, (char*[]){KHORA_PROGRAM, "info", files.path, nullptr});
+    time_command(t, (char*[]){KHORA_PROGRAM, "render", files.path, "-o", picture, "--size", "320x180", nullptr});
     time_command(t, (char*[]){KHORA_PROGRAM, "view", files.path, "--headless", "--size", "320x180", "--frames", "5",
-                              "--quality", "max", "--target-fps", "1000", NULL});
+                              "--quality", "max", "--target-fps", "1000", nullptr});
     remove_scene(&files);
 }
 

@@ -6,7 +6,7 @@ static const scene_size person = {.nodes = 66, .meshes = 1, .grid = 40, .childre
 static void play_all(stage* s, const khora_entity* roots, int count, int clip, float fade) {
     for (int i = 0; i < count; i++) {
         khora_playback playback = {.clip_index = clip, .start = khora_random_between(&s->random, 0, 1), .fade = fade};
-        require_ok(khora_play(s->animation, roots[i], &playback, NULL));
+        require_ok(khora_play(s->animation, roots[i], &playback, nullptr));
     }
 }
 
@@ -24,8 +24,8 @@ static void exercise_crowd(trial* t, stage* s, const khora_asset* models, int mo
     time_frames(t, s, "cross-fading frame", 10);
     play_all(s, roots, t->count, 1, 0);
     for (int i = 0; i < t->count; i++) {
-        khora_entity tool = KHORA_ENTITY(s->world, khora_transform_value(NULL));
-        require_ok(khora_attach_to_bone(s->animation, roots[i], hand, tool, NULL));
+        khora_entity tool = KHORA_ENTITY(s->world, khora_transform_value(nullptr));
+        require_ok(khora_attach_to_bone(s->animation, roots[i], hand, tool, nullptr));
     }
     run_frames(s, 2);
     time_frames(t, s, "frame with tools", 10);

@@ -11,7 +11,7 @@ static khora_entity* build_tree(const stage* s, int count, int children, int col
     for (int i = 0; i < count; i++) {
         entities[i] = KHORA_ENTITY(s->world, khora_transform_value(&(khora_transform){.position.x = 0.01f}));
         if (i > 0) {
-            require_ok(khora_set_parent(s->world, entities[i], entities[(i - 1) / children], NULL));
+            require_ok(khora_set_parent(s->world, entities[i], entities[(i - 1) / children], nullptr));
         }
         if (colliders > 0 && i % (count / colliders) == 0) {
             require_ok(khora_collider_set(s->world, entities[i], &(khora_collider){.size = {0.1f, 1, 1}}));
@@ -44,7 +44,7 @@ static void exercise_tree(trial* t, int children, int colliders) {
     // An earlier entity is never below a later one, so none of these forms a cycle.
     for (int i = 0; i < FEW; i++) {
         int child = 1 + khora_random_below(&s.random, t->count - 1);
-        require_ok(khora_set_parent(s.world, entities[child], entities[khora_random_below(&s.random, child)], NULL));
+        require_ok(khora_set_parent(s.world, entities[child], entities[khora_random_below(&s.random, child)], nullptr));
     }
     run_frames(&s, 1);
     end_step(t, "reparent 100", 1);
@@ -69,14 +69,14 @@ static void run_solid_tree(trial* t) {
 static void run_names(trial* t) {
     stage s = open_stage(t);
     khora_entity* entities = build_tree(&s, t->count, 6, 0);
-    char (*names)[24] = khora_allocate(NULL, (size_t)t->count, sizeof *names);
-    bench_require(names != NULL, "memory for names");
+    char (*names)[24] = khora_allocate(nullptr, (size_t)t->count, sizeof *names);
+    bench_require(names != nullptr, "memory for names");
     for (int i = 0; i < t->count; i++) {
         snprintf(names[i], sizeof names[i], "Street lamp.%06d", i);
     }
     begin_step(t);
     for (int i = 0; i < t->count; i++) {
-        require_ok(khora_set_name(s.world, entities[i], names[i], NULL));
+        require_ok(khora_set_name(s.world, entities[i], names[i], nullptr));
     }
     end_step(t, "name each", 1);
     for (int i = 0; i < t->count; i++) {
@@ -89,7 +89,7 @@ static void run_names(trial* t) {
                       "the descendant is found");
     }
     end_step(t, "find 100 below root", 1);
-    khora_release(NULL, names);
+    khora_release(nullptr, names);
 }
 
 const scale_case hierarchy_cases[] = {

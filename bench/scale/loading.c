@@ -19,7 +19,7 @@ static void load_and_unload(trial* t, scene_size size) {
                       (int)counts.animations == size.clips,
                   "all of the file is loaded");
     if (size.nodes == t->count) {
-        khora_entity root = spawn_at(&s, model, (khora_vec3){0});
+        khora_entity root = spawn_at(&s, model, (khora_vec3){});
         run_frames(&s, 1);
         end_step(t, "spawn", 1);
         bench_require((int)khora_entity_count(s.world) == size.nodes + 1, "every node is spawned");
@@ -69,9 +69,9 @@ static void run_requests(trial* t) {
     begin_step(t);
     for (int i = 0; i < t->count; i++) {
         snprintf(path, sizeof path, "%s/%d.gltf", files.folder, i);
-        khora_asset model = khora_model_request(s.assets, path, NULL);
+        khora_asset model = khora_model_request(s.assets, path, nullptr);
         for (int copy = 0; copy < 10; copy++) {
-            spawn_at(&s, model, (khora_vec3){0});
+            spawn_at(&s, model, (khora_vec3){});
         }
     }
     while ((int)khora_entity_count(s.world) < 60 * t->count) {
@@ -91,11 +91,11 @@ static void load_real(trial* t, const char* folder, const char* pattern) {
     char wanted[4096];
     snprintf(wanted, sizeof wanted, "%s/%s", root, pattern);
     glob_t found;
-    bench_require(glob(wanted, 0, NULL, &found) == 0, wanted);
+    bench_require(glob(wanted, 0, nullptr, &found) == 0, wanted);
     stage s = open_stage(t);
     begin_step(t);
     for (int copy = 0; copy < t->count; copy++) {
-        s.assets = khora_assets_create(NULL, NULL);
+        s.assets = khora_assets_create(nullptr, nullptr);
         for (size_t i = 0; i < found.gl_pathc; i++) {
             load_model(&s, found.gl_pathv[i]);
         }

@@ -13,10 +13,10 @@ enum { MOST_ROUNDS = 15 };
 
 // A process of its own gives each trial a heap that no earlier one has warmed or fragmented.
 static trial run_trial(const bench_run* run, const scale_case* story, int count) {
-    trial* shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    trial* shared = mmap(nullptr, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     bench_require(shared != MAP_FAILED, "memory for a trial");
     *shared = (trial){.count = count,
-                      .threads = (int)strtol(bench_option(run, "--threads", "0"), NULL, 10),
+                      .threads = (int)strtol(bench_option(run, "--threads", "0"), nullptr, 10),
                       .counts_cpu_time = bench_flag(run, "--cpu-time")};
     fflush(stdout);
     pid_t child = fork();
@@ -77,7 +77,7 @@ int main(int argument_count, char** arguments) {
     static const scale_case* const lists[] = {loading_cases, hierarchy_cases, crowd_cases,  body_cases,
                                               level_cases,   voice_cases,     command_cases};
     bench_run run = {"scale", argument_count, arguments};
-    long rounds = strtol(bench_option(&run, "--rounds", "3"), NULL, 10);
+    long rounds = strtol(bench_option(&run, "--rounds", "3"), nullptr, 10);
     if (rounds < 1 || rounds > MOST_ROUNDS) {
         fprintf(stderr, "--rounds is from 1 to %d\n", MOST_ROUNDS);
         return 2;
@@ -86,7 +86,7 @@ int main(int argument_count, char** arguments) {
         printf("  %-20s %10s %10s %8s %9s %9s\n", "", "usual ms", "10x ms", "growth", "usual MB", "10x MB");
     }
     for (int list = 0; list < KHORA_COUNT(lists); list++) {
-        for (const scale_case* story = lists[list]; story->name != NULL; story++) {
+        for (const scale_case* story = lists[list]; story->name != nullptr; story++) {
             if (bench_wants(&run, story->name)) {
                 run_case(&run, story, (int)rounds);
             }

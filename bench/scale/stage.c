@@ -12,19 +12,19 @@ static double now_ms(const trial* t) {
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec * 1e-6;
 }
 
-static double peak_megabytes(void) {
+static double peak_megabytes() {
     FILE* status = fopen("/proc/self/status", "r");
-    bench_require(status != NULL, "the process's status opens");
+    bench_require(status != nullptr, "the process's status opens");
     char line[256] = "";
-    while (fgets(line, sizeof line, status) != NULL && strncmp(line, "VmHWM:", 6) != 0) {
+    while (fgets(line, sizeof line, status) != nullptr && strncmp(line, "VmHWM:", 6) != 0) {
     }
     fclose(status);
-    return strtod(line + 6, NULL) / 1024;
+    return strtod(line + 6, nullptr) / 1024;
 }
 
 void begin_step(trial* t) {
     FILE* control = fopen("/proc/self/clear_refs", "w");
-    bench_require(control != NULL && fputs("5", control) >= 0 && fclose(control) == 0, "the peak can be reset");
+    bench_require(control != nullptr && fputs("5", control) >= 0 && fclose(control) == 0, "the peak can be reset");
     t->start_megabytes = peak_megabytes();
     t->start_ms = now_ms(t);
 }
@@ -43,30 +43,28 @@ void require_ok(khora_result result) {
     bench_require(result == KHORA_OK, khora_result_text(result));
 }
 
-static void refuse_complaints(void* context, khora_log_level level, const char* message) {
-    (void)context;
+static void refuse_complaints(void*, khora_log_level level, const char* message) {
     bench_require(level == KHORA_LOG_INFO, message);
 }
 
-static khora_result update_transforms(void* state, khora_engine_context* context) {
-    (void)state;
+static khora_result update_transforms(void*, khora_engine_context* context) {
     khora_update_transforms(context->world, context->pool);
     return KHORA_OK;
 }
 
 stage open_stage(const trial* t) {
     khora_logger logger = {refuse_complaints};
-    khora_error error = {0};
-    stage s = {.world = khora_world_create(NULL, &error), .random = {7}};
+    khora_error error = {};
+    stage s = {.world = khora_world_create(nullptr, &error), .random = {7}};
     // Real files draw warnings about extensions.
-    s.assets = khora_assets_create(NULL, &error);
+    s.assets = khora_assets_create(nullptr, &error);
     khora_runtime_desc runtime = {
         .threads = t->threads, .world = s.world, .gorna.quality = KHORA_QUALITY_MAX, .logger = logger};
     s.runtime = khora_runtime_create(&runtime, &error);
     bench_require(error.code == KHORA_OK, error.message);
     s.pool = khora_runtime_context(s.runtime)->pool;
     khora_add_assets_agent(s.runtime, &(khora_assets_agent_desc){s.assets}, &error);
-    s.physics = khora_add_physics_agent(s.runtime, NULL, &error);
+    s.physics = khora_add_physics_agent(s.runtime, nullptr, &error);
     s.animation = khora_add_animation_agent(s.runtime, s.assets, &error);
     khora_audio_desc audio = {s.assets, s.pool, KHORA_AUDIO_MANUAL, .logger = logger};
     s.audio = khora_audio_create(&audio, &error);
@@ -80,9 +78,9 @@ stage open_stage(const trial* t) {
 
 void run_frames(const stage* s, int count) {
     for (int i = 0; i < count; i++) {
-        khora_set_next_delta(s->runtime, 1.0 / 60, NULL);
+        khora_set_next_delta(s->runtime, 1.0 / 60, nullptr);
         khora_runtime_begin_frame(s->runtime);
-        require_ok(khora_runtime_run(s->runtime, NULL));
+        require_ok(khora_runtime_run(s->runtime, nullptr));
         khora_runtime_end_frame(s->runtime);
     }
 }
@@ -94,7 +92,7 @@ void time_frames(trial* t, const stage* s, const char* name, int count) {
 }
 
 khora_asset load_model(const stage* s, const char* path) {
-    khora_error error = {0};
+    khora_error error = {};
     khora_asset model = khora_model_load(s->assets, path, s->pool, &error);
     bench_require(model.generation != 0, error.message);
     return model;
@@ -103,12 +101,12 @@ khora_asset load_model(const stage* s, const char* path) {
 khora_asset load_generated(const stage* s, scene_size size) {
     scene_files files = write_scene(size);
     size_t length = 0;
-    char* text = NULL;
+    char* text = nullptr;
     FILE* file = fopen(files.path, "r");
-    bench_require(file != NULL && getdelim(&text, &length, '\0', file) > 0, "the scene is read");
+    bench_require(file != nullptr && getdelim(&text, &length, '\0', file) > 0, "the scene is read");
     fclose(file);
     // From bytes, so that the agent does not miss the file once it has gone.
-    khora_asset model = khora_model_load_bytes(s->assets, files.path, text, strlen(text), s->pool, NULL);
+    khora_asset model = khora_model_load_bytes(s->assets, files.path, text, strlen(text), s->pool, nullptr);
     bench_require(model.generation != 0, "the scene loads");
     free(text);
     remove_scene(&files);
@@ -117,7 +115,7 @@ khora_asset load_generated(const stage* s, scene_size size) {
 
 khora_entity spawn_at(const stage* s, khora_asset model, khora_vec3 position) {
     khora_spawn_desc desc = {.model = model, .transform.position = position};
-    khora_entity root = khora_spawn_model(s->world, s->assets, &desc, NULL);
+    khora_entity root = khora_spawn_model(s->world, s->assets, &desc, nullptr);
     bench_require(root.index != 0, "the model spawns");
     return root;
 }
@@ -130,7 +128,7 @@ khora_vec3 place_in_square(int index, int count, float spacing, float height) {
 }
 
 khora_entity* make_entity_list(int count) {
-    khora_entity* entities = khora_allocate(NULL, (size_t)count, sizeof *entities);
-    bench_require(entities != NULL, "memory for a list of entities");
+    khora_entity* entities = khora_allocate(nullptr, (size_t)count, sizeof *entities);
+    bench_require(entities != nullptr, "memory for a list of entities");
     return entities;
 }

@@ -7,8 +7,8 @@
 #include <string.h>
 #include <time.h>
 
-#define MICROSECOND INT64_C(1000)
-#define FRAME_PAUSE (16000 * MICROSECOND)
+constexpr int64_t MICROSECOND = 1000;
+constexpr int64_t FRAME_PAUSE = 16000 * MICROSECOND;
 
 enum { ROUNDS = 5, WARM_UP = 4, SAMPLES = 12, MOST_ENTRANTS = 4 };
 
@@ -34,13 +34,13 @@ static double take_sample(entrant* self, frame_function* frame) {
     int64_t guess = task_count(&self->work) * (self->work.duration + 30);
     int64_t frames = self->work.pause > 0 ? 1 : 1 + 2000 * MICROSECOND / guess;
     if (self->work.pause > 0) {
-        khora_sleep_until(NULL, khora_now(NULL) + self->work.pause);
+        khora_sleep_until(nullptr, khora_now(nullptr) + self->work.pause);
     }
-    int64_t began = khora_now(NULL);
+    int64_t began = khora_now(nullptr);
     for (int64_t i = 0; i < frames; i++) {
         frame(self->graph);
     }
-    double time = (double)(khora_now(NULL) - began) / (double)frames;
+    double time = (double)(khora_now(nullptr) - began) / (double)frames;
     self->frames += frames;
     return time / MICROSECOND;
 }
@@ -53,8 +53,7 @@ static void check_order(entrant* self, bool checks) {
     }
 }
 
-static void take_turn(void* state, frame_function* frame, void* graph) {
-    (void)graph;
+static void take_turn(void* state, frame_function* frame, void*) {
     entrant* self = state;
     check_order(self, true);
     for (int i = 0; i < WARM_UP; i++) {
@@ -62,12 +61,12 @@ static void take_turn(void* state, frame_function* frame, void* graph) {
     }
     check_order(self, false);
     clock_t processor_before = clock();
-    int64_t wall_before = khora_now(NULL);
+    int64_t wall_before = khora_now(nullptr);
     for (int i = 0; i < SAMPLES; i++) {
         self->samples[self->sample_count++] = take_sample(self, frame);
     }
     self->processor_time += (double)(clock() - processor_before) * 1e9 / CLOCKS_PER_SEC;
-    self->wall_time += (double)(khora_now(NULL) - wall_before);
+    self->wall_time += (double)(khora_now(nullptr) - wall_before);
     check_order(self, false);
 }
 
@@ -78,13 +77,13 @@ static void race(entrant* entrants, int count) {
     }
     for (int turn = 0; turn < ROUNDS * count; turn++) {
         entrant* self = &entrants[turn % count];
-        khora_sleep_until(NULL, khora_now(NULL) + FRAME_PAUSE); // Lets the last entrant's workers fall asleep.
+        khora_sleep_until(nullptr, khora_now(nullptr) + FRAME_PAUSE); // Lets the last entrant's workers fall asleep.
         self->contender->drive(self->graph, take_turn, self);
     }
     for (int i = 0; i < count; i++) {
         entrants[i].microseconds = bench_median(entrants[i].samples, (size_t)entrants[i].sample_count);
         entrants[i].contender->destroy(entrants[i].graph);
-        khora_release(NULL, entrants[i].tasks);
+        khora_release(nullptr, entrants[i].tasks);
     }
 }
 
@@ -138,7 +137,7 @@ static void measure_scaling(const bench_run* run, int threads) {
 
 int main(int argument_count, char** arguments) {
     bench_run run = {"scheduler", argument_count, arguments};
-    int threads = (int)strtol(bench_option(&run, "--threads", "2"), NULL, 10);
+    int threads = (int)strtol(bench_option(&run, "--threads", "2"), nullptr, 10);
     bench_require(threads > 0, "--threads needs a positive number");
     if (strcmp(bench_option(&run, "--case", ""), "scaling") == 0) {
         measure_scaling(&run, threads);

@@ -5,14 +5,12 @@
 
 #include <stdio.h>
 
-static khora_result execute_agent(void* state, khora_engine_context* context) {
-    (void)context;
+static khora_result execute_agent(void* state, khora_engine_context*) {
     run_task(state);
     return KHORA_OK;
 }
 
-static khora_result execute_lane(void* state, khora_lane_context* context) {
-    (void)context;
+static khora_result execute_lane(void* state, khora_lane_context*) {
     run_task(state);
     return KHORA_OK;
 }
@@ -23,11 +21,11 @@ static void add_task(khora_runtime* runtime, task* tasks, int index, bool is_sto
     khora_dependency dependencies[2] = {{.agent = names[0]}, {.agent = names[1]}};
     khora_agent_info info = {
         .name = names[2], .state = &tasks[index], .access = KHORA_ACCESS_ISOLATED, .timing.dependencies = dependencies};
-    for (int i = 0; i < 2 && tasks[index].before[i] != NULL; i++) {
+    for (int i = 0; i < 2 && tasks[index].before[i] != nullptr; i++) {
         snprintf(names[i], sizeof names[i], "%td", tasks[index].before[i] - tasks);
         info.timing.dependency_count++;
     }
-    khora_error error = {0};
+    khora_error error = {};
     if (is_stock) {
         khora_lane lane = {.name = "Task", .execute = execute_lane};
         khora_add_stock_agent(runtime, &(khora_stock_agent){.info = info, .lanes = &lane, .lane_count = 1}, &error);
@@ -38,9 +36,9 @@ static void add_task(khora_runtime* runtime, task* tasks, int index, bool is_sto
 }
 
 static void* create(const workload* work, task* tasks, bool is_stock) {
-    khora_error error = {0};
+    khora_error error = {};
     khora_runtime* runtime = khora_runtime_create(&(khora_runtime_desc){.threads = work->threads}, &error);
-    bench_require(runtime != NULL, error.message);
+    bench_require(runtime != nullptr, error.message);
     for (int i = 0; i < work->layers * work->width; i++) {
         add_task(runtime, tasks, i, is_stock);
     }
@@ -57,7 +55,7 @@ static void* create_stock_agents(const workload* work, task* tasks) {
 
 static void run_frame(void* runtime) {
     khora_runtime_begin_frame(runtime);
-    khora_runtime_run(runtime, NULL);
+    khora_runtime_run(runtime, nullptr);
     khora_runtime_end_frame(runtime);
 }
 

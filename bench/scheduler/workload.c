@@ -2,8 +2,8 @@
 
 task* make_tasks(const workload* work) {
     int count = work->layers * work->width;
-    task* tasks = khora_allocate(NULL, (size_t)count, sizeof *tasks);
-    bench_require(tasks != NULL, "out of memory");
+    task* tasks = khora_allocate(nullptr, (size_t)count, sizeof *tasks);
+    bench_require(tasks != nullptr, "out of memory");
     khora_random random = {1};
     for (int i = 0; i < count; i++) {
         tasks[i].duration = work->duration;
@@ -18,12 +18,12 @@ task* make_tasks(const workload* work) {
 
 void run_task(task* self) {
     self->runs++;
-    if (self->checks_order && self->before[0] != NULL) {
+    if (self->checks_order && self->before[0] != nullptr) {
         self->misordered |= self->before[0]->runs != self->runs || self->before[1]->runs != self->runs;
     }
     if (self->duration > 0) {
-        int64_t end = khora_now(NULL) + self->duration;
-        while (khora_now(NULL) < end) {
+        int64_t end = khora_now(nullptr) + self->duration;
+        while (khora_now(nullptr) < end) {
         }
     }
 }

@@ -8,7 +8,7 @@ KHORA_BEGIN_DECLARATIONS
 typedef struct task {
     int64_t runs;
     int64_t duration;             // Nanoseconds of spinning.
-    const struct task* before[2]; // NULL in the first layer.
+    const struct task* before[2]; // Null in the first layer.
     bool checks_order;
     bool misordered;
     char padding[30]; // To a cache line of its own.

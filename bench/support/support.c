@@ -59,7 +59,7 @@ void bench_require(bool condition, const char* what) {
 
 bool bench_data_path(char* path, size_t size, const char* relative) {
     const char* root = getenv("KHORA_TEST_DATA");
-    snprintf(path, size, "%s/%s", root != NULL ? root : KHORA_DEFAULT_TEST_DATA, relative);
+    snprintf(path, size, "%s/%s", root != nullptr ? root : KHORA_DEFAULT_TEST_DATA, relative);
     struct stat status;
     if (stat(path, &status) != 0) {
         fprintf(stderr, "skipped: no %s; set KHORA_TEST_DATA to the test data's folder\n", relative);

@@ -50,11 +50,11 @@ static void start_game(game* played, recorder recording, const char* path) {
         }
     }
     khora_runtime_desc desc = {.target_fps = FPS, .gorna.gpu = KHORA_GPU_HARDWARE};
-    bench_require(rig_create_runtime(&played->machine, desc, NULL), "a runtime");
-    played->log = recording == LOG ? khora_log_writer_open(played->machine.runtime, path, NULL) : NULL;
-    played->trace = recording == TRACE ? khora_trace_writer_open(played->machine.runtime, path, NULL) : NULL;
-    bench_require(recording == NOTHING || played->log != NULL || played->trace != NULL, "a file to write");
-    bench_require(rig_add_agents(&played->machine, NULL), "the agents");
+    bench_require(rig_create_runtime(&played->machine, desc, nullptr), "a runtime");
+    played->log = recording == LOG ? khora_log_writer_open(played->machine.runtime, path, nullptr) : nullptr;
+    played->trace = recording == TRACE ? khora_trace_writer_open(played->machine.runtime, path, nullptr) : nullptr;
+    bench_require(recording == NOTHING || played->log != nullptr || played->trace != nullptr, "a file to write");
+    bench_require(rig_add_agents(&played->machine, nullptr), "the agents");
 }
 
 // Each load swells and falls at its own pace, with noise and a rare hitch.
@@ -71,12 +71,12 @@ static void play_frame(game* played) {
 
 static void end_game(game* played) {
     khora_runtime_destroy(played->machine.runtime);
-    bench_require(khora_log_writer_close(played->log, NULL) == KHORA_OK, "a whole log");
-    bench_require(khora_trace_writer_close(played->trace, NULL) == KHORA_OK, "a whole trace");
+    bench_require(khora_log_writer_close(played->log, nullptr) == KHORA_OK, "a whole log");
+    bench_require(khora_trace_writer_close(played->trace, nullptr) == KHORA_OK, "a whole trace");
 }
 
 // Of every thread.
-static double processor_seconds(void) {
+static double processor_seconds() {
     return (double)clock() / CLOCKS_PER_SEC;
 }
 
@@ -88,7 +88,7 @@ static double microseconds_a_frame(recorder recording, const char* path) {
     for (int frame = -FPS / 6; frame < PACED_FRAMES; frame++) {
         began = frame == 0 ? processor_seconds() : began;
         play_frame(&played);
-        khora_sleep_until(NULL, khora_now(NULL) + 1000000000 / FPS);
+        khora_sleep_until(nullptr, khora_now(nullptr) + 1000000000 / FPS);
     }
     double seconds = processor_seconds() - began;
     end_game(&played);
@@ -111,31 +111,31 @@ static void write_long_log(const char* path, uint64_t frames) {
     for (uint64_t frame = 1; frame <= frames; frame++) {
         play_frame(&played);
         if (frame % 4000 == 0) {
-            khora_sleep_until(NULL, khora_now(NULL) + 20000000); // For the writer, on a machine with one core.
+            khora_sleep_until(nullptr, khora_now(nullptr) + 20000000); // For the writer, on a machine with one core.
         }
     }
     end_game(&played);
 }
 
 static double seconds_to_parse(const char* path) {
-    int64_t began = khora_now(NULL);
+    int64_t began = khora_now(nullptr);
     FILE* file = fopen(path, "rb");
-    bench_require(file != NULL, "the log");
-    char* line = NULL;
+    bench_require(file != nullptr, "the log");
+    char* line = nullptr;
     size_t capacity = 0;
     for (ssize_t length; (length = getline(&line, &capacity, file)) > 0;) {
-        json_t* record = json_loadb(line, (size_t)length, 0, NULL);
-        bench_require(record != NULL, "valid JSON");
+        json_t* record = json_loadb(line, (size_t)length, 0, nullptr);
+        bench_require(record != nullptr, "valid JSON");
         json_decref(record);
     }
     free(line);
     fclose(file);
-    return (double)(khora_now(NULL) - began) * 1e-9;
+    return (double)(khora_now(nullptr) - began) * 1e-9;
 }
 
 static void measure_reading(const bench_run* run, const char* log, const char* page) {
     const char* const names[] = {"report", "replay"};
-    uint64_t frames = (uint64_t)(strtod(bench_option(run, "--hours", "1"), NULL) * 3600 * FPS);
+    uint64_t frames = (uint64_t)(strtod(bench_option(run, "--hours", "1"), nullptr) * 3600 * FPS);
     double parsing = 0;
     for (int i = 0; i < KHORA_COUNT(names); i++) {
         if (!bench_wants(run, names[i])) {
@@ -146,10 +146,10 @@ static void measure_reading(const bench_run* run, const char* log, const char* p
             parsing = seconds_to_parse(log);
         }
         khora_log_summary summary;
-        int64_t began = khora_now(NULL);
+        int64_t began = khora_now(nullptr);
         khora_result result =
-            i == 0 ? khora_write_report(log, page, &summary, NULL) : khora_replay_log(log, &summary, NULL);
-        double seconds = (double)(khora_now(NULL) - began) * 1e-9;
+            i == 0 ? khora_write_report(log, page, &summary, nullptr) : khora_replay_log(log, &summary, nullptr);
+        double seconds = (double)(khora_now(nullptr) - began) * 1e-9;
         bench_require(result == KHORA_OK && summary.frames == frames, "every frame to be read");
         bench_report(run, names[i], "s", seconds, parsing, "jansson, only parsing");
     }
@@ -158,13 +158,13 @@ static void measure_reading(const bench_run* run, const char* log, const char* p
 int main(int count, char** arguments) {
     bench_run run = {"telemetry", count, arguments};
     char scratch[] = "bench-telemetry-XXXXXX";
-    const char* kept = bench_option(&run, "--keep", NULL);
-    const char* folder = kept != NULL ? kept : mkdtemp(scratch);
-    bench_require(folder != NULL && chdir(folder) == 0, "a folder to write in");
+    const char* kept = bench_option(&run, "--keep", nullptr);
+    const char* folder = kept != nullptr ? kept : mkdtemp(scratch);
+    bench_require(folder != nullptr && chdir(folder) == 0, "a folder to write in");
     measure_recording(&run, "trace", TRACE, "run.jsonl");
     measure_recording(&run, "log", LOG, "run.jsonl");
     measure_reading(&run, "run.jsonl", "run.html");
-    if (kept == NULL) {
+    if (kept == nullptr) {
         remove("run.jsonl");
         remove("run.html");
         return chdir("..") != 0 || rmdir(scratch) != 0;

@@ -12,7 +12,7 @@ enum { ENTITIES = 100000, ROUNDS = 5, FRAMES = 18, PAGES = KHORA_PAGE_CONTROLS +
 
 static const double limit_ms = 0.3;
 
-static double thread_ms(void) {
+static double thread_ms() {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
@@ -25,11 +25,11 @@ static khora_engine* start_engine(bool no_inspector) {
                               .runtime = {.target_fps = 60, .threads = 1, .gorna.quality = KHORA_QUALITY_MIN}};
     khora_error error;
     khora_engine* engine = khora_engine_create(&desc, &error);
-    bench_require(engine != NULL, error.message);
+    bench_require(engine != nullptr, error.message);
     khora_world* world = khora_engine_world(engine);
-    khora_add_camera(engine, (khora_vec3){0, 0, 5}, (khora_vec3){0});
+    khora_add_camera(engine, (khora_vec3){0, 0, 5}, (khora_vec3){});
     for (int i = 0; i < ENTITIES; i++) {
-        khora_set_name(world, KHORA_ENTITY(world, khora_transform_value(NULL)), "A crate in the warehouse", NULL);
+        khora_set_name(world, KHORA_ENTITY(world, khora_transform_value(nullptr)), "A crate in the warehouse", nullptr);
     }
     khora_entity lamp = khora_add_light(engine, &(khora_light){.intensity = 5}, (khora_vec3){0, 1, 0});
     khora_inspector_select(khora_engine_inspector(engine), lamp);
@@ -37,13 +37,13 @@ static khora_engine* start_engine(bool no_inspector) {
     // A pin's reason is short, so the stream is filled by a target that keeps changing.
     khora_runtime* runtime = khora_engine_runtime(engine);
     khora_gorna_desc lowest = khora_gorna_settings(runtime);
-    khora_configure_gorna(runtime, &(khora_gorna_desc){.gpu = lowest.gpu}, NULL);
+    khora_configure_gorna(runtime, &(khora_gorna_desc){.gpu = lowest.gpu}, nullptr);
     for (int frame = 0; frame < 60; frame++) {
-        khora_set_target_fps(runtime, frame / 10 % 2 == 0 ? 30 : 5000, NULL);
+        khora_set_target_fps(runtime, frame / 10 % 2 == 0 ? 30 : 5000, nullptr);
         bench_require(khora_engine_advance(engine, 0, &error) == KHORA_OK, error.message);
     }
-    khora_set_target_fps(runtime, 60, NULL);
-    khora_configure_gorna(runtime, &lowest, NULL);
+    khora_set_target_fps(runtime, 60, nullptr);
+    khora_configure_gorna(runtime, &lowest, nullptr);
     return engine;
 }
 
@@ -54,13 +54,13 @@ typedef struct cost {
 
 // The mean of a few frames. With `points`, the pointer moves over the inspector in each.
 static cost time_frames(khora_engine* engine, int count, bool points) {
-    cost sum = {0};
+    cost sum = {};
     for (int frame = 0; frame < count; frame++) {
         khora_event move = {KHORA_EVENT_POINTER, .value = {khora_engine_size(engine).x - 100, 200 + (float)frame}};
         khora_runtime_pace(khora_engine_runtime(engine));
         double start = thread_ms();
         bench_require(!points || khora_inspector_take_event(khora_engine_inspector(engine), &move), "it is not open");
-        bench_require(khora_engine_frame(engine, NULL) == KHORA_OK, "a frame failed");
+        bench_require(khora_engine_frame(engine, nullptr) == KHORA_OK, "a frame failed");
         sum.cpu_ms += thread_ms() - start;
         sum.gpu_ms += khora_read_gorna(khora_engine_runtime(engine)).gpu_ms;
     }

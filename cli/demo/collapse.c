@@ -2,9 +2,9 @@
 // physics agent's lever; the fireball is a gameplay body, and flies the same way under every strategy.
 #include "festival.h"
 
-#define IMPACT_SECONDS 43.0
-#define FLIGHT_SECONDS 1.2f
-#define TOWER_RADIUS 2.3f
+constexpr double IMPACT_SECONDS = 43.0;
+constexpr float FLIGHT_SECONDS = 1.2f;
+constexpr float TOWER_RADIUS = 2.3f;
 
 enum { BRICKS_AROUND = 32, COURSES = 68 };
 
@@ -55,10 +55,10 @@ static void launch_fireball(khora_demo* demo) {
 }
 
 static void strike(khora_demo* demo, khora_physics* physics) {
-    khora_explode(physics, impact, 4.5f, 11, NULL);
+    khora_explode(physics, impact, 4.5f, 11, nullptr);
     khora_demo_sound_crash(demo, impact);
     khora_body* fireball = khora_body_edit(demo->world, demo->collapse.fireball);
-    if (fireball != NULL) {
+    if (fireball != nullptr) {
         fireball->damping = 3;
     }
 }
@@ -85,7 +85,7 @@ static khora_result direct(void* state, khora_engine_context* context) {
 }
 
 void khora_demo_raise_tower(khora_demo* demo, khora_engine* engine) {
-    _Static_assert(BRICKS_AROUND * COURSES == TOWER_BRICKS, "the tower has room for each brick");
+    static_assert(BRICKS_AROUND * COURSES == TOWER_BRICKS, "the tower has room for each brick");
     khora_demo_collapse* collapse = &demo->collapse;
     collapse->meshes[0] = brick_mesh(demo, demo->finishes[FINISH_PLASTER]);
     collapse->meshes[1] = brick_mesh(demo, demo->finishes[FINISH_LACQUER]);

@@ -20,13 +20,13 @@ typedef struct bone {
 static const bone bones[JOINT_COUNT] = {
     {"hips", HIPS, {0, 0.9f, 0}, "1,7,8"},
     {"chest", HIPS, {0, 1.08f, 0}, "2,3,5"},
-    {"head", CHEST, {0, 1.42f, 0}, NULL},
+    {"head", CHEST, {0, 1.42f, 0}, nullptr},
     {"left arm", CHEST, {0.2f, 1.36f, 0}, "4"},
-    {"left forearm", LEFT_ARM, {0.2f, 1.1f, 0}, NULL},
+    {"left forearm", LEFT_ARM, {0.2f, 1.1f, 0}, nullptr},
     {"right arm", CHEST, {-0.2f, 1.36f, 0}, "6"},
-    {"right forearm", RIGHT_ARM, {-0.2f, 1.1f, 0}, NULL},
-    {"left leg", HIPS, {0.08f, 0.86f, 0}, NULL},
-    {"right leg", HIPS, {-0.08f, 0.86f, 0}, NULL},
+    {"right forearm", RIGHT_ARM, {-0.2f, 1.1f, 0}, nullptr},
+    {"left leg", HIPS, {0.08f, 0.86f, 0}, nullptr},
+    {"right leg", HIPS, {-0.08f, 0.86f, 0}, nullptr},
 };
 
 // One ring of a limb, which is shared equally between two joints.
@@ -188,10 +188,10 @@ static void write_accessors(tailor* t) {
 static void write_document(tailor* t) {
     write_text(t, "{'asset':{'version':'2.0'},'scenes':[{'nodes':[0,%d]}],'nodes':[", JOINT_COUNT);
     for (int i = 0; i < JOINT_COUNT; i++) {
-        khora_vec3 origin = i != HIPS ? bones[bones[i].parent].position : (khora_vec3){0};
+        khora_vec3 origin = i != HIPS ? bones[bones[i].parent].position : (khora_vec3){};
         write_text(t, "{'name':'%s'", bones[i].name);
         write_vector(t, "translation", khora_vec3_subtract(bones[i].position, origin));
-        if (bones[i].children != NULL) {
+        if (bones[i].children != nullptr) {
             write_text(t, ",'children':[%s]", bones[i].children);
         }
         write_text(t, "},");
@@ -233,5 +233,5 @@ khora_asset khora_demo_dancer(khora_demo* demo, khora_vec3 robe, khora_vec3 sash
         add_key(&file.data, key);
     }
     write_document(&t);
-    return khora_model_load_bytes(demo->assets, "dancer.glb", &file, sizeof file, NULL, &demo->error);
+    return khora_model_load_bytes(demo->assets, "dancer.glb", &file, sizeof file, nullptr, &demo->error);
 }

@@ -48,14 +48,14 @@ static void make_night(khora_demo* demo, khora_engine* engine) {
     khora_engine_set_environment(engine, khora_environment_from_sky(&sky, &making, &demo->error));
 
     khora_light moon = {KHORA_LIGHT_DIRECTIONAL, {0.5f, 0.65f, 1}, .intensity = 0.6f};
-    khora_transform aimed = khora_transform_look_at(to_moon, (khora_vec3){0});
+    khora_transform aimed = khora_transform_look_at(to_moon, (khora_vec3){});
     const khora_component_value values[] = {khora_transform_value(&aimed), khora_light_value(&moon)};
     khora_entity_create(demo->world, values, KHORA_COUNT(values), &demo->error);
 }
 
 static void build(khora_demo* demo, khora_engine* engine) {
     khora_camera lens = {.vertical_fov = khora_radians(58), .near_plane = 0.2f};
-    const khora_component_value values[] = {khora_transform_value(NULL), khora_camera_value(&lens)};
+    const khora_component_value values[] = {khora_transform_value(nullptr), khora_camera_value(&lens)};
     demo->camera = khora_entity_create(demo->world, values, KHORA_COUNT(values), &demo->error);
     khora_set_active_camera(demo->world, demo->camera);
 
@@ -90,9 +90,9 @@ khora_demo* khora_demo_create(khora_engine* engine, khora_error* error) {
     khora_runtime* runtime = khora_engine_runtime(engine);
     const khora_allocator* allocator = khora_runtime_context(runtime)->allocator;
     khora_demo* demo = khora_allocate(allocator, 1, sizeof *demo);
-    if (demo == NULL) {
+    if (demo == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the demo");
-        return NULL;
+        return nullptr;
     }
     demo->allocator = *allocator;
     demo->world = khora_engine_world(engine);
@@ -104,13 +104,13 @@ khora_demo* khora_demo_create(khora_engine* engine, khora_error* error) {
     if (demo->error.code != KHORA_OK) {
         khora_fail(error, demo->error.code, "%s", demo->error.message);
         khora_demo_destroy(demo);
-        return NULL;
+        return nullptr;
     }
     return demo;
 }
 
 void khora_demo_destroy(khora_demo* demo) {
-    if (demo != NULL) {
+    if (demo != nullptr) {
         khora_allocator allocator = demo->allocator;
         khora_release(&allocator, demo);
     }

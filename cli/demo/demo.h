@@ -7,14 +7,14 @@
 
 KHORA_BEGIN_DECLARATIONS
 
-#define KHORA_DEMO_SECONDS 60 // The tour then starts again.
+constexpr int KHORA_DEMO_SECONDS = 60; // The tour then starts again.
 
 typedef struct khora_demo khora_demo;
 
 // Sets what the demo needs in an engine that is yet to be created.
 void khora_demo_describe_engine(khora_engine_desc* desc);
 
-// Fills an engine's world, sets its sky, and adds the hook that moves everything. The caller owns the result; NULL on
+// Fills an engine's world, sets its sky, and adds the hook that moves everything. The caller owns the result; null on
 // failure, after which the engine is fit only to be destroyed.
 khora_demo* khora_demo_create(khora_engine* engine, khora_error* error);
 

@@ -8,14 +8,14 @@
 
 #include "demo.h"
 
-#define LAKE_RADIUS 30.0f
-#define PROMENADE_RADIUS 39.0f
-#define ISLAND_RADIUS 8.0f
-#define WATER_LEVEL (-0.5f)
-#define AVENUE_END 96.0f
-#define AVENUE_HALF_WIDTH 5.0f
-#define SQUARE_X 54.0f // The centre of an open, paved square.
-#define SQUARE_HALF_SIZE 16.0f
+constexpr float LAKE_RADIUS = 30.0f;
+constexpr float PROMENADE_RADIUS = 39.0f;
+constexpr float ISLAND_RADIUS = 8.0f;
+constexpr float WATER_LEVEL = -0.5f;
+constexpr float AVENUE_END = 96.0f;
+constexpr float AVENUE_HALF_WIDTH = 5.0f;
+constexpr float SQUARE_X = 54.0f; // The centre of an open, paved square.
+constexpr float SQUARE_HALF_SIZE = 16.0f;
 
 typedef enum khora_demo_finish {
     FINISH_SLATE,

@@ -1,7 +1,7 @@
 // The lights that move: swarms, each with a path.
 #include "sculpture.h"
 
-#define TURN (2 * KHORA_PI)
+constexpr float TURN = 2 * KHORA_PI;
 
 // How far through a cycle of that many seconds, from 0 to 1. Taken in double, so that it stays smooth for days.
 static float cycle(double time, double seconds, float offset) {
@@ -20,8 +20,7 @@ static khora_vec3 drift_on_lake(float share, khora_vec3 chance, double time) {
 }
 
 // Three ribbons that climb the pagoda and fall back outside themselves.
-static khora_vec3 circle_pagoda(float share, khora_vec3 chance, double time) {
-    (void)chance;
+static khora_vec3 circle_pagoda(float share, khora_vec3, double time) {
     float along = TURN * cycle(time, 40, share);
     float climb = 0.5f - 0.5f * cosf(along);
     return khora_demo_around(5 * along, 10.5f - 5.5f * climb + 0.8f * sinf(along), 2.5f + 20 * climb);
@@ -37,8 +36,7 @@ static khora_vec3 stream_through_gates(float share, khora_vec3 chance, double ti
 }
 
 // A canopy that turns and ripples over the square.
-static khora_vec3 wheel_over_square(float share, khora_vec3 chance, double time) {
-    (void)chance;
+static khora_vec3 wheel_over_square(float share, khora_vec3, double time) {
     float ring = floorf(share * 3);
     float angle = TURN * cycle(time, 24 + 9 * ring, share * 3) * (ring == 1 ? -1.0f : 1.0f);
     float height = 5.6f - 0.5f * ring + 0.9f * sinf(4 * angle + TURN * cycle(time, 6, 0));
@@ -56,8 +54,8 @@ static khora_vec3 rise_into_sky(float share, khora_vec3 chance, double time) {
 // Spins five rings of radius, height and brightness.
 static khora_asset make_lamp(khora_demo* demo, const khora_vec3* profile, int sides) {
     enum { MAX_SIDES = 8, RINGS = 5 };
-    khora_vec3 points[MAX_SIDES * RINGS] = {0};
-    khora_vec4 colors[MAX_SIDES * RINGS] = {0};
+    khora_vec3 points[MAX_SIDES * RINGS] = {};
+    khora_vec4 colors[MAX_SIDES * RINGS] = {};
     for (int i = 0; i < sides * RINGS; i++) {
         khora_vec3 ring = profile[i / sides];
         points[i] = khora_demo_around(TURN * (float)(i % sides) / (float)sides, ring.x, ring.y);
@@ -128,7 +126,7 @@ void khora_demo_light_glows(khora_demo* demo) {
 
 static void move(khora_world* world, khora_entity entity, khora_vec3 position) {
     khora_transform* transform = khora_transform_edit(world, entity);
-    if (transform != NULL) {
+    if (transform != nullptr) {
         transform->position = position;
     }
 }

@@ -25,7 +25,7 @@ khora_asset khora_demo_cast(khora_demo_sculpture* sculpture) {
         }
     }
     khora_asset asset =
-        demo->error.code == KHORA_OK ? khora_mesh_create(demo->assets, &mesh, &demo->error) : (khora_asset){0};
+        demo->error.code == KHORA_OK ? khora_mesh_create(demo->assets, &mesh, &demo->error) : (khora_asset){};
     for (int finish = 0; finish < FINISH_COUNT; finish++) {
         khora_release(&demo->allocator, sculpture->parts[finish].points);
         khora_release(&demo->allocator, sculpture->parts[finish].indices);
@@ -91,7 +91,7 @@ void khora_demo_skin(khora_demo_sculpture* sculpture, khora_demo_finish finish, 
 
 void khora_demo_lathe(khora_demo_sculpture* sculpture, khora_demo_finish finish, khora_vec3 base, int sides,
                       const khora_vec2* profile, int count) {
-    khora_vec3 points[MAX_POINTS] = {0};
+    khora_vec3 points[MAX_POINTS] = {};
     int rings = count < MAX_POINTS / sides ? count : MAX_POINTS / sides;
     for (int i = 0; i < rings * sides; i++) {
         float angle = 2 * KHORA_PI * ((float)(i % sides) + 0.5f) / (float)sides;

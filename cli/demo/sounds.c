@@ -2,9 +2,9 @@
 // pentatonic scale, so whichever are heard together agree.
 #include "festival.h"
 
-#define RATE 24000
+constexpr int RATE = 24000;
 
-#define TURN (2 * KHORA_PI)
+constexpr float TURN = 2 * KHORA_PI;
 
 // A note that passes the end carries on at the start, so the loop has no seam.
 typedef struct loop {
@@ -124,9 +124,9 @@ static void compose_crash(loop* track) {
 static khora_asset synthesise(khora_demo* demo, const char* name, float seconds, void (*compose)(loop*)) {
     loop track = {.frames = (size_t)(seconds * RATE)};
     track.samples = khora_allocate(&demo->allocator, track.frames, sizeof *track.samples);
-    if (track.samples == NULL) {
+    if (track.samples == nullptr) {
         khora_fail(&demo->error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the demo's sounds");
-        return (khora_asset){0};
+        return (khora_asset){};
     }
     compose(&track);
     khora_sound sound = {.name = name, .sample_rate = RATE, .frames = track.frames, .samples = track.samples};
@@ -144,7 +144,7 @@ static void place(khora_demo* demo, khora_vec3 position, khora_audio_source sour
 
 void khora_demo_sound_crash(khora_demo* demo, khora_vec3 position) {
     khora_voice_start(demo->audio, &(khora_audio_source){demo->crash, .near_distance = 20, .no_doppler = true},
-                      &(khora_audio_pose){.position = position}, NULL);
+                      &(khora_audio_pose){.position = position}, nullptr);
 }
 
 void khora_demo_add_sounds(khora_demo* demo, khora_audio* audio) {

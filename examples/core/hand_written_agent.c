@@ -35,10 +35,10 @@ typedef struct blur_summary {
 
 static khora_result blur(khora_lane_context* context, int stride) {
     const samples* input = samples_get(context->slots);
-    if (input == NULL) {
+    if (input == nullptr) {
         return KHORA_ERROR_MISSING_DATA;
     }
-    peak highest = {0};
+    peak highest = {};
     for (int centre = RADIUS; centre < input->count - RADIUS; centre++) {
         float sum = 0;
         for (int offset = -RADIUS; offset < RADIUS; offset += stride) {
@@ -51,19 +51,15 @@ static khora_result blur(khora_lane_context* context, int stride) {
     return KHORA_OK;
 }
 
-static khora_result blur_exactly(void* state, khora_lane_context* context) {
-    (void)state;
+static khora_result blur_exactly(void*, khora_lane_context* context) {
     return blur(context, 1);
 }
 
-static khora_result blur_roughly(void* state, khora_lane_context* context) {
-    (void)state;
+static khora_result blur_roughly(void*, khora_lane_context* context) {
     return blur(context, 10);
 }
 
-static float estimate_rough(const void* state, const khora_lane_context* context) {
-    (void)state;
-    (void)context;
+static float estimate_rough(const void*, const khora_lane_context*) {
     return 0.1f;
 }
 
@@ -75,7 +71,7 @@ static khora_result on_initialize(void* state, khora_engine_context* context) {
     blur_agent* agent = state;
     for (int i = 0; i < STRATEGY_COUNT; i++) {
         agent->lanes[i] = khora_add_lane(context, &lanes[i]);
-        if (agent->lanes[i] == NULL) {
+        if (agent->lanes[i] == nullptr) {
             return context->error->code;
         }
     }
@@ -83,10 +79,9 @@ static khora_result on_initialize(void* state, khora_engine_context* context) {
 }
 
 // Told the size of the work before the frame runs, GORNA can switch without missing one.
-static khora_result extract(void* state, khora_engine_context* context, float* counters) {
-    (void)state;
+static khora_result extract(void*, khora_engine_context* context, float* counters) {
     const samples* input = samples_get(context->bus);
-    counters[0] = input != NULL ? (float)input->count : 0;
+    counters[0] = input != nullptr ? (float)input->count : 0;
     return KHORA_OK;
 }
 
@@ -97,7 +92,7 @@ static void apply_budget(void* state, const khora_budget* budget) {
 static khora_result execute(void* state, khora_engine_context* context) {
     blur_agent* agent = state;
     const samples* input = samples_get(context->bus);
-    if (input != NULL) {
+    if (input != nullptr) {
         samples_put(context->lane_inputs, input);
     }
     khora_result result = khora_run_lane(context, agent->lanes[agent->strategy], 0);
@@ -114,8 +109,7 @@ static void publish(void* state, const khora_engine_context* context, void* publ
     }
 }
 
-static void negotiate(const void* published, const khora_request* request, khora_response* response) {
-    (void)request;
+static void negotiate(const void* published, const khora_request*, khora_response* response) {
     const blur_summary* summary = published;
     response->option_count = STRATEGY_COUNT;
     response->options[EXACT] = (khora_strategy_option){"Exact", .quality = 1, .estimate = summary->estimates[EXACT]};
@@ -128,8 +122,7 @@ static void report_status(const void* published, khora_status* status) {
     status->health = summary->failed ? 0 : 1;
 }
 
-static void print_decision(void* state, const khora_record* record) {
-    (void)state;
+static void print_decision(void*, const khora_record* record) {
     if (record->type == KHORA_RECORD_DECISION) {
         const khora_decision_record* decision = &record->as.decision;
         printf("frame %d: %s -> %s (%s)\n", (int)record->frame, decision->from, decision->to, decision->reason);
@@ -171,20 +164,20 @@ static khora_result run(khora_runtime* runtime, blur_agent* state, float* signal
         result = khora_runtime_frame(runtime, error);
     }
     const peak* found = peak_get(khora_runtime_context(runtime)->deck);
-    printf("the blurred signal peaks at %.3f\n", found != NULL ? (double)found->value : 0.0);
+    printf("the blurred signal peaks at %.3f\n", found != nullptr ? (double)found->value : 0.0);
     return result;
 }
 
-int main(void) {
+int main() {
     static float signal[LONG_SIGNAL];
     khora_random random = {1};
     for (int i = 0; i < LONG_SIGNAL; i++) {
         signal[i] = khora_random_between(&random, 0, 1);
     }
-    blur_agent state = {0};
+    blur_agent state = {};
     khora_error error;
-    khora_runtime* runtime = khora_runtime_create(NULL, &error);
-    bool failed = runtime == NULL || run(runtime, &state, signal, &error) != KHORA_OK;
+    khora_runtime* runtime = khora_runtime_create(nullptr, &error);
+    bool failed = runtime == nullptr || run(runtime, &state, signal, &error) != KHORA_OK;
     if (failed) {
         fprintf(stderr, "%s\n", error.message);
     }

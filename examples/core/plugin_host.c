@@ -3,15 +3,15 @@
 
 #include <stdio.h>
 
-int main(void) {
-    khora_error error = {0};
+int main() {
+    khora_error error = {};
     khora_runtime* runtime = khora_runtime_create(&(khora_runtime_desc){.gorna.quality = KHORA_QUALITY_MAX}, &error);
-    if (runtime != NULL && add_prime_agent(runtime, &error).generation != 0) {
+    if (runtime != nullptr && add_prime_agent(runtime, &error).generation != 0) {
         khora_engine_context* frame = khora_runtime_begin_frame(runtime);
         prime_question_put(frame->bus, &(prime_question){.below = 1000000});
         khora_runtime_run(runtime, &error);
         const prime_answer* answer = prime_answer_get(frame->deck);
-        if (answer != NULL) {
+        if (answer != nullptr) {
             printf("%d primes below a million\n", answer->count);
         }
         khora_runtime_end_frame(runtime);

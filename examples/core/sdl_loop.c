@@ -50,8 +50,7 @@ static khora_result draw(void* state, khora_lane_context* context) {
     return KHORA_OK;
 }
 
-static khora_result count_pixels(void* state, khora_engine_context* context, float* counters) {
-    (void)context;
+static khora_result count_pixels(void* state, khora_engine_context*, float* counters) {
     const fractal* picture = state;
     counters[0] = (float)SDL_min(picture->window_size.x, LARGEST) * (float)SDL_min(picture->window_size.y, LARGEST);
     return KHORA_OK;
@@ -78,11 +77,11 @@ static void present(const fractal* picture) {
     SDL_FRect source;
     SDL_RectToFRect(&picture->drawn, &source);
     SDL_UpdateTexture(picture->texture, &picture->drawn, picture->pixels, LARGEST * sizeof *picture->pixels);
-    SDL_RenderTexture(picture->renderer, picture->texture, &source, NULL);
+    SDL_RenderTexture(picture->renderer, picture->texture, &source, nullptr);
     SDL_RenderPresent(picture->renderer);
 }
 
-static bool wants_to_quit(void) {
+static bool wants_to_quit() {
     bool quits = false;
     for (SDL_Event event; SDL_PollEvent(&event);) {
         quits |= event.type == SDL_EVENT_QUIT;
@@ -92,7 +91,7 @@ static bool wants_to_quit(void) {
 
 static bool loop(khora_runtime* runtime, fractal* picture, int frames, khora_error* error) {
     khora_result result = KHORA_OK;
-    const char* shown = NULL;
+    const char* shown = nullptr;
     for (int frame = 0; frame < frames && result == KHORA_OK && !wants_to_quit(); frame++) {
         khora_runtime_begin_frame(runtime);
         SDL_GetWindowSizeInPixels(picture->window, &picture->window_size.x, &picture->window_size.y);
@@ -116,7 +115,7 @@ static bool open_window(fractal* picture, khora_error* error) {
                                              LARGEST, LARGEST);
         picture->pixels = SDL_calloc((size_t)LARGEST * LARGEST, sizeof *picture->pixels);
     }
-    if (picture->texture == NULL || picture->pixels == NULL) {
+    if (picture->texture == nullptr || picture->pixels == nullptr) {
         khora_fail(error, KHORA_ERROR_DEVICE, "%s", SDL_GetError());
         return false;
     }
@@ -125,10 +124,10 @@ static bool open_window(fractal* picture, khora_error* error) {
 
 int main(int argument_count, char** arguments) {
     int frames = argument_count > 1 ? SDL_atoi(arguments[1]) : SDL_MAX_SINT32;
-    fractal picture = {0};
+    fractal picture = {};
     khora_error error;
     khora_runtime* runtime = khora_runtime_create(&(khora_runtime_desc){.target_fps = 60}, &error);
-    bool succeeded = runtime != NULL && open_window(&picture, &error) && add_agent(runtime, &picture, &error) &&
+    bool succeeded = runtime != nullptr && open_window(&picture, &error) && add_agent(runtime, &picture, &error) &&
                      loop(runtime, &picture, frames, &error);
     if (!succeeded) {
         SDL_Log("%s", error.message);

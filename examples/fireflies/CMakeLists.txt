@@ -1,6 +1,6 @@
 # Builds by itself against an installed Khora, as a game of yours would.
 if(NOT TARGET khora::engine)
-    cmake_minimum_required(VERSION 3.21)
+    cmake_minimum_required(VERSION 4.4)
     project(fireflies LANGUAGES C)
     find_package(khora 0.1 REQUIRED COMPONENTS engine)
 endif()

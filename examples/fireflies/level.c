@@ -63,14 +63,14 @@ static void add_model(game* g, khora_assets* assets, const char* path) {
 static bool find_spot(game* g, int index, float spacing, khora_random* random) {
     khora_vec3 top = {khora_random_between(random, -reach, reach), 1.5f};
     top.z = khora_random_between(random, -reach, reach);
-    khora_hit ground = khora_cast_ray(g->physics, top, above(top, -2), NULL);
-    bool fits =
-        ground.normal.y > 0.99f && khora_overlap(g->physics, &(khora_collider){.size = {4, 6, 2}},
-                                                 khora_quat_identity(), above(ground.point, 3.3f), NULL, NULL, 0) == 0;
+    khora_hit ground = khora_cast_ray(g->physics, top, above(top, -2), nullptr);
+    bool fits = ground.normal.y > 0.99f &&
+                khora_overlap(g->physics, &(khora_collider){.size = {4, 6, 2}}, khora_quat_identity(),
+                              above(ground.point, 3.3f), nullptr, nullptr, 0) == 0;
     bool seen = index == 0;
     for (int i = 0; i < index && fits; i++) {
         fits = khora_vec3_distance(g->spots[i], ground.point) > spacing;
-        seen |= !khora_cast_ray(g->physics, above(g->spots[i], 1), above(ground.point, 1), NULL).found;
+        seen |= !khora_cast_ray(g->physics, above(g->spots[i], 1), above(ground.point, 1), nullptr).found;
     }
     g->spots[index] = ground.point;
     return fits && seen;
@@ -83,7 +83,7 @@ void build_level(game* g, const char* model_path) {
     g->ball = khora_mesh_from_shape(assets, &(khora_shape){KHORA_SHAPE_SPHERE}, &g->error);
     make_materials(g, assets, &random);
     add_block(g, LAWN, (khora_vec3){0, -1, 0}, 48, 2);
-    if (model_path != NULL) {
+    if (model_path != nullptr) {
         add_model(g, assets, model_path);
     } else {
         plant_trees(g, &random);

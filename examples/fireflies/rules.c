@@ -51,7 +51,7 @@ static void jump(game* g, game_round* round, const khora_input* input) {
 static void rescue(game* g, khora_entity entity, khora_vec3 home) {
     if (position_of(g, entity).y < -12) {
         khora_transform_edit(g->world, entity)->position = above(home, 5);
-        khora_set_velocity(g->physics, entity, (khora_vec3){0}, (khora_vec3){0}, NULL);
+        khora_set_velocity(g->physics, entity, (khora_vec3){}, (khora_vec3){}, nullptr);
     }
 }
 

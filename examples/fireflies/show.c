@@ -14,7 +14,7 @@ static khora_asset synthesise(game* g, float hertz, float overtone, float decay)
 
 void play(game* g, khora_asset sound, khora_vec3 position, float pitch, float decibels) {
     khora_audio_source source = {sound, decibels, pitch, .near_distance = 8, .no_doppler = true};
-    khora_voice_start(khora_engine_audio(g->engine), &source, &(khora_audio_pose){position}, NULL);
+    khora_voice_start(khora_engine_audio(g->engine), &source, &(khora_audio_pose){position}, nullptr);
 }
 
 static void follow_player(game* g, const game_round* round, float ease, float time) {
@@ -89,7 +89,7 @@ void prepare_show(game* g) {
     g->hum = synthesise(g, 240, 482, 0);
     g->chime = synthesise(g, 523, 1569, 11);
     g->knock = synthesise(g, 170, 410, 35);
-    g->camera = khora_add_camera(g->engine, (khora_vec3){0, 30, 40}, (khora_vec3){0});
+    g->camera = khora_add_camera(g->engine, (khora_vec3){0, 30, 40}, (khora_vec3){});
     khora_light swarm_light = {.color = {1, 0.85f, 0.5f}, .range = 9};
     g->glow = khora_add_object(g->engine, &(khora_object){.name = "Glow", .light = &swarm_light}, &g->error);
     khora_renderable fur = {g->ball, g->materials[FUR]};

@@ -2,8 +2,7 @@
 // the square of their number, and GORNA chooses how many of them fly.
 #include "game.h"
 
-static khora_result count_pairs(void* state, khora_engine_context* context, float* counters) {
-    (void)context;
+static khora_result count_pairs(void* state, khora_engine_context*, float* counters) {
     int freed = ((const game*)state)->round.freed * FLIES_IN_A_LANTERN;
     counters[0] = (float)(freed * freed);
     return KHORA_OK;

@@ -17,7 +17,7 @@ static khora_result initialize(void* state, khora_lane_context* context) {
         return result;
     }
     lane->technique = khora_add_lit_technique(context, "toon/toon.wgsl");
-    return lane->technique != NULL ? KHORA_OK : context->error->code;
+    return lane->technique != nullptr ? KHORA_OK : context->error->code;
 }
 
 static khora_result execute(void* state, khora_lane_context* context) {
@@ -39,7 +39,7 @@ static void add_scene(khora_engine* engine) {
 static khora_result run(khora_engine* engine, const char* picture, khora_error* error) {
     // The pin leaves the level free, so the engine still holds its frame rate.
     khora_result result = khora_pin(khora_engine_runtime(engine), "render", "Toon", error);
-    if (result == KHORA_OK && picture != NULL) {
+    if (result == KHORA_OK && picture != nullptr) {
         result = khora_engine_frame(engine, error);
         return result == KHORA_OK ? khora_engine_screenshot(engine, picture, error) : result;
     }
@@ -49,25 +49,25 @@ static khora_result run(khora_engine* engine, const char* picture, khora_error* 
 }
 
 int main(int count, char** arguments) {
-    const char* picture = count > 1 ? arguments[1] : NULL;
-    toon state = {0};
+    const char* picture = count > 1 ? arguments[1] : nullptr;
+    toon state = {};
     khora_lane lane = {.name = "Toon", .state = &state, .on_initialize = initialize, .execute = execute};
     lane.levels = khora_render_levels(&lane.level_count);
     khora_engine_desc desc = {
         .title = "Toon",
-        .headless = picture != NULL,
-        .runtime.gorna.quality = picture != NULL ? KHORA_QUALITY_MAX : KHORA_QUALITY_AUTO,
-        .render = {.lanes = &lane, .lane_count = 1, .fixed_strategy = picture != NULL},
+        .headless = picture != nullptr,
+        .runtime.gorna.quality = picture != nullptr ? KHORA_QUALITY_MAX : KHORA_QUALITY_AUTO,
+        .render = {.lanes = &lane, .lane_count = 1, .fixed_strategy = picture != nullptr},
     };
-    khora_error error = {0};
+    khora_error error = {};
     khora_engine* engine = khora_engine_create(&desc, &error);
-    if (engine != NULL) {
+    if (engine != nullptr) {
         add_scene(engine);
         run(engine, picture, &error);
         khora_engine_destroy(engine);
     }
     if (error.code != KHORA_OK) {
-        khora_log(NULL, KHORA_LOG_ERROR, "%s", error.message);
+        khora_log(nullptr, KHORA_LOG_ERROR, "%s", error.message);
     }
     return error.code != KHORA_OK;
 }

@@ -167,10 +167,10 @@ KHORA_API khora_result khora_remove_agent(khora_runtime* runtime, khora_agent_id
 /// The agent of that name, or zero. Also from any hook.
 KHORA_API khora_agent_id khora_find_agent(const khora_runtime* runtime, const char* name);
 
-/// The agent's name, which the runtime owns, or NULL if the id is not valid. Also from any hook.
+/// The agent's name, which the runtime owns, or null if the id is not valid. Also from any hook.
 KHORA_API const char* khora_agent_name(const khora_runtime* runtime, khora_agent_id agent);
 
-/// The agent's state if its `state_type` is `type`, and otherwise NULL. Also from any hook.
+/// The agent's state if its `state_type` is `type`, and otherwise null. Also from any hook.
 KHORA_API void* khora_agent_state(const khora_runtime* runtime, khora_agent_id agent, const char* type);
 
 #define KHORA_AGENT_STATE(runtime, agent, T) ((T*)khora_agent_state(runtime, agent, #T))

@@ -1,7 +1,7 @@
 // Animation: plays a spawned model's clips, and poses its skins and morph targets for drawing.
 //
-//     khora_play(animation, fox, &(khora_playback){.clip = "Run", .fade = 0.3f}, NULL);
-//     khora_attach_to_bone(animation, fox, "b_Head_05", hat, NULL);
+//     khora_play(animation, fox, &(khora_playback){.clip = "Run", .fade = 0.3f}, null);
+//     khora_attach_to_bone(animation, fox, "b_Head_05", hat, null);
 //
 // A pose is a function of game time alone. Every transform in the world is exact, under every strategy: before each
 // fixed step it is set for that step's time, and before extraction for the frame's. While a model plays, bones that
@@ -25,7 +25,7 @@ typedef struct khora_animation khora_animation;
 
 /// Adds the agent "animation", and the result as the `khora_animation_service`. The runtime's world must be a
 /// `khora_world`. If there is a `khora_drawing_service`, poses are sent to it. The agent owns the result, and borrows
-/// `assets`. Between frames; NULL on failure.
+/// `assets`. Between frames; null on failure.
 KHORA_API khora_animation* khora_add_animation_agent(khora_runtime* runtime, const khora_assets* assets,
                                                      khora_error* error);
 
@@ -45,7 +45,7 @@ typedef struct khora_playback {
     float weight; ///< How far it overrides them, from 0 to 1. Default 1.
 } khora_playback;
 
-/// Starts a clip; with NULL, the first. A clip that the model lacks is KHORA_ERROR_MISUSE. If the model is still
+/// Starts a clip; with null, the first. A clip that the model lacks is KHORA_ERROR_MISUSE. If the model is still
 /// loading, the clip's clock starts now, and a missing clip is logged later.
 KHORA_API khora_result khora_play(khora_animation* animation, khora_entity root, const khora_playback* playback,
                                   khora_error* error);

@@ -64,7 +64,7 @@ typedef struct khora_assets_desc {
     khora_load_observer progress;
 } khora_assets_desc;
 
-/// An empty store that the caller owns, or NULL on failure. `desc` may be NULL. Any thread.
+/// An empty store that the caller owns, or null on failure. `desc` may be null. Any thread.
 KHORA_API khora_assets* khora_assets_create(const khora_assets_desc* desc, khora_error* error);
 
 /// Frees every asset, held or not. Remove the store's agent first.

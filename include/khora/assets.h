@@ -1,7 +1,7 @@
 // Assets in a running engine: drawing a mesh, spawning a model, and loading in the background.
 //
-//     khora_asset helmet = khora_model_request(assets, "helmet.glb", NULL);
-//     khora_spawn_model(world, assets, &(khora_spawn_desc){.model = helmet}, NULL); // Appears once it is ready.
+//     khora_asset helmet = khora_model_request(assets, "helmet.glb", null);
+//     khora_spawn_model(world, assets, &(khora_spawn_desc){.model = helmet}, null); // Appears once it is ready.
 //
 // Threads, lifetimes and errors are as in asset_store.h and world.h.
 #pragma once
@@ -82,7 +82,7 @@ typedef enum khora_load_state {
 typedef struct khora_load_status {
     khora_load_state state;
     float progress;           ///< From 0 to 1; it never falls.
-    const khora_error* error; ///< Why it failed, or NULL. The store owns it.
+    const khora_error* error; ///< Why it failed, or null. The store owns it.
 } khora_load_status;
 
 /// How far a model has come.

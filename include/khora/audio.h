@@ -94,7 +94,7 @@ KHORA_API khora_voice khora_play_sound_at(khora_audio* audio, khora_asset sound,
 /// The same with no place, as for a button.
 KHORA_API khora_voice khora_play_sound(khora_audio* audio, khora_asset sound);
 
-/// Starts a voice, which has no place if `pose` is NULL. Zero on failure: a bad field is KHORA_ERROR_MISUSE, and more
+/// Starts a voice, which has no place if `pose` is null. Zero on failure: a bad field is KHORA_ERROR_MISUSE, and more
 /// than `max_voices` KHORA_ERROR_LIMIT.
 KHORA_API khora_voice khora_voice_start(khora_audio* audio, const khora_audio_source* source,
                                         const khora_audio_pose* pose, khora_error* error);
@@ -168,7 +168,7 @@ typedef struct khora_audio_desc {
     khora_logger logger;
 } khora_audio_desc;
 
-/// Audio that the caller owns, or NULL on failure. It opens no device and starts no thread until its store has a
+/// Audio that the caller owns, or null on failure. It opens no device and starts no thread until its store has a
 /// sound or it has a recording to make.
 KHORA_API khora_audio* khora_audio_create(const khora_audio_desc* desc, khora_error* error);
 
@@ -204,7 +204,7 @@ typedef struct khora_audio_service {
 } khora_audio_service;
 KHORA_SLOT(khora_audio_service)
 
-/// Adds the agent "audio", with its lane SpatialMixing, to a runtime whose world is a `khora_world` or NULL. In every
+/// Adds the agent "audio", with its lane SpatialMixing, to a runtime whose world is a `khora_world` or null. In every
 /// frame it plays the world's sources and makes the three calls below. It borrows `audio`. Zero on failure.
 KHORA_API khora_agent_id khora_add_audio_agent(khora_runtime* runtime, khora_audio* audio, khora_error* error);
 

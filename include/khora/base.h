@@ -3,29 +3,26 @@
 // Conventions for the whole API:
 // - A descriptor's zero means its default. Descriptors are copied, with their strings and arrays, unless a field
 //   says that it is borrowed.
-// - A call that can fail takes a last `khora_error*`, which may be NULL. A failed call changes nothing.
+// - A call that can fail takes a last `khora_error*`, which may be null. A failed call changes nothing.
 // - Besides the errors that it names, such a call may give KHORA_ERROR_OUT_OF_MEMORY, KHORA_ERROR_MISUSE for an
 // argument
 //   or a moment that its comment rules out, and with a path KHORA_ERROR_IO. A call that names no failure has none.
 // - A pointer argument is used only during the call, and a returned pointer belongs to the object that was asked,
-//   unless stated otherwise. No pointer may be NULL unless stated.
+//   unless stated otherwise. No pointer may be null unless stated.
 // - A `_create` function may be called from any thread, unless its header says otherwise.
-// - A `_destroy` function accepts NULL.
+// - A `_destroy` function accepts null.
 // - Functions in this header may be called from any thread.
 #pragma once
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
 #define KHORA_BEGIN_DECLARATIONS extern "C" {
 #define KHORA_END_DECLARATIONS }
-#define KHORA_ALIGNOF(type) alignof(type)
 #else
 #define KHORA_BEGIN_DECLARATIONS
 #define KHORA_END_DECLARATIONS
-#define KHORA_ALIGNOF(type) _Alignof(type)
 #endif
 
 #if defined(_WIN32) && defined(KHORA_BUILDING_DLL)
@@ -84,19 +81,19 @@ KHORA_API khora_result khora_fail(khora_error* error, khora_result code, const c
 
 /// A source of memory; zero means the C library's. Both functions are called from any thread.
 typedef struct khora_allocator {
-    void* (*allocate)(void* context, size_t size, size_t alignment); ///< NULL on failure.
-    void (*release)(void* context, void* memory);                    ///< Never given NULL.
+    void* (*allocate)(void* context, size_t size, size_t alignment); ///< Null on failure.
+    void (*release)(void* context, void* memory);                    ///< Never given null.
     void* context;
 } khora_allocator;
 
-/// `count` zeroed items aligned to a cache line, or NULL on failure or overflow. A NULL allocator is the default one.
+/// `count` zeroed items aligned to a cache line, or null on failure or overflow. A null allocator is the default one.
 /// The caller owns the result, and gives it to `khora_release`.
 KHORA_API void* khora_allocate(const khora_allocator* allocator, size_t count, size_t item_size);
 
 /// As `khora_allocate`, for a caller that is about to write every byte.
 KHORA_API void* khora_allocate_uninitialized(const khora_allocator* allocator, size_t count, size_t item_size);
 
-/// Frees memory from the same allocator. Accepts NULL.
+/// Frees memory from the same allocator. Accepts null.
 KHORA_API void khora_release(const khora_allocator* allocator, void* memory);
 
 /// Makes room for `count` items in a growing array. `items` is the address of the array's pointer. Existing items are
@@ -109,7 +106,7 @@ KHORA_API bool khora_reserve(const khora_allocator* allocator, void* items, size
     khora_reserve(allocator, (void*)&(items), &(capacity), (size_t)(count), sizeof(*(items)))
 
 /// The bytes of physical memory that this process holds, or 0 where that is not known. Takes about 10 microseconds.
-KHORA_API uint64_t khora_resident_memory(void);
+KHORA_API uint64_t khora_resident_memory();
 
 typedef enum khora_log_level { KHORA_LOG_INFO, KHORA_LOG_WARNING, KHORA_LOG_ERROR } khora_log_level;
 
@@ -119,7 +116,7 @@ typedef struct khora_logger {
     void* context;
 } khora_logger;
 
-/// Sends one line, made safe as in `khora_fail`. A NULL logger is the default one.
+/// Sends one line, made safe as in `khora_fail`. A null logger is the default one.
 KHORA_API void khora_log(const khora_logger* logger, khora_log_level level, const char* format, ...) KHORA_PRINTF(3);
 
 /// A monotonic clock in nanoseconds; zero means the system's. `now` is called from every thread of the runtime.
@@ -132,10 +129,10 @@ typedef struct khora_clock {
 /// A clock that reads `*time` and sleeps by advancing it. The caller keeps `time` alive, and uses one thread.
 KHORA_API khora_clock khora_manual_clock(int64_t* time);
 
-/// The time in nanoseconds. A NULL clock is the system's.
+/// The time in nanoseconds. A null clock is the system's.
 KHORA_API int64_t khora_now(const khora_clock* clock);
 
-/// Returns once `clock` has reached `time`. A NULL clock is the system's.
+/// Returns once `clock` has reached `time`. A null clock is the system's.
 KHORA_API void khora_sleep_until(const khora_clock* clock, int64_t time);
 
 /// A seeded generator that gives the same numbers on every platform. Any state is a valid seed. One thread at a time.

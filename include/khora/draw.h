@@ -17,7 +17,7 @@ KHORA_BEGIN_DECLARATIONS
 typedef struct khora_drawing khora_drawing;
 
 /// Adds the `khora_drawing_service` and a `khora_asset_uploader` to a runtime that has a world and an attached GPU. The
-/// caller owns the result; NULL on failure. The host updates the world's transforms before each extraction.
+/// caller owns the result; null on failure. The host updates the world's transforms before each extraction.
 KHORA_API khora_drawing* khora_drawing_create(khora_runtime* runtime, const khora_assets* assets, khora_error* error);
 
 /// Call it after the last frame, and before destroying the runtime, the world, the store or the GPU. Draw lists may be
@@ -29,7 +29,7 @@ KHORA_API void khora_drawing_destroy(khora_drawing* drawing);
 /// object of a new kind appears once it can be drawn.
 KHORA_API void khora_set_streaming(khora_drawing* drawing, bool streaming);
 
-/// The GPU's copy of an image, borrowed until the next extraction, or NULL until all of it has arrived.
+/// The GPU's copy of an image, borrowed until the next extraction, or null until all of it has arrived.
 KHORA_API const khora_gpu_texture* khora_drawing_image(const khora_drawing* drawing, khora_asset image);
 
 /// The bytes of GPU memory that hold images, meshes, materials and objects. It visits every asset.
@@ -84,7 +84,7 @@ typedef struct khora_scene {
 KHORA_SLOT(khora_scene)
 
 /// For an agent's `extract`. The first call in a frame brings the GPU's copy up to date, and puts the scene on the bus.
-/// NULL on failure, with the cause in `context->error`.
+/// Null on failure, with the cause in `context->error`.
 KHORA_API const khora_scene* khora_extract_scene(khora_engine_context* context);
 
 // Techniques.
@@ -103,7 +103,7 @@ typedef struct khora_technique_desc {
 
 typedef struct khora_technique khora_technique;
 
-/// A technique that the drawing owns, or NULL on failure. With a shader it draws to KHORA_COLOR_FORMAT and depth.
+/// A technique that the drawing owns, or null on failure. With a shader it draws to KHORA_COLOR_FORMAT and depth.
 KHORA_API const khora_technique* khora_add_technique(khora_drawing* drawing, const khora_technique_desc* desc,
                                                      khora_error* error);
 
@@ -147,17 +147,17 @@ typedef struct khora_detail {
     int panes;      ///< The most that are used. Default: KHORA_MAX_PANES.
 } khora_detail;
 
-/// An empty list that the caller owns, or NULL on failure.
+/// An empty list that the caller owns, or null on failure.
 KHORA_API khora_draw_list* khora_draw_list_create(const khora_drawing* drawing, khora_error* error);
 
-/// Frees a list. Accepts NULL.
+/// Frees a list. Accepts null.
 KHORA_API void khora_draw_list_destroy(khora_draw_list* list);
 
 /// Forgets the list's views.
 KHORA_API void khora_draw_list_clear(khora_draw_list* list);
 
 /// Adds a view and finds the objects in it, after this frame's `khora_extract_scene`. Returns the view's number, from
-/// 0, or -1 when out of memory. `pool` and `counts` may be NULL.
+/// 0, or -1 when out of memory. `pool` and `counts` may be null.
 KHORA_API int khora_cull(khora_draw_list* list, const khora_view* view, khora_pool* pool, khora_view_counts* counts);
 
 /// Picks detail levels for a view's objects, and sorts them into instanced draws. Fails for a view that the list does
@@ -221,7 +221,7 @@ typedef struct khora_line_set {
     size_t count;
 } khora_line_set;
 
-/// For a render lane: this frame's lines, which the frame owns, or NULL. Any thread, once no more are being added.
+/// For a render lane: this frame's lines, which the frame owns, or null. Any thread, once no more are being added.
 KHORA_API const khora_line_set* khora_frame_lines(const khora_engine_context* context);
 
 // Blackboard slots.

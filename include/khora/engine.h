@@ -54,9 +54,9 @@ typedef struct khora_engine_desc {
 } khora_engine_desc;
 
 /// Whether a window can be opened.
-KHORA_API bool khora_has_display(void);
+KHORA_API bool khora_has_display();
 
-/// An engine that the caller owns, or NULL on failure, as when there is no display or no GPU. `desc` may be NULL.
+/// An engine that the caller owns, or null on failure, as when there is no display or no GPU. `desc` may be null.
 KHORA_API khora_engine* khora_engine_create(const khora_engine_desc* desc, khora_error* error);
 
 /// Frees the engine with all of its parts. Not from a hook.
@@ -69,10 +69,10 @@ KHORA_API khora_pool* khora_engine_pool(const khora_engine* engine);
 KHORA_API khora_world* khora_engine_world(const khora_engine* engine);
 KHORA_API khora_audio* khora_engine_audio(const khora_engine* engine);
 KHORA_API khora_assets* khora_engine_assets(const khora_engine* engine);
-KHORA_API khora_animation* khora_engine_animation(const khora_engine* engine); ///< NULL if its agent was removed.
+KHORA_API khora_animation* khora_engine_animation(const khora_engine* engine); ///< Null if its agent was removed.
 KHORA_API khora_physics* khora_engine_physics(const khora_engine* engine);
 KHORA_API khora_ui* khora_engine_ui(const khora_engine* engine);
-KHORA_API khora_inspector* khora_engine_inspector(const khora_engine* engine); ///< NULL with `no_inspector`.
+KHORA_API khora_inspector* khora_engine_inspector(const khora_engine* engine); ///< Null with `no_inspector`.
 KHORA_API struct khora_gpu* khora_engine_gpu(const khora_engine* engine);
 KHORA_API khora_input_queue* khora_engine_input_queue(const khora_engine* engine);
 
@@ -88,7 +88,7 @@ KHORA_API khora_vec2 khora_engine_size(const khora_engine* engine);
 /// The name of the GPU, or of the software that stands in for one.
 KHORA_API const char* khora_engine_adapter(const khora_engine* engine);
 
-/// Lights the scene with a sky of your own, or with NULL the day's. On failure the environment stays as it was.
+/// Lights the scene with a sky of your own, or with null the day's. On failure the environment stays as it was.
 KHORA_API khora_result khora_engine_set_sky(khora_engine* engine, const khora_sky* sky, khora_error* error);
 
 /// Lights the scene with an environment, which the engine then owns, or with none.
@@ -112,7 +112,7 @@ KHORA_API khora_result khora_engine_advance(khora_engine* engine, double seconds
 KHORA_API void khora_engine_quit(khora_engine* engine);
 
 /// The latest frame's picture, whose pixels last until the next call. An open frame is finished first. If the latest
-/// went to a window, or there has been none, one more is drawn in which no game time passes. NULL on failure.
+/// went to a window, or there has been none, one more is drawn in which no game time passes. Null on failure.
 KHORA_API const khora_image* khora_engine_picture(khora_engine* engine, khora_error* error);
 
 /// Writes `khora_engine_picture` to a PNG file.
@@ -159,7 +159,7 @@ KHORA_API khora_entity khora_add_camera(khora_engine* engine, khora_vec3 eye, kh
 /// A light that points from `position` at the origin.
 KHORA_API khora_entity khora_add_light(khora_engine* engine, const khora_light* light, khora_vec3 position);
 
-/// A shape, in `material` unless that is NULL.
+/// A shape, in `material` unless that is null.
 KHORA_API khora_entity khora_add_shape(khora_engine* engine, const khora_shape* shape, const khora_material* material,
                                        khora_vec3 position);
 

@@ -31,10 +31,10 @@ typedef struct khora_sky {
 } khora_sky;
 
 /// A fair day, whose light is close to white.
-KHORA_API khora_sky khora_day_sky(void);
+KHORA_API khora_sky khora_day_sky();
 
 /// Stars and a moon, and just enough light to see shapes by.
-KHORA_API khora_sky khora_night_sky(void);
+KHORA_API khora_sky khora_night_sky();
 
 /// An equirectangular picture: the top row looks along +Y, the centre along +X, and +Z is a quarter to its right.
 typedef struct khora_panorama {
@@ -48,9 +48,9 @@ typedef struct khora_environment_desc {
     khora_allocator allocator;
 } khora_environment_desc;
 
-// Each of these four returns an environment that the caller owns, or NULL on failure. `desc` may be NULL.
+// Each of these four returns an environment that the caller owns, or null on failure. `desc` may be null.
 
-/// A NULL `sky` is `khora_day_sky`.
+/// A null `sky` is `khora_day_sky`.
 KHORA_API khora_environment* khora_environment_from_sky(const khora_sky* sky, const khora_environment_desc* desc,
                                                         khora_error* error);
 

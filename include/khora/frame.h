@@ -36,8 +36,8 @@ typedef struct khora_engine_context {
     uint32_t phase;       ///< The `khora_phase` that is running, or 0.
     const khora_time* time;
 
-    void* world;            ///< The host's world. NULL unless access is exclusive, or in `on_initialize`.
-    const void* world_view; ///< The same world, to read. NULL for an isolated agent.
+    void* world;            ///< The host's world. Null unless access is exclusive, or in `on_initialize`.
+    const void* world_view; ///< The same world, to read. Null for an isolated agent.
 
     /// Long-lived things, under this frame's overlay. A put during a frame lasts for that frame; one from
     /// `on_initialize` lasts as long as the agent. Agents that share a wave may only read.
@@ -52,7 +52,7 @@ typedef struct khora_engine_context {
     /// What a hand-written agent hands to its lanes. Emptied when its hook returns.
     khora_slots* lane_inputs;
 
-    khora_frame_context* frame; ///< NULL outside a frame.
+    khora_frame_context* frame; ///< Null outside a frame.
     khora_pool* pool;
     const khora_allocator* allocator; ///< Lives as long as the runtime, as do `pool` and `logger`.
     const khora_logger* logger;
@@ -66,7 +66,7 @@ typedef struct khora_engine_context {
 /// with a dependency or a stage.
 KHORA_API khora_slots* khora_blackboard(khora_frame_context* frame);
 
-/// Uninitialised memory, aligned to 64 bytes. NULL when out of memory. Costs no allocation in a steady frame.
+/// Uninitialised memory, aligned to 64 bytes. Null when out of memory. Costs no allocation in a steady frame.
 KHORA_API void* khora_frame_allocate(khora_frame_context* frame, size_t size);
 
 typedef void khora_task_function(void* state);
@@ -75,7 +75,7 @@ typedef void khora_task_function(void* state);
 /// Fails only when out of memory.
 KHORA_API khora_result khora_spawn(khora_frame_context* frame, khora_task_function* function, void* state);
 
-/// This frame's stage of that name, made on first use. NULL when out of memory or the name is too long.
+/// This frame's stage of that name, made on first use. Null when out of memory or the name is too long.
 KHORA_API khora_stage* khora_frame_stage(khora_frame_context* frame, const char* name);
 
 /// Marks the stage as done. Whatever was written before is visible to those who wait for it.
@@ -118,8 +118,8 @@ typedef enum khora_span_kind {
 typedef struct khora_span {
     khora_span_kind kind;
     const char* name;
-    const char* detail; ///< May be NULL.
-    int64_t start;      ///< On the system's clock, `khora_now(NULL)`, whatever the runtime's is.
+    const char* detail; ///< May be null.
+    int64_t start;      ///< On the system's clock, `khora_now(null)`, whatever the runtime's is.
     int64_t end;
     uint64_t number; ///< A frame's number, or the wave of an agent's run.
     int thread;      ///< Set by the runtime: 0 is the frame thread, and others are numbered as they first report.

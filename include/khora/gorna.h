@@ -54,7 +54,7 @@ KHORA_API khora_result khora_configure_gorna(khora_runtime* runtime, const khora
 /// Sets the frame rate to hold: any positive number.
 KHORA_API khora_result khora_set_target_fps(khora_runtime* runtime, double fps, khora_error* error);
 
-/// Holds an agent to "Lane", which leaves the level free, or to "Lane@level". NULL lets go. A pin overrides the
+/// Holds an agent to "Lane", which leaves the level free, or to "Lane@level". Null lets go. A pin overrides the
 /// agent's bounds and the quality mode. The error for an unknown name lists the known ones.
 KHORA_API khora_result khora_pin(khora_runtime* runtime, const char* agent, const char* strategy, khora_error* error);
 
@@ -261,7 +261,7 @@ KHORA_API void khora_remove_observer(khora_runtime* runtime, khora_observer obse
 /// A controller without a runtime, which decides again from recorded inputs. Any one thread at a time.
 typedef struct khora_replayer khora_replayer;
 
-/// A replayer that the caller owns, or NULL when out of memory. `observer` receives its decisions and notices.
+/// A replayer that the caller owns, or null when out of memory. `observer` receives its decisions and notices.
 KHORA_API khora_replayer* khora_replayer_create(khora_observer observer, const khora_allocator* allocator,
                                                 khora_error* error);
 

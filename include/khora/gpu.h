@@ -72,7 +72,7 @@ typedef struct khora_gpu_info {
     int height;
 } khora_gpu_info;
 
-/// Opens the best adapter, a real GPU ahead of a software one. The caller owns the result; NULL on failure. Any thread.
+/// Opens the best adapter, a real GPU ahead of a software one. The caller owns the result; null on failure. Any thread.
 KHORA_API khora_gpu* khora_gpu_create(const khora_gpu_desc* desc, khora_error* error);
 
 /// Waits for the GPU, then frees everything. If it is attached, detach it first.
@@ -93,7 +93,7 @@ KHORA_API khora_gpu_counts khora_gpu_count(const khora_gpu* gpu);
 /// device then makes `khora_runtime_run` fail with KHORA_ERROR_DEVICE. One runtime at a time.
 KHORA_API khora_result khora_gpu_attach(khora_gpu* gpu, khora_runtime* runtime, khora_error* error);
 
-/// Undoes `khora_gpu_attach`. Call it after the last frame and before destroying the runtime. Accepts NULL.
+/// Undoes `khora_gpu_attach`. Call it after the last frame and before destroying the runtime. Accepts null.
 KHORA_API void khora_gpu_detach(khora_gpu* gpu);
 
 /// Sets the output's size in pixels, from the next extraction on. With 0, as for a minimised window, nothing is drawn.
@@ -125,11 +125,11 @@ KHORA_SLOT(khora_output_target)
 
 // Resources. These report exhausted memory and exceeded limits, where WebGPU's own would hand back an invalid object.
 
-/// The caller owns the result; NULL on failure. Every buffer can also be copied to.
+/// The caller owns the result; null on failure. Every buffer can also be copied to.
 KHORA_API WGPUBuffer khora_gpu_create_buffer(const khora_gpu* gpu, WGPUBufferUsage usage, uint64_t size,
                                              khora_error* error);
 
-/// Makes sure that `*buffer`, which may start as NULL, holds `size` bytes. One that has to grow loses its contents.
+/// Makes sure that `*buffer`, which may start as null, holds `size` bytes. One that has to grow loses its contents.
 KHORA_API khora_result khora_gpu_reserve_buffer(const khora_gpu* gpu, WGPUBuffer* buffer, WGPUBufferUsage usage,
                                                 uint64_t size, khora_error* error);
 
@@ -159,13 +159,13 @@ KHORA_API khora_result khora_gpu_create_texture(const khora_gpu* gpu, const khor
 /// Releases and zeroes a texture. Accepts a zeroed one.
 KHORA_API void khora_gpu_release_texture(khora_gpu_texture* texture);
 
-/// Releases a buffer, unless it is NULL.
+/// Releases a buffer, unless it is null.
 KHORA_API void khora_gpu_release_buffer(WGPUBuffer buffer);
 
 /// A view of one level of one layer, which the caller owns. If there is no such level, the list that uses it fails.
 KHORA_API WGPUTextureView khora_gpu_view_level(const khora_gpu_texture* texture, int level, int layer);
 
-/// A shared sampler that `gpu` owns, or NULL when out of memory. Zeros in `desc` are WebGPU's defaults.
+/// A shared sampler that `gpu` owns, or null when out of memory. Zeros in `desc` are WebGPU's defaults.
 KHORA_API WGPUSampler khora_gpu_sampler(khora_gpu* gpu, const WGPUSamplerDescriptor* desc);
 
 // Bindings. An entry's place in its list is its @binding number.
@@ -186,7 +186,7 @@ typedef enum khora_binding_kind {
     KHORA_BIND_COMPARISON_SAMPLER,
 } khora_binding_kind;
 
-/// The shared layout for a list of bindings, or NULL when out of memory.
+/// The shared layout for a list of bindings, or null when out of memory.
 KHORA_API WGPUBindGroupLayout khora_gpu_layout(khora_gpu* gpu, const khora_binding_kind* kinds, int count);
 
 /// One of a buffer, a texture and a sampler, or nothing.
@@ -242,7 +242,7 @@ typedef struct khora_pipeline_desc {
     const char* vertex_entry;   ///< Default: "vertex".
     const char* fragment_entry; ///< Default: "fragment" if there is a colour target, and otherwise none.
     const char* compute_entry;  ///< Makes it a compute pipeline, which ignores the fields after `groups`.
-    WGPUBindGroupLayout groups[KHORA_MAX_BIND_GROUPS]; ///< Up to the first NULL.
+    WGPUBindGroupLayout groups[KHORA_MAX_BIND_GROUPS]; ///< Up to the first null.
 
     /// Attribute i has @location(i); zero is none. Each is tightly packed in a vertex buffer of its own, and those are
     /// numbered from 0 without gaps.
@@ -259,7 +259,7 @@ typedef struct khora_pipeline_desc {
 
 typedef struct khora_pipeline khora_pipeline;
 
-/// The cached pipeline for `desc`, or NULL when out of memory. A new one is built in the background over the next
+/// The cached pipeline for `desc`, or null when out of memory. A new one is built in the background over the next
 /// frames, or by `khora_gpu_build_pipelines`.
 KHORA_API const khora_pipeline* khora_gpu_pipeline(khora_gpu* gpu, const khora_pipeline_desc* desc, khora_error* error);
 
@@ -290,7 +290,7 @@ typedef enum khora_gpu_stage {
 typedef struct khora_gpu_commands khora_gpu_commands;
 
 /// Starts a list, whose GPU time is charged to `agent`, which may be zero. From any thread, during a frame and before
-/// its deck is drained. Every list must be ended. NULL on failure: a frame has room for 64.
+/// its deck is drained. Every list must be ended. Null on failure: a frame has room for 64.
 KHORA_API khora_gpu_commands* khora_gpu_begin(khora_gpu* gpu, khora_agent_id agent, khora_gpu_stage stage,
                                               khora_error* error);
 

@@ -121,7 +121,7 @@ KHORA_API khora_vec2 khora_movement(const khora_input* input);
 
 typedef struct khora_input_queue khora_input_queue;
 
-/// An empty queue that the caller owns, or NULL on failure. An engine has its own. `allocator` may be NULL.
+/// An empty queue that the caller owns, or null on failure. An engine has its own. `allocator` may be null.
 KHORA_API khora_input_queue* khora_input_queue_create(const khora_allocator* allocator, khora_error* error);
 
 /// Frees the queue, and whatever it has recorded.
@@ -131,7 +131,7 @@ KHORA_API void khora_input_queue_destroy(khora_input_queue* queue);
 /// finite, is KHORA_ERROR_MISUSE.
 KHORA_API khora_result khora_input_push(khora_input_queue* queue, const khora_event* event, khora_error* error);
 
-/// Starts a frame whose fixed steps end before `next_step`, and returns its input, which the queue owns. NULL when out
+/// Starts a frame whose fixed steps end before `next_step`, and returns its input, which the queue owns. Null when out
 /// of memory.
 KHORA_API const khora_input* khora_input_begin_frame(khora_input_queue* queue, uint64_t next_step);
 

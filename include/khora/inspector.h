@@ -1,6 +1,6 @@
 // The inspector: GORNA's decisions and costs, the threads, memory and the world, live and steerable. F1 opens it.
 //
-// Everything here is for the frame thread while no phase is running: between frames, or in a runtime hook. A NULL
+// Everything here is for the frame thread while no phase is running: between frames, or in a runtime hook. A null
 // inspector, which is what an engine without one has, is accepted and does nothing.
 #pragma once
 
@@ -41,7 +41,7 @@ KHORA_API khora_entity khora_inspector_selection(const khora_inspector* inspecto
 //         {KHORA_MEMBER(health, points), .max = 100},
 //         {KHORA_MEMBER(health, armour), .kind = KHORA_FIELD_CHOICE, .choices = "none|leather|steel"},
 //     };
-//     khora_inspector_describe(inspector, health_component(), fields, KHORA_COUNT(fields), NULL);
+//     khora_inspector_describe(inspector, health_component(), fields, KHORA_COUNT(fields), null);
 
 typedef enum khora_field_kind {
     KHORA_FIELD_FLOATS, ///< One float, or a vector of up to four.
@@ -82,7 +82,7 @@ KHORA_API khora_result khora_inspector_describe(khora_inspector* inspector, khor
 // For a host that puts its own engine together. An engine does all this for its own.
 
 /// A closed inspector, which keeps the latest frames and decisions from now on. The runtime has a `khora_world` and the
-/// ui agent, and gives it one of its observers. The caller owns the result; NULL on failure. Between frames.
+/// ui agent, and gives it one of its observers. The caller owns the result; null on failure. Between frames.
 KHORA_API khora_inspector* khora_inspector_create(khora_runtime* runtime, khora_error* error);
 
 /// Call it between frames, and before destroying the runtime or the GPU.

@@ -22,7 +22,7 @@ typedef struct khora_lane_context {
     /// left behind is reported and cleared.
     khora_slots* slots;
     const khora_engine_context* engine;
-    const khora_level* level; ///< Never NULL: a lane without levels has one of full quality.
+    const khora_level* level; ///< Never null: a lane without levels has one of full quality.
     int level_index;
     const float* counters; ///< The agent's work counters, `KHORA_MAX_COUNTERS` of them.
     khora_error* error;    ///< Describe a failure here: `return khora_fail(context->error, ...)`.
@@ -79,7 +79,7 @@ typedef enum khora_lane_stage {
     KHORA_LANE_CLEANING,
 } khora_lane_stage;
 
-/// Copies and initialises a lane. The calling agent owns it until that agent is removed. NULL, with the cause in
+/// Copies and initialises a lane. The calling agent owns it until that agent is removed. Null, with the cause in
 /// `context->error`, on failure.
 KHORA_API khora_lane_instance* khora_add_lane(const khora_engine_context* context, const khora_lane* lane);
 

@@ -13,7 +13,7 @@ typedef enum khora_color_space {
 
 /// Four bytes a pixel (red, green, blue, straight alpha), the top row first, with no gaps.
 typedef struct khora_image {
-    const char* name; ///< In the store, names are never NULL.
+    const char* name; ///< In the store, names are never null.
     uint32_t width;
     uint32_t height;
     const uint8_t* pixels;
@@ -31,7 +31,7 @@ KHORA_API khora_asset khora_image_load(khora_assets* assets, const char* path, k
 KHORA_API khora_result khora_image_update(khora_assets* assets, khora_asset asset, const khora_image* image,
                                           khora_error* error);
 
-/// The image, or NULL if the handle does not name one.
+/// The image, or null if the handle does not name one.
 KHORA_API const khora_image* khora_image_get(const khora_assets* assets, khora_asset asset);
 
 /// Writes a PNG file. A file already at `path` is replaced only by a whole one. Any thread.
@@ -126,10 +126,10 @@ KHORA_API khora_asset khora_material_create(khora_assets* assets, const khora_ma
 KHORA_API khora_result khora_material_update(khora_assets* assets, khora_asset asset, const khora_material* material,
                                              khora_error* error);
 
-/// The material, or NULL if the handle does not name one.
+/// The material, or null if the handle does not name one.
 KHORA_API const khora_material* khora_material_get(const khora_assets* assets, khora_asset asset);
 
 /// What to draw with where there is no material: white plastic, literal. Any thread.
-KHORA_API khora_material khora_default_material(void);
+KHORA_API khora_material khora_default_material();
 
 KHORA_END_DECLARATIONS

@@ -165,7 +165,7 @@ KHORA_INLINE khora_quat khora_quat_make(float x, float y, float z, float w) {
     return q;
 }
 
-KHORA_INLINE khora_quat khora_quat_identity(void) {
+KHORA_INLINE khora_quat khora_quat_identity() {
     return khora_quat_make(0, 0, 0, 1);
 }
 
@@ -207,7 +207,7 @@ KHORA_API khora_quat khora_quat_slerp(khora_quat a, khora_quat b, float t);
 
 // Matrices.
 
-KHORA_INLINE khora_mat4 khora_mat4_identity(void) {
+KHORA_INLINE khora_mat4 khora_mat4_identity() {
     khora_mat4 m = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}}};
     return m;
 }
@@ -288,7 +288,7 @@ KHORA_API khora_mat4 khora_mat4_orthographic(float left, float right, float bott
 
 // Bounds.
 
-KHORA_INLINE khora_box khora_box_empty(void) {
+KHORA_INLINE khora_box khora_box_empty() {
     khora_box box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
     return box;
 }

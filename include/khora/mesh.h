@@ -14,7 +14,7 @@ typedef struct khora_joints {
     uint16_t index[4];
 } khora_joints;
 
-/// Offsets for each vertex, added in proportion to the target's weight. Any may be NULL.
+/// Offsets for each vertex, added in proportion to the target's weight. Any may be null.
 typedef struct khora_morph_target {
     const khora_vec3* positions;
     const khora_vec3* normals;
@@ -27,7 +27,7 @@ typedef struct khora_variant_material {
     khora_asset material;
 } khora_variant_material;
 
-/// Geometry with one material. Every vertex array but `positions` may be NULL. Primitives of one model that share an
+/// Geometry with one material. Every vertex array but `positions` may be null. Primitives of one model that share an
 /// array in the file share its address here.
 typedef struct khora_primitive {
     khora_topology topology;
@@ -69,7 +69,7 @@ KHORA_API khora_asset khora_mesh_create(khora_assets* assets, const khora_mesh* 
 KHORA_API khora_result khora_mesh_update(khora_assets* assets, khora_asset asset, const khora_mesh* mesh,
                                          khora_error* error);
 
-/// The mesh, or NULL if the handle does not name one.
+/// The mesh, or null if the handle does not name one.
 KHORA_API const khora_mesh* khora_mesh_get(const khora_assets* assets, khora_asset asset);
 
 /// The primitive's material under a variant, counted from 1; under 0 or one that it lacks, its own. Any thread.

@@ -1,7 +1,7 @@
 // Models: everything in a glTF file. Threads, lifetimes and errors are as in asset_store.h.
 //
 // An index refers to one of the model's arrays and is always in range, or -1 where a field may be absent. Names are
-// never NULL.
+// never null.
 #pragma once
 
 #include <khora/material.h>
@@ -12,16 +12,16 @@ KHORA_BEGIN_DECLARATIONS
 
 /// What few nodes have, kept apart so that large scenes stay small.
 typedef struct khora_node_details {
-    const float* weights;             ///< One for each morph target, in place of the mesh's; or NULL.
+    const float* weights;             ///< One for each morph target, in place of the mesh's; or null.
     const khora_transform* instances; ///< The mesh is drawn at each of these, relative to the node, not at the node.
     int instance_count;
-    const char* extras;     ///< The node's "extras" as JSON text, or NULL.
-    const char* extensions; ///< Its "extensions" as JSON text, if there is one that the loader does not read; or NULL.
+    const char* extras;     ///< The node's "extras" as JSON text, or null.
+    const char* extensions; ///< Its "extensions" as JSON text, if there is one that the loader does not read; or null.
 } khora_node_details;
 
 typedef struct khora_node {
     const char* name;
-    const khora_node_details* details; ///< Never NULL.
+    const khora_node_details* details; ///< Never null.
     khora_transform transform;         ///< Relative to the parent.
     int parent;                        ///< May be -1, as may the rest.
     int mesh;
@@ -123,7 +123,7 @@ typedef struct khora_model {
     const char* extensions; ///< As in `khora_node_details`, for the whole file.
 } khora_model;
 
-/// Loads a .gltf or .glb file and returns when it is decoded, sharing the work with `pool`, which may be NULL. A file
+/// Loads a .gltf or .glb file and returns when it is decoded, sharing the work with `pool`, which may be null. A file
 /// that is already loaded is shared. The caller holds the result; zero on failure.
 KHORA_API khora_asset khora_model_load(khora_assets* assets, const char* path, khora_pool* pool, khora_error* error);
 
@@ -132,7 +132,7 @@ KHORA_API khora_asset khora_model_load(khora_assets* assets, const char* path, k
 KHORA_API khora_asset khora_model_load_bytes(khora_assets* assets, const char* path, const void* bytes, size_t size,
                                              khora_pool* pool, khora_error* error);
 
-/// The model, or NULL unless the handle names one that is ready.
+/// The model, or null unless the handle names one that is ready.
 KHORA_API const khora_model* khora_model_get(const khora_assets* assets, khora_asset asset);
 
 /// The box around a scene's meshes at rest, with their instances and, for the first 50 million vertices, their skins;

@@ -4,7 +4,7 @@
 //     khora_entity ball = KHORA_ENTITY(world, khora_transform_value(&(khora_transform){.position = {0, 5, 0}}),
 //                                      khora_collider_value(&(khora_collider){KHORA_COLLIDER_SPHERE, .radius = 0.5f}),
 //                                      khora_body_value(&(khora_body){.mass = 2}));
-//     khora_apply_impulse(physics, ball, (khora_vec3){4, 0, 0}, NULL);
+//     khora_apply_impulse(physics, ball, (khora_vec3){4, 0, 0}, null);
 //
 // Each fixed step takes up what has changed in the world, simulates, and writes exact poses to `khora_transform`.
 // `khora_world_transform` gets poses between two steps, which are for drawing alone. A game that acts only in fixed
@@ -34,11 +34,11 @@ typedef struct khora_physics_desc {
 } khora_physics_desc;
 
 /// Adds the agent "physics" to a runtime whose world is a `khora_world`. The runtime owns the result. Next to nothing
-/// is allocated until there is a collider. `desc` may be NULL. Between frames; NULL on failure.
+/// is allocated until there is a collider. `desc` may be null. Between frames; null on failure.
 KHORA_API khora_physics* khora_add_physics_agent(khora_runtime* runtime, const khora_physics_desc* desc,
                                                  khora_error* error);
 
-/// The runtime's physics, or NULL. Also from any hook.
+/// The runtime's physics, or null. Also from any hook.
 KHORA_API khora_physics* khora_find_physics(const khora_runtime* runtime);
 
 /// Takes up changes to the world now, as the next step would, so that casts see them. Returns the first problem since
@@ -224,7 +224,7 @@ KHORA_API khora_contacts khora_frame_contacts(const khora_physics* physics);
 
 // Casts. They see gameplay bodies as of the latest step or sync. Input that is not valid is logged, and finds nothing.
 
-/// NULL finds every body but triggers.
+/// Null finds every body but triggers.
 typedef struct khora_cast_filter {
     uint32_t ignores;    ///< Layers to pass through.
     khora_entity except; ///< A body to pass through, such as the caster's own.

@@ -26,30 +26,30 @@ typedef struct khora_pool_desc {
 } khora_pool_desc;
 
 /// The cores that this process may use, after its affinity mask and its control group's quota. Any thread.
-KHORA_API int khora_usable_cores(void);
+KHORA_API int khora_usable_cores();
 
-/// A pool for use without a runtime, which has its own. The caller owns it. NULL on failure. Any thread.
+/// A pool for use without a runtime, which has its own. The caller owns it. Null on failure. Any thread.
 KHORA_API khora_pool* khora_pool_create(const khora_pool_desc* desc, khora_error* error);
 
 /// Stops the workers. Destroy the pool's jobs first. Not from one of its tasks. It waits for every run that was
 /// submitted to the host's task system, so that must outlive the pool.
 KHORA_API void khora_pool_destroy(khora_pool* pool);
 
-/// The threads that can share a loop, the caller's included; 1 for NULL. Any thread.
+/// The threads that can share a loop, the caller's included; 1 for null. Any thread.
 KHORA_API int khora_pool_threads(const khora_pool* pool);
 
 typedef void khora_range_function(void* state, size_t begin, size_t end);
 
 /// Calls `function` on [0, grain), [grain, 2 grain) and so on up to `count`, and returns when all are done. The ranges
 /// do not depend on the thread count, so `begin / grain` can index per-range output. Give a range about 20
-/// microseconds of work or more. A NULL pool runs them in order. Allocates nothing; any thread; may be nested.
+/// microseconds of work or more. A null pool runs them in order. Allocates nothing; any thread; may be nested.
 KHORA_API void khora_parallel_for(khora_pool* pool, size_t count, size_t grain, khora_range_function* function,
                                   void* state);
 
 /// A job's work. Loops on the given `pool` are background work too: the frame thread never picks them up.
 typedef void khora_job_function(void* state, khora_pool* pool);
 
-/// An idle job, which the caller owns and may start any number of times. NULL when out of memory. Any thread; the
+/// An idle job, which the caller owns and may start any number of times. Null when out of memory. Any thread; the
 /// job's other functions are for one thread at a time.
 KHORA_API khora_job* khora_job_create(khora_pool* pool, khora_job_function* function, void* state);
 

@@ -44,11 +44,11 @@ typedef struct khora_render_desc {
     bool fixed_strategy;
 } khora_render_desc;
 
-/// Adds the agent "render" to a runtime that has a `khora_drawing_service`. `desc` may be NULL. Zero on failure.
+/// Adds the agent "render" to a runtime that has a `khora_drawing_service`. `desc` may be null. Zero on failure.
 KHORA_API khora_agent_id khora_add_render_agent(khora_runtime* runtime, const khora_render_desc* desc,
                                                 khora_error* error);
 
-/// The agent's settings, to read and to change, or NULL if there is no render agent. The agent owns them.
+/// The agent's settings, to read and to change, or null if there is no render agent. The agent owns them.
 KHORA_API khora_render_settings* khora_edit_render_settings(khora_runtime* runtime);
 
 /// For a lane of your own: the stock lanes' levels, from the best down. They last for ever. Any thread.
@@ -73,13 +73,13 @@ typedef struct khora_render_levers {
     bool soft_upscaling; ///< Bilinear in place of Catmull-Rom. A real GPU ignores it.
 } khora_render_levers;
 
-/// As `khora_render_frame`, for a ladder of your own. The level's value is the scale. With a NULL `technique`, objects
+/// As `khora_render_frame`, for a ladder of your own. The level's value is the scale. With a null `technique`, objects
 /// are shaded as by ForwardPlus.
 KHORA_API khora_result khora_render_frame_with(khora_lane_context* context, const struct khora_technique* technique,
                                                const khora_render_levers* levers);
 
 /// For such a lane's `on_initialize`: a technique whose shader may include "render/lights.wgsl" to loop over the lights
-/// that reach a pixel. The drawing owns it; NULL on failure, with the cause in `context->error`.
+/// that reach a pixel. The drawing owns it; null on failure, with the cause in `context->error`.
 KHORA_API const struct khora_technique* khora_add_lit_technique(khora_lane_context* context, const char* shader);
 
 KHORA_END_DECLARATIONS

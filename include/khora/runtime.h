@@ -26,7 +26,7 @@ typedef struct khora_runtime_desc {
     khora_clock clock;
 } khora_runtime_desc;
 
-/// A runtime that the caller owns, or NULL on failure. `desc` may be NULL. Runtimes share nothing. Any thread.
+/// A runtime that the caller owns, or null on failure. `desc` may be null. Runtimes share nothing. Any thread.
 KHORA_API khora_runtime* khora_runtime_create(const khora_runtime_desc* desc, khora_error* error);
 
 /// Shuts down every agent, the newest first, and frees the runtime. Between frames: from a hook, it only
@@ -38,7 +38,7 @@ KHORA_API khora_result khora_runtime_frame(khora_runtime* runtime, khora_error* 
 
 /// For a host with its own loop. Starts a frame: advances time and empties the bus, the deck and the blackboard.
 /// Everything from here to `khora_runtime_end_frame` counts against the target. The context is the runtime's, lasts
-/// until then, and may write to every store. NULL if a frame is already open, or an agent is being added or removed.
+/// until then, and may write to every store. Null if a frame is already open, or an agent is being added or removed.
 KHORA_API khora_engine_context* khora_runtime_begin_frame(khora_runtime* runtime);
 
 /// Runs the open frame: update hooks, fixed steps, extraction, the choice of strategies, the phases and drain hooks.
@@ -65,7 +65,7 @@ KHORA_API khora_result khora_bind_slot(khora_runtime* runtime, khora_slot_type t
 /// Makes a phase that runs straight after another. Zero on failure. Between frames.
 KHORA_API khora_phase khora_add_phase(khora_runtime* runtime, const char* name, khora_phase after, khora_error* error);
 
-/// The phase's name, which the runtime owns, or NULL. Also from any hook.
+/// The phase's name, which the runtime owns, or null. Also from any hook.
 KHORA_API const char* khora_phase_name(const khora_runtime* runtime, khora_phase phase);
 
 /// Sets the engine mode, from the next frame on. Any name will do; the first is "playing".

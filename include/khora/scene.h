@@ -31,7 +31,7 @@ KHORA_API khora_vec3 khora_literal_scale(khora_vec3 scale);
 KHORA_API khora_transform khora_transform_look_at(khora_vec3 eye, khora_vec3 target);
 
 /// Brings up to date the world transforms of what has moved, and of its descendants. The engine calls this before
-/// extraction. `pool` may be NULL. Allocates nothing.
+/// extraction. `pool` may be null. Allocates nothing.
 KHORA_API void khora_update_transforms(khora_world* world, khora_pool* pool);
 
 /// The entity's world matrix right now, from its own transform and its ancestors'. The identity if it has none.
@@ -57,7 +57,7 @@ KHORA_API khora_entity khora_next_descendant(const khora_world* world, khora_ent
 
 // Names, which may have any length and need not be unique.
 
-/// Copies the name. NULL or "" removes it. An entity that is not alive is KHORA_ERROR_MISUSE.
+/// Copies the name. Null or "" removes it. An entity that is not alive is KHORA_ERROR_MISUSE.
 KHORA_API khora_result khora_set_name(khora_world* world, khora_entity entity, const char* name, khora_error* error);
 
 /// The name, or "". It lasts until the entity is renamed or destroyed.

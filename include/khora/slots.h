@@ -28,10 +28,10 @@ typedef struct khora_slot_type {
 /// What `KHORA_SLOT_KEY` computes while compiling, for bindings to other languages. Any thread.
 KHORA_API uint32_t khora_slot_key(const char* name);
 
-/// The value, or NULL if there is none or `slots` is NULL. The store owns it.
+/// The value, or null if there is none or `slots` is null. The store owns it.
 KHORA_API const void* khora_slots_get(const khora_slots* slots, khora_slot_type type);
 
-/// Stores a copy of `value` and returns the copy. NULL, with a logged reason, if the write is not allowed or memory
+/// Stores a copy of `value` and returns the copy. Null, with a logged reason, if the write is not allowed or memory
 /// ran out; an agent whose own context refuses it has failed for the frame.
 KHORA_API void* khora_slots_put(khora_slots* slots, khora_slot_type type, const void* value);
 
@@ -54,17 +54,13 @@ KHORA_END_DECLARATIONS
 /// Hashes the length and eight letters of a string literal, in a form that compilers fold to a constant.
 #define KHORA_SLOT_KEY(name) KHORA_SLOT_MIX_4(KHORA_SLOT_MIX_4((uint32_t)sizeof(name), name, 0), name, 4)
 
-#ifdef __GNUC__
-#define KHORA_SLOT_FUNCTION static inline __attribute__((unused))
-#else
-#define KHORA_SLOT_FUNCTION static inline
-#endif
+#define KHORA_SLOT_FUNCTION [[maybe_unused]] static inline
 
 /// Declares `T_slot`, `T_get`, `T_put`, `T_edit` and `T_remove` for the type named `T`.
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define KHORA_SLOT(T)                                                                                                  \
-    KHORA_SLOT_FUNCTION khora_slot_type T##_slot(void) {                                                               \
-        khora_slot_type type = {#T, sizeof(T), KHORA_ALIGNOF(T), KHORA_SLOT_KEY(#T)};                                  \
+    KHORA_SLOT_FUNCTION khora_slot_type T##_slot() {                                                               \
+        khora_slot_type type = {#T, sizeof(T), alignof(T), KHORA_SLOT_KEY(#T)};                                  \
         return type;                                                                                                   \
     }                                                                                                                  \
     KHORA_SLOT_FUNCTION const T* T##_get(const khora_slots* slots) {                                                   \

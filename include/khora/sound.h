@@ -15,7 +15,7 @@ typedef struct khora_sound {
     int sample_rate; ///< Default 48,000.
     int channels;    ///< Default 1. Two or more are in WAV's order: left, right, centre, bass, rear left and so on.
     size_t frames;
-    const float* samples; ///< Interleaved, with full scale at 1. NULL in a stored sound.
+    const float* samples; ///< Interleaved, with full scale at 1. Null in a stored sound.
     bool streams;         ///< Output: it is decoded while it plays.
 } khora_sound;
 
@@ -33,7 +33,7 @@ KHORA_API khora_asset khora_sound_create(khora_assets* assets, const khora_sound
 KHORA_API khora_asset khora_sound_load(khora_assets* assets, const char* path, khora_sound_loading loading,
                                        khora_error* error);
 
-/// What is known of a sound, or NULL if the handle names none.
+/// What is known of a sound, or null if the handle names none.
 KHORA_API const khora_sound* khora_sound_get(const khora_assets* assets, khora_asset sound);
 
 KHORA_END_DECLARATIONS

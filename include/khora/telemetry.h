@@ -16,22 +16,22 @@ KHORA_BEGIN_DECLARATIONS
 
 typedef struct khora_log_writer khora_log_writer;
 
-/// Starts a JSON Lines log, which the caller owns; NULL on failure. Open it before adding agents, or it cannot be
+/// Starts a JSON Lines log, which the caller owns; null on failure. Open it before adding agents, or it cannot be
 /// replayed. A thread of its own does the writing, so no frame waits for the disk. A failed write is reported once, to
 /// the runtime's logger. What the file held before is replaced at the first frame, so a run that fails to start keeps
 /// it.
 KHORA_API khora_log_writer* khora_log_writer_open(khora_runtime* runtime, const char* path, khora_error* error);
 
-/// Writes what is left and frees the writer. Fails if any of the log was lost. Accepts NULL.
+/// Writes what is left and frees the writer. Fails if any of the log was lost. Accepts null.
 KHORA_API khora_result khora_log_writer_close(khora_log_writer* writer, khora_error* error);
 
 typedef struct khora_trace_writer khora_trace_writer;
 
 /// Starts a trace in the Trace Event format, which Perfetto opens: every span on its thread's track, with GORNA's
-/// decisions as markers. The caller owns it; NULL on failure. It may be opened at any time, and is written as a log is.
+/// decisions as markers. The caller owns it; null on failure. It may be opened at any time, and is written as a log is.
 KHORA_API khora_trace_writer* khora_trace_writer_open(khora_runtime* runtime, const char* path, khora_error* error);
 
-/// Writes what is left and frees the writer. Fails if any of the trace was lost. Accepts NULL.
+/// Writes what is left and frees the writer. Fails if any of the trace was lost. Accepts null.
 KHORA_API khora_result khora_trace_writer_close(khora_trace_writer* writer, khora_error* error);
 
 /// What was read from a log.
@@ -43,17 +43,17 @@ typedef struct khora_log_summary {
 } khora_log_summary;
 
 /// Decides again from a log's inputs. Fails with KHORA_ERROR_FAILED, naming the line, at the first decision that
-/// differs. `summary` may be NULL. Any thread.
+/// differs. `summary` may be null. Any thread.
 KHORA_API khora_result khora_replay_log(const char* path, khora_log_summary* summary, khora_error* error);
 
 /// Makes one HTML page from a log, which needs no other file and no network. A damaged log is refused, naming the line,
-/// and on any failure the file at `page_path` is left as it was. `summary` may be NULL. Any thread.
+/// and on any failure the file at `page_path` is left as it was. `summary` may be null. Any thread.
 KHORA_API khora_result khora_write_report(const char* log_path, const char* page_path, khora_log_summary* summary,
                                           khora_error* error);
 
 typedef struct khora_statistics khora_statistics;
 
-/// Starts to summarise the runtime's frames, in constant memory. The caller owns the result; NULL on failure.
+/// Starts to summarise the runtime's frames, in constant memory. The caller owns the result; null on failure.
 KHORA_API khora_statistics* khora_statistics_create(khora_runtime* runtime, khora_error* error);
 
 /// Frees the statistics.

@@ -12,7 +12,7 @@
 // Lengths are in points from the top left; a point is a pixel, or more on a dense screen. Text is UTF-8.
 //
 // Everything here is for the frame thread while no phase is running: between frames, or in a runtime hook. No pointer
-// is kept after a call, and a style may be NULL. Drawing returns no errors: a lack of memory, or a begin without its
+// is kept after a call, and a style may be null. Drawing returns no errors: a lack of memory, or a begin without its
 // end, is logged once.
 #pragma once
 
@@ -167,7 +167,7 @@ KHORA_API void khora_ui_begin_panel(khora_ui* ui, const khora_panel* panel);
 /// Ends it, and returns its bounds.
 KHORA_API khora_rect khora_ui_end_panel(khora_ui* ui);
 
-/// Puts the next `count` widgets, at most 8, side by side. Those whose width is 0, or all if `widths` is NULL, share
+/// Puts the next `count` widgets, at most 8, side by side. Those whose width is 0, or all if `widths` is null, share
 /// what is left.
 KHORA_API void khora_ui_columns(khora_ui* ui, int count, const float* widths);
 
@@ -197,7 +197,7 @@ typedef struct khora_row_range {
 KHORA_API khora_row_range khora_ui_begin_list(khora_ui* ui, khora_scroll* scroll, float height, size_t count);
 
 // Widgets. They need no ids and keep no state. Each returns whether it was pressed, or changed its value. A label may
-// be NULL.
+// be null.
 
 /// Text that wraps.
 KHORA_API void khora_ui_label(khora_ui* ui, const khora_text_style* style, const char* format, ...) KHORA_PRINTF(3);
@@ -220,7 +220,7 @@ typedef struct khora_tree_row {
     const char* detail; ///< Faint, on the right.
     int depth;
     bool selected;
-    bool* open; ///< Its arrow flips this, which does not count as a press. NULL for a leaf.
+    bool* open; ///< Its arrow flips this, which does not count as a press. Null for a leaf.
 } khora_tree_row;
 
 KHORA_API bool khora_ui_tree_row(khora_ui* ui, const khora_tree_row* row);
@@ -255,7 +255,7 @@ KHORA_API bool khora_ui_was_pressed(const khora_ui* ui, khora_button button);
 /// Adds the agent "ui" to a runtime that has an attached GPU and, for images, a drawing. Zero on failure.
 KHORA_API khora_agent_id khora_add_ui_agent(khora_runtime* runtime, khora_error* error);
 
-/// A new layer, over the earlier ones. The caller owns it, and destroys it before the GPU. NULL on failure.
+/// A new layer, over the earlier ones. The caller owns it, and destroys it before the GPU. Null on failure.
 KHORA_API khora_ui* khora_ui_create(khora_runtime* runtime, khora_error* error);
 KHORA_API void khora_ui_destroy(khora_ui* ui);
 

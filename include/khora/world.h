@@ -47,7 +47,7 @@ typedef struct khora_component_type {
 
 typedef struct khora_component_value {
     khora_component_type type;
-    const void* data; ///< NULL means zeros.
+    const void* data; ///< Null means zeros.
 } khora_component_value;
 
 /// What `KHORA_COMPONENT` works out while compiling, for bindings to other languages. Borrows `name`. Any thread.
@@ -57,7 +57,7 @@ typedef struct khora_world_desc {
     khora_allocator allocator;
 } khora_world_desc;
 
-/// An empty world that the caller owns, or NULL on failure. `desc` may be NULL.
+/// An empty world that the caller owns, or null on failure. `desc` may be null.
 KHORA_API khora_world* khora_world_create(const khora_world_desc* desc, khora_error* error);
 
 /// Frees the world with all its queries and watches.
@@ -97,7 +97,7 @@ KHORA_API int khora_component_count(const khora_world* world, khora_entity entit
 /// such. The type's name lasts as long as the world; the numbering lasts until the entity gains or loses a component.
 KHORA_API khora_component_value khora_component_at(const khora_world* world, khora_entity entity, int index);
 
-/// The component, or NULL if the entity lacks it or is not alive.
+/// The component, or null if the entity lacks it or is not alive.
 KHORA_API const void* khora_component_get(const khora_world* world, khora_entity entity, khora_component_key key);
 
 /// The same, to write to. Watches are told that it changed.
@@ -137,7 +137,7 @@ typedef struct khora_chunk {
     } cursor; ///< Private.
 } khora_chunk;
 
-/// A query, which keeps its list of matching tables up to date. NULL on failure.
+/// A query, which keeps its list of matching tables up to date. Null on failure.
 KHORA_API khora_query* khora_query_create(khora_world* world, const khora_filter* filter, khora_error* error);
 
 /// Frees a query before its world does. It changes the world.
@@ -158,10 +158,10 @@ KHORA_API khora_chunk khora_component_each(const khora_world* world, khora_compo
 /// Moves to the first or the next chunk, which is never empty. False at the end.
 KHORA_API bool khora_chunk_next(khora_chunk* chunk);
 
-/// `chunk->count` components, or NULL if these entities lack that one.
+/// `chunk->count` components, or null if these entities lack that one.
 KHORA_API const void* khora_chunk_column(const khora_chunk* chunk, khora_component_key key);
 
-/// The same, to write to, or NULL in a read-only iteration. Watches are told that every row changed; to change a few,
+/// The same, to write to, or null in a read-only iteration. Watches are told that every row changed; to change a few,
 /// use `khora_component_edit` on those.
 KHORA_API void* khora_chunk_edit_column(const khora_chunk* chunk, khora_component_key key);
 
@@ -195,7 +195,7 @@ typedef struct khora_change {
     uint8_t written; ///< For a change: bit i is `filter.with[i]`, and bit 4 + i is `optional[i]`.
 } khora_change;
 
-/// A watch, which remembers what has happened to matching entities until it is asked. NULL on failure. A world can have
+/// A watch, which remembers what has happened to matching entities until it is asked. Null on failure. A world can have
 /// `KHORA_MAX_WATCHES`, each of which takes 5 bytes for every entity index.
 KHORA_API khora_watch* khora_watch_create(khora_world* world, const khora_watch_desc* desc, khora_error* error);
 
@@ -215,7 +215,7 @@ KHORA_API void khora_watch_ignore(khora_watch* watch, khora_entity entity);
 
 typedef struct khora_commands khora_commands;
 
-/// An empty list of commands, which the caller owns. NULL on failure. A NULL allocator is the default one. Any thread.
+/// An empty list of commands, which the caller owns. Null on failure. A null allocator is the default one. Any thread.
 KHORA_API khora_commands* khora_commands_create(const khora_allocator* allocator, khora_error* error);
 
 /// Frees the list and whatever has not been applied. One thread.
@@ -245,7 +245,7 @@ KHORA_END_DECLARATIONS
 /// `khora_entity_create` for a list of `T_value(...)`. C only.
 #define KHORA_ENTITY(world, ...)                                                                                       \
     khora_entity_create(world, (khora_component_value[]){__VA_ARGS__},                                                 \
-                        KHORA_COUNT(((khora_component_value[]){__VA_ARGS__})), NULL)
+                        KHORA_COUNT(((khora_component_value[]){__VA_ARGS__})), nullptr)
 
 // FNV-1a over a name padded to 64 bytes, then the size and alignment, in a form that compilers fold to a constant.
 #define KHORA_HASH_PADDING                                                                                             \
@@ -262,26 +262,22 @@ KHORA_END_DECLARATIONS
 #define KHORA_HASH_64(text) KHORA_HASH_32(KHORA_HASH_32(KHORA_HASH_SEED, text, 0), text, 32)
 #define KHORA_HASH_FINISH(key, size, alignment) (KHORA_HASH_MIX(KHORA_HASH_MIX(key, size), alignment) | 1U)
 
-#ifdef __GNUC__
-#define KHORA_COMPONENT_FUNCTION static inline __attribute__((unused))
-#else
-#define KHORA_COMPONENT_FUNCTION static inline
-#endif
+#define KHORA_COMPONENT_FUNCTION [[maybe_unused]] static inline
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define KHORA_COMPONENT_IDENTITY(T, size, alignment)                                                                   \
-    KHORA_COMPONENT_FUNCTION khora_component_key T##_key(void) {                                                       \
+    KHORA_COMPONENT_FUNCTION khora_component_key T##_key() {                                                       \
         return KHORA_HASH_FINISH(KHORA_HASH_64(#T KHORA_HASH_PADDING), size, alignment);                               \
     }                                                                                                                  \
-    KHORA_COMPONENT_FUNCTION khora_component_type T##_component(void) {                                                \
+    KHORA_COMPONENT_FUNCTION khora_component_type T##_component() {                                                \
         khora_component_type type = {#T, size, alignment, T##_key()};                                                  \
         return type;                                                                                                   \
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION bool T##_has(const khora_world* world, khora_entity entity) {                             \
-        return khora_component_get(world, entity, T##_key()) != NULL;                                                  \
+        return khora_component_get(world, entity, T##_key()) != nullptr;                                                  \
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION khora_result T##_remove(khora_world* world, khora_entity entity) {                        \
-        return khora_component_remove(world, entity, T##_key(), NULL);                                                 \
+        return khora_component_remove(world, entity, T##_key(), nullptr);                                                 \
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION khora_chunk T##_each(const khora_world* world) {                                          \
         return khora_component_each(world, T##_key());                                                                 \
@@ -290,7 +286,7 @@ KHORA_END_DECLARATIONS
 /// For the type named `T`, declares `T_key`, `T_component`, `T_value`, `T_has`, `T_get`, `T_edit`, `T_set`,
 /// `T_remove`, `T_each`, `T_column` and `T_edit_column`.
 #define KHORA_COMPONENT(T)                                                                                             \
-    KHORA_COMPONENT_IDENTITY(T, sizeof(T), KHORA_ALIGNOF(T))                                                           \
+    KHORA_COMPONENT_IDENTITY(T, sizeof(T), alignof(T))                                                           \
     KHORA_COMPONENT_FUNCTION khora_component_value T##_value(const T* data) {                                          \
         khora_component_value result = {T##_component(), data};                                                        \
         return result;                                                                                                 \
@@ -303,7 +299,7 @@ KHORA_END_DECLARATIONS
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION khora_result T##_set(khora_world* world, khora_entity entity, const T* data) {            \
         const khora_component_value given = T##_value(data);                                                           \
-        return khora_component_set(world, entity, &given, NULL);                                                       \
+        return khora_component_set(world, entity, &given, nullptr);                                                       \
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION const T* T##_column(const khora_chunk* chunk) {                                           \
         return (const T*)khora_chunk_column(chunk, T##_key());                                                         \
@@ -315,12 +311,12 @@ KHORA_END_DECLARATIONS
 /// A component with no data. Declares `T_key`, `T_component`, `T_value`, `T_has`, `T_add`, `T_remove` and `T_each`.
 #define KHORA_TAG(T)                                                                                                   \
     KHORA_COMPONENT_IDENTITY(T, 0, 1)                                                                                  \
-    KHORA_COMPONENT_FUNCTION khora_component_value T##_value(void) {                                                   \
-        khora_component_value result = {T##_component(), NULL};                                                        \
+    KHORA_COMPONENT_FUNCTION khora_component_value T##_value() {                                                   \
+        khora_component_value result = {T##_component(), nullptr};                                                        \
         return result;                                                                                                 \
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION khora_result T##_add(khora_world* world, khora_entity entity) {                           \
         const khora_component_value given = T##_value();                                                               \
-        return khora_component_set(world, entity, &given, NULL);                                                       \
+        return khora_component_set(world, entity, &given, nullptr);                                                       \
     }
 // NOLINTEND(bugprone-macro-parentheses)

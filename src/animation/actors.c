@@ -28,13 +28,13 @@ static void release_rig(khora_animation* animation, khora_rig* rig) {
 // No two assets ever have the same version, so it alone identifies a rig.
 static khora_rig* acquire_rig(khora_animation* animation, const khora_model_root* root) {
     khora_rig* rig = animation->rigs;
-    while (rig != NULL && rig->version != root->version) {
+    while (rig != nullptr && rig->version != root->version) {
         rig = rig->next;
     }
-    if (rig == NULL) {
+    if (rig == nullptr) {
         rig = khora_rig_create(animation->assets, root->model, animation->allocator);
-        if (rig == NULL) {
-            return NULL;
+        if (rig == nullptr) {
+            return nullptr;
         }
         rig->next = animation->rigs;
         animation->rigs = rig;
@@ -44,13 +44,13 @@ static khora_rig* acquire_rig(khora_animation* animation, const khora_model_root
 }
 
 static void unbind(khora_animation* animation, khora_actor* actor) {
-    if (actor->rig == NULL) {
+    if (actor->rig == nullptr) {
         return;
     }
     // After a reload its entities have already been given the new model's rest pose.
     const khora_model_root* root = khora_model_root_get(animation->world, actor->root);
-    if (root == NULL || root->version == actor->rig->version) {
-        khora_come_to_rest(animation, actor, NULL);
+    if (root == nullptr || root->version == actor->rig->version) {
+        khora_come_to_rest(animation, actor, nullptr);
     }
     khora_remove_deformations(animation, actor);
     animation->unused_poses += actor->rig->pose_size;
@@ -70,7 +70,7 @@ static void pack_poses(khora_animation* animation) {
     animation->unused_poses = 0;
     for (size_t i = 0; i < animation->actor_count; i++) {
         khora_actor* actor = &animation->actors[i];
-        if (actor->rig != NULL) {
+        if (actor->rig != nullptr) {
             actor->first_pose = (uint32_t)animation->pose_count;
             actor->is_urgent = true;
             animation->pose_count += actor->rig->pose_size;
@@ -102,8 +102,8 @@ static bool allocate_slots(khora_animation* animation, khora_actor* actor, const
     size_t count = (size_t)rig->node_count;
     size_t size = count * (sizeof(khora_entity) + sizeof(uint8_t) + sizeof(bool)) + rig->weight_count * sizeof(float);
     khora_entity* by_node = khora_allocate(animation->allocator, (size_t)rig->model->node_count, sizeof *by_node);
-    actor->entities = by_node != NULL ? khora_allocate(animation->allocator, size, 1) : NULL;
-    if (actor->entities != NULL) {
+    actor->entities = by_node != nullptr ? khora_allocate(animation->allocator, size, 1) : nullptr;
+    if (actor->entities != nullptr) {
         actor->rest_weights = (float*)(actor->entities + count);
         actor->played = (uint8_t*)(actor->rest_weights + rig->weight_count);
         actor->folded = (bool*)(actor->played + count);
@@ -114,7 +114,7 @@ static bool allocate_slots(khora_animation* animation, khora_actor* actor, const
         }
     }
     khora_release(animation->allocator, by_node);
-    return actor->entities != NULL;
+    return actor->entities != nullptr;
 }
 
 static khora_result dress(khora_animation* animation, khora_actor* actor, khora_error* error) {
@@ -142,7 +142,7 @@ static khora_result dress(khora_animation* animation, khora_actor* actor, khora_
 static khora_result bind(khora_animation* animation, khora_actor* actor, const khora_model_root* root,
                          khora_error* error) {
     khora_rig* rig = acquire_rig(animation, root);
-    if (rig == NULL) {
+    if (rig == nullptr) {
         return khora_animation_out_of_memory(error);
     }
     khora_result result = make_room(animation, rig, error);
@@ -165,7 +165,7 @@ static khora_result bind(khora_animation* animation, khora_actor* actor, const k
 
 bool khora_has_current_rig(const khora_animation* animation, const khora_actor* actor) {
     const khora_rig* rig = actor->rig;
-    return rig != NULL && rig->version == khora_asset_version(animation->assets, rig->asset);
+    return rig != nullptr && rig->version == khora_asset_version(animation->assets, rig->asset);
 }
 
 static bool is_spawned(const khora_animation* animation, const khora_model_root* root) {
@@ -185,7 +185,7 @@ static khora_result refresh(khora_animation* animation, khora_actor* actor, khor
 khora_actor* khora_find_actor(const khora_animation* animation, khora_entity root) {
     uint32_t place = root.index < animation->place_capacity ? animation->places[root.index] : 0;
     bool found = place != 0 && khora_entity_equals(animation->actors[place - 1].root, root);
-    return found ? &animation->actors[place - 1] : NULL;
+    return found ? &animation->actors[place - 1] : nullptr;
 }
 
 static void remove_actor(khora_animation* animation, size_t place) {
@@ -203,7 +203,7 @@ static khora_actor* add_actor(khora_animation* animation, khora_entity root) {
     const khora_allocator* allocator = animation->allocator;
     if (!KHORA_RESERVE(allocator, animation->places, animation->place_capacity, (size_t)root.index + 1) ||
         !KHORA_RESERVE(allocator, animation->actors, animation->actor_capacity, animation->actor_count + 1)) {
-        return NULL;
+        return nullptr;
     }
     if (animation->places[root.index] != 0) {
         remove_actor(animation, animation->places[root.index] - 1); // Its root has died since the last frame.
@@ -217,15 +217,16 @@ static khora_actor* add_actor(khora_animation* animation, khora_entity root) {
 khora_actor* khora_require_actor(khora_animation* animation, khora_entity root, khora_error* error) {
     if (!khora_model_root_has(animation->world, root)) {
         khora_fail(error, KHORA_ERROR_MISUSE, "entity %u is not the root of a spawned model", (unsigned)root.index);
-        return NULL;
+        return nullptr;
     }
     khora_actor* actor = khora_find_actor(animation, root);
-    actor = actor != NULL ? actor : add_actor(animation, root);
-    if (actor == NULL) {
+    actor = actor != nullptr ? actor : add_actor(animation, root);
+    if (actor == nullptr) {
         khora_animation_out_of_memory(error);
-        return NULL;
+        return nullptr;
     }
-    return refresh(animation, actor, *khora_model_root_get(animation->world, root), error) == KHORA_OK ? actor : NULL;
+    return refresh(animation, actor, *khora_model_root_get(animation->world, root), error) == KHORA_OK ? actor
+                                                                                                       : nullptr;
 }
 
 // A model that bends needs a pose even if it never plays.
@@ -233,9 +234,9 @@ static khora_result adopt_new_models(khora_animation* animation, khora_error* er
     khora_result result = KHORA_OK;
     for (khora_change change; khora_watch_next(animation->roots, &change);) {
         const khora_model_root* root = khora_model_root_get(animation->world, change.entity);
-        if (root != NULL && is_spawned(animation, root) && khora_find_actor(animation, change.entity) == NULL &&
+        if (root != nullptr && is_spawned(animation, root) && khora_find_actor(animation, change.entity) == nullptr &&
             khora_model_deforms(animation->assets, khora_model_get(animation->assets, root->model)) &&
-            add_actor(animation, change.entity) == NULL) {
+            add_actor(animation, change.entity) == nullptr) {
             khora_model_root_edit(animation->world, change.entity); // To be told again.
             result = khora_animation_out_of_memory(error);
         }
@@ -248,8 +249,9 @@ static khora_result notice_moved_bones(khora_animation* animation, khora_error* 
     khora_result result = KHORA_OK;
     for (khora_change change; khora_watch_next(animation->skeletons, &change);) {
         const khora_model_node* node = khora_model_node_get(animation->world, change.entity);
-        khora_actor* actor = node != NULL ? khora_find_actor(animation, node->root) : NULL;
-        if (actor == NULL || !khora_has_current_rig(animation, actor) || node->node >= actor->rig->model->node_count) {
+        khora_actor* actor = node != nullptr ? khora_find_actor(animation, node->root) : nullptr;
+        if (actor == nullptr || !khora_has_current_rig(animation, actor) ||
+            node->node >= actor->rig->model->node_count) {
             continue;
         }
         int slot = actor->rig->slots[node->node];
@@ -265,7 +267,7 @@ khora_result khora_sync_actors(khora_animation* animation, khora_error* error) {
     khora_result result = adopt_new_models(animation, error);
     for (size_t place = 0; place < animation->actor_count;) {
         const khora_model_root* root = khora_model_root_get(animation->world, animation->actors[place].root);
-        if (root == NULL) {
+        if (root == nullptr) {
             remove_actor(animation, place);
             continue;
         }

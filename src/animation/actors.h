@@ -106,7 +106,7 @@ khora_result khora_animation_out_of_memory(khora_error* error);
 // The pointer lasts until the next actor is added, or the next `khora_sync_actors`.
 khora_actor* khora_find_actor(const khora_animation* animation, khora_entity root);
 
-// Finds or adds the root's actor, and gives it a rig if its model is ready. NULL on failure.
+// Finds or adds the root's actor, and gives it a rig if its model is ready. Null on failure.
 khora_actor* khora_require_actor(khora_animation* animation, khora_entity root, khora_error* error);
 
 // Whether it has a rig whose model has been neither reloaded nor freed.
@@ -131,7 +131,7 @@ int khora_resolve_clip(const khora_model* model, const khora_track* track);
 bool khora_is_stop(const khora_track* track);
 bool khora_add_track(khora_actor* actor, const khora_track* track, const khora_allocator* allocator);
 
-// The newest track of a layer, or NULL.
+// The newest track of a layer, or null.
 khora_track* khora_top_track(const khora_actor* actor, int layer);
 
 // Drops the tracks that can have no effect from `time` on.

@@ -4,7 +4,7 @@
 static khora_result drive_world(khora_animation* animation, double time, khora_error* error) {
     animation->now = time;
     khora_result result = khora_sync_actors(animation, error);
-    khora_for_each_actor(animation, khora_drive, NULL);
+    khora_for_each_actor(animation, khora_drive, nullptr);
     return result;
 }
 
@@ -23,7 +23,7 @@ static khora_result before_extraction(void* state, khora_engine_context* context
     khora_animation* animation = state;
     animation->frame = context->time->frame;
     khora_result result = khora_sync_actors(animation, context->error);
-    khora_for_each_actor(animation, khora_prepare_pose, NULL);
+    khora_for_each_actor(animation, khora_prepare_pose, nullptr);
     return result;
 }
 
@@ -45,8 +45,7 @@ static khora_result for_each_hook(khora_animation* animation,
     return result;
 }
 
-static khora_result extract(void* state, khora_engine_context* context, float* counters) {
-    (void)context;
+static khora_result extract(void* state, khora_engine_context*, float* counters) {
     const khora_animation* animation = state;
     size_t joints = 0;
     for (size_t i = 0; i < animation->actor_count; i++) {
@@ -60,10 +59,10 @@ static khora_result extract(void* state, khora_engine_context* context, float* c
 
 static void destroy(void* state) {
     khora_animation* animation = state;
-    for_each_hook(animation, khora_remove_hook, NULL);
+    for_each_hook(animation, khora_remove_hook, nullptr);
     khora_slots* services = khora_runtime_context(animation->runtime)->services;
     const khora_animation_service* service = khora_animation_service_get(services);
-    if (service != NULL && service->animation == animation) {
+    if (service != nullptr && service->animation == animation) {
         khora_animation_service_remove(services);
     }
     khora_watch_destroy(animation->roots);
@@ -84,12 +83,13 @@ static bool add_watches(khora_animation* animation, khora_error* error) {
     khora_watch_desc roots = {.filter.with = {khora_model_root_key()}};
     khora_watch_desc skeletons = {.filter.with = {khora_skeleton_node_key(), khora_transform_key()}};
     animation->roots = khora_watch_create(animation->world, &roots, error);
-    animation->skeletons = animation->roots != NULL ? khora_watch_create(animation->world, &skeletons, error) : NULL;
-    return animation->skeletons != NULL;
+    animation->skeletons =
+        animation->roots != nullptr ? khora_watch_create(animation->world, &skeletons, error) : nullptr;
+    return animation->skeletons != nullptr;
 }
 
 static khora_result on_initialize(void* state, khora_engine_context* context) {
-    bool stored = khora_animation_service_put(context->services, &(khora_animation_service){state}) != NULL;
+    bool stored = khora_animation_service_put(context->services, &(khora_animation_service){state}) != nullptr;
     return stored ? KHORA_OK : khora_animation_out_of_memory(context->error);
 }
 
@@ -116,14 +116,14 @@ static bool add_agent(khora_animation* animation, khora_error* error) {
 
 khora_animation* khora_add_animation_agent(khora_runtime* runtime, const khora_assets* assets, khora_error* error) {
     const khora_engine_context* context = khora_runtime_context(runtime);
-    if (context->world == NULL || assets == NULL) {
+    if (context->world == nullptr || assets == nullptr) {
         khora_fail(error, KHORA_ERROR_MISUSE, "the animation agent needs a runtime with a world, and an asset store");
-        return NULL;
+        return nullptr;
     }
     khora_animation* animation = khora_allocate(context->allocator, 1, sizeof *animation);
-    if (animation == NULL) {
+    if (animation == nullptr) {
         khora_animation_out_of_memory(error);
-        return NULL;
+        return nullptr;
     }
     *animation = (khora_animation){
         .runtime = runtime,
@@ -137,7 +137,7 @@ khora_animation* khora_add_animation_agent(khora_runtime* runtime, const khora_a
     if (!add_watches(animation, error) || for_each_hook(animation, khora_add_hook, error) != KHORA_OK ||
         !add_agent(animation, error)) {
         destroy(animation);
-        return NULL;
+        return nullptr;
     }
     return animation;
 }

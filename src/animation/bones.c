@@ -17,7 +17,7 @@ static void note_what_is_driven(khora_actor* actor) {
 // Whether nothing would be lost with the bone's transform.
 static bool is_bare(const khora_world* world, khora_entity bone, const khora_transform* rest) {
     const khora_transform* transform = khora_transform_get(world, bone);
-    if (transform == NULL || !khora_same_transform(transform, rest) ||
+    if (transform == nullptr || !khora_same_transform(transform, rest) ||
         khora_component_count(world, bone) != COMPONENTS_OF_A_BARE_BONE) {
         return false;
     }
@@ -61,8 +61,8 @@ khora_result khora_begin_clip(khora_animation* animation, khora_actor* actor, in
 static void set_played_properties(khora_world* world, const khora_actor* actor, const khora_transform* pose) {
     for (int slot = 0; slot < actor->rig->node_count; slot++) {
         unsigned paths = actor->folded[slot] ? 0 : actor->played[slot] & TRANSFORM_PATHS;
-        const khora_transform* current = paths != 0 ? khora_transform_get(world, actor->entities[slot]) : NULL;
-        if (current == NULL) {
+        const khora_transform* current = paths != 0 ? khora_transform_get(world, actor->entities[slot]) : nullptr;
+        if (current == nullptr) {
             continue;
         }
         khora_transform wanted = {
@@ -77,8 +77,7 @@ static void set_played_properties(khora_world* world, const khora_actor* actor, 
     }
 }
 
-void khora_drive(khora_animation* animation, khora_actor* actor, const khora_workspace* workspace, const void* unused) {
-    (void)unused;
+void khora_drive(khora_animation* animation, khora_actor* actor, const khora_workspace* workspace, const void*) {
     if (actor->drives) {
         khora_mix mix = khora_mix_at(actor, animation->now);
         mix.skipped = actor->folded;
@@ -93,7 +92,7 @@ static khora_result restore_transform(khora_world* world, khora_actor* actor, in
     khora_entity entity = actor->entities[slot];
     const khora_transform* current = khora_transform_get(world, entity);
     khora_result result = KHORA_OK;
-    if (current != NULL ? khora_same_transform(current, &identity) : khora_entity_is_alive(world, entity)) {
+    if (current != nullptr ? khora_same_transform(current, &identity) : khora_entity_is_alive(world, entity)) {
         khora_transform rest = actor->rig->rest.transforms[slot];
         rest.scale = khora_literal_scale(rest.scale);
         khora_component_value value = khora_transform_value(&rest);
@@ -111,7 +110,7 @@ khora_result khora_unfold(khora_animation* animation, khora_actor* actor, int sl
     }
     note_what_is_driven(actor);
     khora_workspace workspace = khora_workspace_at(rig, animation->workspaces);
-    khora_drive(animation, actor, &workspace, NULL);
+    khora_drive(animation, actor, &workspace, nullptr);
     return result;
 }
 

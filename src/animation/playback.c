@@ -7,12 +7,12 @@
 static void drive_now(khora_animation* animation, khora_actor* actor) {
     if (khora_has_current_rig(animation, actor)) {
         khora_workspace workspace = khora_workspace_at(actor->rig, animation->workspaces);
-        khora_drive(animation, actor, &workspace, NULL);
+        khora_drive(animation, actor, &workspace, nullptr);
     }
 }
 
 static khora_result refuse_clip(const khora_model* model, const khora_playback* playback, khora_error* error) {
-    if (playback->clip != NULL) {
+    if (playback->clip != nullptr) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "%s: it has no clip named %s", model->path, playback->clip);
     }
     return khora_fail(error, KHORA_ERROR_MISUSE, "%s: it has no clip %d (it has %d, counted from 0)", model->path,
@@ -34,8 +34,8 @@ static khora_track make_track(const khora_playback* playback, double now, bool i
     const char* name = playback->clip;
     return (khora_track){
         .clip = -1,
-        .wanted_index = is_stop || name != NULL ? -1 : playback->clip_index,
-        .name_hash = name != NULL ? khora_hash(0, name, strlen(name)) : 0,
+        .wanted_index = is_stop || name != nullptr ? -1 : playback->clip_index,
+        .name_hash = name != nullptr ? khora_hash(0, name, strlen(name)) : 0,
         .layer = playback->layer,
         .once = playback->once,
         .speed = playback->speed != 0 ? playback->speed : 1,
@@ -47,16 +47,16 @@ static khora_track make_track(const khora_playback* playback, double now, bool i
     };
 }
 
-// `error` is never NULL in the static functions of this file, so that a failed look-up can give its code.
+// `error` is never null in the static functions of this file, so that a failed look-up can give its code.
 static khora_result start_track(khora_animation* animation, khora_entity root, const khora_playback* playback,
                                 bool is_stop, khora_error* error) {
     khora_actor* actor =
-        check_playback(playback, error) == KHORA_OK ? khora_require_actor(animation, root, error) : NULL;
-    if (actor == NULL) {
+        check_playback(playback, error) == KHORA_OK ? khora_require_actor(animation, root, error) : nullptr;
+    if (actor == nullptr) {
         return error->code;
     }
     khora_track track = make_track(playback, animation->now, is_stop);
-    if (actor->rig != NULL && !is_stop) {
+    if (actor->rig != nullptr && !is_stop) {
         track.clip = khora_resolve_clip(actor->rig->model, &track);
         if (track.clip < 0) {
             return refuse_clip(actor->rig->model, playback, error);
@@ -75,21 +75,22 @@ static khora_result start_track(khora_animation* animation, khora_entity root, c
 khora_result khora_play(khora_animation* animation, khora_entity root, const khora_playback* playback,
                         khora_error* error) {
     khora_error unread;
-    static const khora_playback first = {0};
-    return start_track(animation, root, playback != NULL ? playback : &first, false, error != NULL ? error : &unread);
+    static const khora_playback first = {};
+    return start_track(animation, root, playback != nullptr ? playback : &first, false,
+                       error != nullptr ? error : &unread);
 }
 
 khora_result khora_stop(khora_animation* animation, khora_entity root, int layer, float fade, khora_error* error) {
     khora_error unread;
     khora_playback nothing = {.layer = layer, .fade = fade};
-    return start_track(animation, root, &nothing, true, error != NULL ? error : &unread);
+    return start_track(animation, root, &nothing, true, error != nullptr ? error : &unread);
 }
 
 static khora_actor* require_rig(khora_animation* animation, khora_entity root, khora_error* error) {
     khora_actor* actor = khora_require_actor(animation, root, error);
-    if (actor != NULL && actor->rig == NULL) {
+    if (actor != nullptr && actor->rig == nullptr) {
         khora_fail(error, KHORA_ERROR_MISUSE, "the model of entity %u is not ready", (unsigned)root.index);
-        return NULL;
+        return nullptr;
     }
     return actor;
 }
@@ -129,9 +130,9 @@ static int first_moving_clip(const khora_model* model) {
 
 khora_result khora_play_all(khora_animation* animation, khora_entity root, khora_error* error) {
     khora_error unread;
-    error = error != NULL ? error : &unread;
+    error = error != nullptr ? error : &unread;
     const khora_actor* actor = require_rig(animation, root, error);
-    if (actor == NULL) {
+    if (actor == nullptr) {
         return error->code;
     }
     const khora_model* model = actor->rig->model;
@@ -154,7 +155,7 @@ khora_result khora_play_all(khora_animation* animation, khora_entity root, khora
 void khora_set_playback_speed(khora_animation* animation, khora_entity root, int layer, float speed) {
     const khora_actor* actor = khora_find_actor(animation, root);
     khora_track* track = khora_top_track(actor, layer);
-    if (track == NULL || !isfinite(speed)) {
+    if (track == nullptr || !isfinite(speed)) {
         return;
     }
     // Time spent waiting at the end does not count, so that a door can be closed by reversing it.
@@ -167,7 +168,7 @@ void khora_set_playback_speed(khora_animation* animation, khora_entity root, int
 void khora_set_playback_weight(khora_animation* animation, khora_entity root, int layer, float weight) {
     khora_actor* actor = khora_find_actor(animation, root);
     khora_track* track = khora_top_track(actor, layer);
-    if (track != NULL && isfinite(weight)) {
+    if (track != nullptr && isfinite(weight)) {
         track->weight = khora_clamp(weight, 0, 1);
         drive_now(animation, actor);
     }
@@ -176,7 +177,7 @@ void khora_set_playback_weight(khora_animation* animation, khora_entity root, in
 khora_playback_status khora_read_playback(const khora_animation* animation, khora_entity root, int layer) {
     const khora_actor* actor = khora_find_actor(animation, root);
     const khora_track* track = khora_top_track(actor, layer);
-    if (track == NULL || track->clip < 0 || !khora_has_current_rig(animation, actor)) {
+    if (track == nullptr || track->clip < 0 || !khora_has_current_rig(animation, actor)) {
         return (khora_playback_status){.clip = -1};
     }
     const khora_clip* clip = &actor->rig->model->clips[track->clip];
@@ -187,8 +188,8 @@ khora_playback_status khora_read_playback(const khora_animation* animation, khor
 
 khora_entity khora_expose_bone(khora_animation* animation, khora_entity root, const char* name, khora_error* error) {
     khora_actor* actor = require_rig(animation, root, error);
-    if (actor == NULL) {
-        return (khora_entity){0};
+    if (actor == nullptr) {
+        return (khora_entity){};
     }
     const khora_rig* rig = actor->rig;
     int node = khora_model_find_node(rig->model, name);
@@ -196,18 +197,18 @@ khora_entity khora_expose_bone(khora_animation* animation, khora_entity root, co
     khora_entity bone = slot >= 0 ? actor->entities[slot] : khora_find_descendant(animation->world, root, name);
     if (node < 0 || !khora_entity_is_alive(animation->world, bone)) {
         khora_fail(error, KHORA_ERROR_MISUSE, "%s: its scene has no node named %s", rig->model->path, name);
-        return (khora_entity){0};
+        return (khora_entity){};
     }
     khora_component_value tag = khora_exposed_bone_value();
     bool exposed = khora_component_set(animation->world, bone, &tag, error) == KHORA_OK &&
                    khora_unfold(animation, actor, slot, error) == KHORA_OK;
-    return exposed ? bone : (khora_entity){0};
+    return exposed ? bone : (khora_entity){};
 }
 
 khora_result khora_attach_to_bone(khora_animation* animation, khora_entity root, const char* name, khora_entity entity,
                                   khora_error* error) {
     khora_error unread;
-    error = error != NULL ? error : &unread;
+    error = error != nullptr ? error : &unread;
     khora_entity bone = khora_expose_bone(animation, root, name, error);
     return bone.index != 0 ? khora_set_parent(animation->world, entity, bone, error) : error->code;
 }
@@ -215,9 +216,9 @@ khora_result khora_attach_to_bone(khora_animation* animation, khora_entity root,
 khora_result khora_set_morph_weight(khora_animation* animation, khora_entity node, int target, float weight,
                                     khora_error* error) {
     khora_error unread;
-    error = error != NULL ? error : &unread;
+    error = error != nullptr ? error : &unread;
     const khora_model_node* found = khora_model_node_get(animation->world, node);
-    if (found == NULL) {
+    if (found == nullptr) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "entity %u is not a node of a model", (unsigned)node.index);
     }
     if (!isfinite(weight)) {
@@ -225,7 +226,7 @@ khora_result khora_set_morph_weight(khora_animation* animation, khora_entity nod
     }
     khora_model_node origin = *found;
     khora_actor* actor = require_rig(animation, origin.root, error);
-    if (actor == NULL) {
+    if (actor == nullptr) {
         return error->code;
     }
     const khora_rig* rig = actor->rig;

@@ -57,11 +57,11 @@ static void apply_clip(const khora_rig* rig, const khora_moment* moment, const b
         return;
     }
     const khora_clip* clip = &rig->model->clips[moment->clip];
-    khora_key_span span = {0};
+    khora_key_span span = {};
     for (int i = 0; i < clip->channel_count; i++) {
         const khora_channel* channel = &clip->channels[i];
         int slot = rig->slots[channel->node];
-        if (skipped != NULL && skipped[slot]) {
+        if (skipped != nullptr && skipped[slot]) {
             continue;
         }
         if (channel->times != span.times || channel->key_count != span.key_count) {

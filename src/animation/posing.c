@@ -11,7 +11,7 @@ static khora_entity next_copy(const khora_world* world, khora_entity node, khora
     copy = is_first ? khora_first_child(world, node) : khora_next_sibling(world, copy);
     for (; copy.index != 0; copy = khora_next_sibling(world, copy)) {
         const khora_model_node* origin = khora_model_node_get(world, copy);
-        if (origin != NULL && origin->instance > 0) {
+        if (origin != nullptr && origin->instance > 0) {
             break;
         }
     }
@@ -24,17 +24,17 @@ static khora_deformation describe(const khora_actor* actor, const khora_deformer
     return (khora_deformation){
         .joints = actor->first_pose + deformer->joints,
         .weights = actor->first_pose + (uint32_t)node->first_weight / 4,
-        .skinned = deformer->skin != NULL,
+        .skinned = deformer->skin != nullptr,
         .morphed = node->weight_count > 0,
         .bounds = bounds,
-        .space = deformer->space != deformer->slot ? space : (khora_entity){0},
+        .space = deformer->space != deformer->slot ? space : (khora_entity){},
     };
 }
 
 khora_result khora_add_deformations(khora_animation* animation, const khora_actor* actor, khora_error* error) {
     khora_world* world = animation->world;
     khora_result result = KHORA_OK;
-    khora_component_value value = khora_deformation_value(NULL);
+    khora_component_value value = khora_deformation_value(nullptr);
     for (int i = 0; i < actor->rig->deformer_count; i++) {
         khora_entity node = actor->entities[actor->rig->deformers[i].slot];
         for (khora_entity copy = node; copy.index != 0 && result == KHORA_OK; copy = next_copy(world, node, copy)) {
@@ -51,7 +51,7 @@ void khora_remove_deformations(khora_animation* animation, const khora_actor* ac
         for (khora_entity copy = node; copy.index != 0; copy = next_copy(world, node, copy)) {
             // If there is no memory to remove it, it at least stops pointing at poses that others will use.
             khora_deformation* deformation = khora_deformation_edit(world, copy);
-            if (deformation != NULL) {
+            if (deformation != nullptr) {
                 *deformation = (khora_deformation){.bounds = actor->rig->deformers[i].reach->rest};
                 khora_deformation_remove(world, copy);
             }
@@ -65,29 +65,29 @@ static void publish(khora_animation* animation, const khora_actor* actor, const 
     const khora_vec4* poses = animation->poses + actor->first_pose;
     for (int i = 0; i < rig->deformer_count; i++) {
         const khora_deformer* deformer = &rig->deformers[i];
-        khora_box bounds = clip_bounds != NULL ? clip_bounds[i] : khora_posed_bounds(rig, deformer, poses);
+        khora_box bounds = clip_bounds != nullptr ? clip_bounds[i] : khora_posed_bounds(rig, deformer, poses);
         khora_entity node = actor->entities[deformer->slot];
         for (khora_entity copy = node; copy.index != 0; copy = next_copy(animation->world, node, copy)) {
             khora_deformation* deformation = khora_deformation_edit(animation->world, copy);
-            if (deformation != NULL) {
+            if (deformation != nullptr) {
                 *deformation = describe(actor, deformer, bounds);
             }
         }
     }
 }
 
-// The transform that the world has for a node of the skeleton, or NULL.
+// The transform that the world has for a node of the skeleton, or null.
 static const khora_transform* world_part(const khora_world* world, const khora_actor* actor, int slot) {
     bool has_one = actor->rig->nodes[slot].in_skeleton && !actor->folded[slot];
-    return has_one ? khora_transform_get(world, actor->entities[slot]) : NULL;
+    return has_one ? khora_transform_get(world, actor->entities[slot]) : nullptr;
 }
 
 static bool follows_clips(const khora_world* world, const khora_actor* actor) {
     bool follows = !actor->has_own_weights;
     for (int slot = 0; follows && slot < actor->rig->node_count; slot++) {
         const khora_transform* transform = world_part(world, actor, slot);
-        follows = transform == NULL || ((actor->played[slot] & ~(1U << KHORA_CHANNEL_WEIGHTS)) == 0 &&
-                                        khora_same_transform(transform, &actor->rig->rest.transforms[slot]));
+        follows = transform == nullptr || ((actor->played[slot] & ~(1U << KHORA_CHANNEL_WEIGHTS)) == 0 &&
+                                           khora_same_transform(transform, &actor->rig->rest.transforms[slot]));
     }
     return follows;
 }
@@ -114,23 +114,21 @@ static void pose_now(khora_animation* animation, khora_actor* actor, const khora
     khora_mix_pose(actor->rig, mix, workspace);
     for (int slot = 0; slot < actor->rig->node_count; slot++) {
         const khora_transform* transform = world_part(animation->world, actor, slot);
-        if (transform != NULL) {
+        if (transform != nullptr) {
             workspace->result.transforms[slot] = *transform;
         }
     }
     commit(animation, actor, workspace);
-    publish(animation, actor, NULL);
+    publish(animation, actor, nullptr);
 }
 
 static const khora_box* whole_clip_bounds(const khora_actor* actor, const khora_mix* mix) {
     const khora_moment* moment = mix->moments;
     bool is_plain = mix->moment_count == 1 && moment->clip >= 0 && moment->weight * moment->fade >= 1;
-    return is_plain && actor->follows_clips ? actor->rig->clip_bounds[moment->clip].boxes : NULL;
+    return is_plain && actor->follows_clips ? actor->rig->clip_bounds[moment->clip].boxes : nullptr;
 }
 
-void khora_prepare_pose(khora_animation* animation, khora_actor* actor, const khora_workspace* workspace,
-                        const void* unused) {
-    (void)unused;
+void khora_prepare_pose(khora_animation* animation, khora_actor* actor, const khora_workspace* workspace, const void*) {
     if (actor->rig->deformer_count == 0) {
         return;
     }
@@ -149,8 +147,8 @@ void khora_prepare_pose(khora_animation* animation, khora_actor* actor, const kh
     const khora_box* bounds = whole_clip_bounds(actor, &mix);
 
     // The clip's bounds do not hold a pose from some other source, so that one must go in this frame.
-    actor->is_urgent |= bounds != NULL && (!actor->is_left_to_lane || actor->moment.clip != moments[0].clip);
-    actor->is_left_to_lane = bounds != NULL;
+    actor->is_urgent |= bounds != nullptr && (!actor->is_left_to_lane || actor->moment.clip != moments[0].clip);
+    actor->is_left_to_lane = bounds != nullptr;
     if (actor->is_left_to_lane) {
         actor->moment = moments[0];
         publish(animation, actor, bounds);
@@ -162,7 +160,7 @@ void khora_prepare_pose(khora_animation* animation, khora_actor* actor, const kh
 void khora_finish_pose(khora_animation* animation, khora_actor* actor, const khora_workspace* workspace) {
     if (actor->is_left_to_lane && actor->is_stale && is_due(animation, actor)) {
         const khora_rig* rig = actor->rig;
-        khora_mix_pose(rig, &(khora_mix){&actor->moment, 1, rig->rest.weights, NULL}, workspace);
+        khora_mix_pose(rig, &(khora_mix){&actor->moment, 1, rig->rest.weights, nullptr}, workspace);
         commit(animation, actor, workspace);
     }
 }

@@ -8,11 +8,11 @@ enum { IS_ANIMATED = 1, MORPHS = 2, IN_SKELETON = 4, IS_BONE = 8 };
 enum { MOST_ANCESTORS = 256 };
 
 static const khora_mesh* mesh_of(const khora_assets* assets, const khora_model* model, const khora_node* node) {
-    return node->mesh >= 0 ? khora_mesh_get(assets, model->meshes[node->mesh]) : NULL;
+    return node->mesh >= 0 ? khora_mesh_get(assets, model->meshes[node->mesh]) : nullptr;
 }
 
 static bool deforms(const khora_mesh* mesh, const khora_node* node) {
-    return mesh != NULL && (node->skin >= 0 || mesh->target_count > 0);
+    return mesh != nullptr && (node->skin >= 0 || mesh->target_count > 0);
 }
 
 bool khora_model_deforms(const khora_assets* assets, const khora_model* model) {
@@ -62,7 +62,7 @@ static void add_node(khora_rig* rig, int index, const khora_mesh* mesh) {
         return;
     }
     bool in_skeleton = (role & IN_SKELETON) != 0;
-    int weight_count = mesh != NULL ? mesh->target_count : 0;
+    int weight_count = mesh != nullptr ? mesh->target_count : 0;
     rig->rest.transforms[rig->node_count] = node->transform;
     rig->nodes[rig->node_count++] = (khora_rig_node){
         .node = index,
@@ -79,7 +79,7 @@ static void add_node(khora_rig* rig, int index, const khora_mesh* mesh) {
 static bool list_nodes(khora_rig* rig, const khora_assets* assets, const khora_allocator* allocator) {
     const khora_model* model = rig->model;
     rig->slots = khora_allocate(allocator, (size_t)model->node_count, sizeof *rig->slots);
-    if (rig->slots == NULL) {
+    if (rig->slots == nullptr) {
         return false;
     }
     find_roles(assets, model, rig->slots);
@@ -89,7 +89,7 @@ static bool list_nodes(khora_rig* rig, const khora_assets* assets, const khora_a
     }
     rig->nodes = khora_allocate(allocator, count, sizeof *rig->nodes);
     rig->rest.transforms = khora_allocate(allocator, count, sizeof *rig->rest.transforms);
-    if (rig->nodes == NULL || rig->rest.transforms == NULL) {
+    if (rig->nodes == nullptr || rig->rest.transforms == nullptr) {
         return false;
     }
     for (int i = 0; i < model->node_count; i++) {
@@ -143,7 +143,7 @@ static bool list_deformers(khora_rig* rig, const khora_assets* assets, const kho
     rig->rest.weights = khora_allocate(allocator, (size_t)rig->weight_count, sizeof *rig->rest.weights);
     rig->deformers = khora_allocate(allocator, (size_t)rig->node_count, sizeof *rig->deformers);
     rig->reaches = khora_allocate(allocator, (size_t)model->mesh_count, sizeof *rig->reaches);
-    if (rig->rest.weights == NULL || rig->deformers == NULL || rig->reaches == NULL) {
+    if (rig->rest.weights == nullptr || rig->deformers == nullptr || rig->reaches == nullptr) {
         return false;
     }
     rig->reach_count = model->mesh_count;
@@ -153,11 +153,12 @@ static bool list_deformers(khora_rig* rig, const khora_assets* assets, const kho
         if (!deforms(mesh, node)) {
             continue;
         }
-        if (rig->reaches[node->mesh].boxes == NULL && !khora_measure_mesh(&rig->reaches[node->mesh], mesh, allocator)) {
+        if (rig->reaches[node->mesh].boxes == nullptr &&
+            !khora_measure_mesh(&rig->reaches[node->mesh], mesh, allocator)) {
             return false;
         }
-        const float* weights = node->details->weights != NULL ? node->details->weights : mesh->weights;
-        if (weights != NULL) {
+        const float* weights = node->details->weights != nullptr ? node->details->weights : mesh->weights;
+        if (weights != nullptr) {
             memcpy(rig->rest.weights + rig->nodes[slot].first_weight, weights, mesh->target_count * sizeof *weights);
         }
         add_deformer(rig, slot, node);
@@ -167,17 +168,17 @@ static bool list_deformers(khora_rig* rig, const khora_assets* assets, const kho
 
 khora_rig* khora_rig_create(const khora_assets* assets, khora_asset asset, const khora_allocator* allocator) {
     khora_rig* rig = khora_allocate(allocator, 1, sizeof *rig);
-    if (rig == NULL) {
-        return NULL;
+    if (rig == nullptr) {
+        return nullptr;
     }
     rig->asset = asset;
     rig->version = khora_asset_version(assets, asset);
     rig->model = khora_model_get(assets, asset);
     rig->clip_bounds = khora_allocate(allocator, (size_t)rig->model->clip_count, sizeof *rig->clip_bounds);
-    rig->clip_count = rig->clip_bounds != NULL ? rig->model->clip_count : 0;
-    if (rig->clip_bounds == NULL || !list_nodes(rig, assets, allocator) || !list_deformers(rig, assets, allocator)) {
+    rig->clip_count = rig->clip_bounds != nullptr ? rig->model->clip_count : 0;
+    if (rig->clip_bounds == nullptr || !list_nodes(rig, assets, allocator) || !list_deformers(rig, assets, allocator)) {
         khora_rig_destroy(rig, allocator);
-        return NULL;
+        return nullptr;
     }
     return rig;
 }

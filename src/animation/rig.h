@@ -31,14 +31,14 @@ typedef struct khora_deformer {
     int slot;  // Its place among the rig's nodes.
     int space; // The node in whose space it is bent and drawn; -1 for the model's root.
     const khora_mesh_reach* reach;
-    const khora_skin* skin; // Or NULL.
+    const khora_skin* skin; // Or null.
     uint32_t joints;        // Where its joints start in an instance's poses.
     bool borrows_joints;    // An earlier deformer has the same ones.
 } khora_deformer;
 
 typedef struct khora_clip_bounds {
     bool is_measured;
-    khora_box* boxes; // One for each deformer; NULL if measuring would have taken too long.
+    khora_box* boxes; // One for each deformer; null if measuring would have taken too long.
 } khora_clip_bounds;
 
 // The local transforms and morph weights of a rig's nodes.
@@ -118,7 +118,7 @@ typedef struct khora_mix {
     const khora_moment* moments; // By layer, and oldest first.
     int moment_count;
     const float* rest_weights;
-    const bool* skipped; // By slot: nodes whose channels need not be sampled. May be NULL.
+    const bool* skipped; // By slot: nodes whose channels need not be sampled. May be null.
 } khora_mix;
 
 // Fills `workspace->result`.

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#define BOUNDS_SAMPLES_A_SECOND 60.0
-#define MOST_BOUNDS_WORK 1e5 // Nodes and joints, summed over the samples of one clip: a few milliseconds.
+constexpr double BOUNDS_SAMPLES_A_SECOND = 60.0;
+constexpr double MOST_BOUNDS_WORK = 1e5; // Nodes and joints, summed over the samples of one clip: a few milliseconds.
 
 static void measure_joints(khora_box* boxes, const khora_primitive* primitive) {
     for (uint32_t vertex = 0; vertex < primitive->vertex_count; vertex++) {
@@ -20,7 +20,7 @@ static void measure_joints(khora_box* boxes, const khora_primitive* primitive) {
 }
 
 static khora_box add_points(khora_box box, const khora_vec3* points, uint32_t count) {
-    for (uint32_t i = 0; points != NULL && i < count; i++) {
+    for (uint32_t i = 0; points != nullptr && i < count; i++) {
         box = khora_box_add_point(box, points[i]);
     }
     return box;
@@ -34,7 +34,7 @@ bool khora_measure_mesh(khora_mesh_reach* reach, const khora_mesh* mesh, const k
         reach->joint_count = limit > reach->joint_count ? limit : reach->joint_count;
     }
     reach->boxes = khora_allocate(allocator, (size_t)reach->target_count + reach->joint_count, sizeof *reach->boxes);
-    if (reach->boxes == NULL) {
+    if (reach->boxes == nullptr) {
         return false;
     }
     khora_box* joint_boxes = reach->boxes + reach->target_count;
@@ -45,11 +45,11 @@ bool khora_measure_mesh(khora_mesh_reach* reach, const khora_mesh* mesh, const k
         const khora_primitive* primitive = &mesh->primitives[i];
         khora_box rest = add_points(khora_box_empty(), primitive->positions, primitive->vertex_count);
         reach->rest = khora_box_union(reach->rest, rest);
-        for (int target = 0; target < mesh->target_count && primitive->targets != NULL; target++) {
+        for (int target = 0; target < mesh->target_count && primitive->targets != nullptr; target++) {
             const khora_vec3* offsets = primitive->targets[target].positions;
             reach->boxes[target] = add_points(reach->boxes[target], offsets, primitive->vertex_count);
         }
-        if (primitive->joints != NULL) {
+        if (primitive->joints != nullptr) {
             measure_joints(joint_boxes, primitive);
         } else {
             reach->unskinned = khora_box_union(reach->unskinned, rest);
@@ -116,7 +116,7 @@ void khora_write_poses(const khora_rig* rig, const khora_workspace* workspace, k
     place_skeleton(rig, workspace);
     for (int i = 0; i < rig->deformer_count; i++) {
         const khora_deformer* deformer = &rig->deformers[i];
-        if (deformer->skin != NULL && !deformer->borrows_joints) {
+        if (deformer->skin != nullptr && !deformer->borrows_joints) {
             write_joints(rig, deformer, workspace->matrices, poses + deformer->joints);
         }
     }
@@ -129,7 +129,7 @@ static khora_box sum_of_boxes(khora_box a, khora_box b) {
 
 // Weights may be negative, or above 1.
 static khora_box morph_offsets(const khora_mesh_reach* reach, const khora_vec4* weights) {
-    khora_box offsets = {0};
+    khora_box offsets = {};
     for (int i = 0; i < reach->target_count; i++) {
         float weight = 0;
         memcpy(&weight, (const char*)weights + i * sizeof weight, sizeof weight);
@@ -144,7 +144,7 @@ static khora_box morph_offsets(const khora_mesh_reach* reach, const khora_vec4* 
 khora_box khora_posed_bounds(const khora_rig* rig, const khora_deformer* deformer, const khora_vec4* poses) {
     const khora_mesh_reach* reach = deformer->reach;
     khora_box offsets = morph_offsets(reach, poses + rig->nodes[deformer->slot].first_weight / 4);
-    if (deformer->skin == NULL) {
+    if (deformer->skin == nullptr) {
         return sum_of_boxes(reach->rest, offsets);
     }
     khora_box bounds = sum_of_boxes(reach->unskinned, offsets);
@@ -194,10 +194,10 @@ bool khora_measure_clip(khora_rig* rig, int clip, const khora_workspace* workspa
     }
     khora_box* boxes = khora_allocate(allocator, 2 * (size_t)rig->deformer_count, sizeof *boxes);
     khora_vec4* poses = khora_allocate(allocator, rig->pose_size, sizeof *poses);
-    bounds->is_measured = boxes != NULL && poses != NULL;
+    bounds->is_measured = boxes != nullptr && poses != nullptr;
     for (int sample = 0; bounds->is_measured && sample <= (int)samples; sample++) {
         khora_moment moment = {clip, 0, (float)(sample / samples) * rig->model->clips[clip].duration, 1, 1};
-        khora_mix_pose(rig, &(khora_mix){&moment, 1, rig->rest.weights, NULL}, workspace);
+        khora_mix_pose(rig, &(khora_mix){&moment, 1, rig->rest.weights, nullptr}, workspace);
         khora_write_poses(rig, workspace, poses);
         for (int i = 0; i < rig->deformer_count; i++) {
             khora_box box = khora_posed_bounds(rig, &rig->deformers[i], poses);

@@ -15,16 +15,16 @@ static const khora_level levels[] = {
 
 typedef struct rationing {
     float full_rate_size;
-    const khora_view* view; // NULL when nothing is drawn.
+    const khora_view* view; // Null when nothing is drawn.
     khora_frustum frustum;  // In the view's space.
 } rationing;
 
 // As a share of the picture's height; 0 when out of sight.
 static float size_on_screen(const khora_world* world, khora_entity mesh, const rationing* rule) {
     const khora_deformation* deformation = khora_deformation_get(world, mesh);
-    khora_entity space = deformation != NULL && deformation->space.generation != 0 ? deformation->space : mesh;
+    khora_entity space = deformation != nullptr && deformation->space.generation != 0 ? deformation->space : mesh;
     const khora_world_transform* placed = khora_world_transform_get(world, space);
-    if (deformation == NULL || placed == NULL) {
+    if (deformation == nullptr || placed == nullptr) {
         return 0;
     }
     khora_box box = khora_box_transform(deformation->bounds, placed->matrix);
@@ -42,7 +42,7 @@ static float size_on_screen(const khora_world* world, khora_entity mesh, const r
 static uint32_t choose_interval(const khora_world* world, const khora_actor* actor, const rationing* rule) {
     const khora_rig* rig = actor->rig;
     float size = 0;
-    for (int i = 0; size < rule->full_rate_size && rule->view != NULL && i < rig->deformer_count; i++) {
+    for (int i = 0; size < rule->full_rate_size && rule->view != nullptr && i < rig->deformer_count; i++) {
         size = khora_max(size_on_screen(world, actor->entities[rig->deformers[i].slot], rule), size);
     }
     uint32_t interval = 1;
@@ -63,14 +63,14 @@ static khora_result execute(void* state, khora_lane_context* context) {
     khora_animation* animation = state;
     rationing rule = {.full_rate_size = context->level->value};
     const khora_scene* scene = khora_scene_get(context->engine->bus);
-    if (scene != NULL) {
+    if (scene != nullptr) {
         rule.view = &scene->view;
         rule.frustum = khora_frustum_from_matrix(scene->view.projection);
     }
     khora_for_each_actor(animation, ration, &rule);
 
     const khora_drawing_service* service = khora_drawing_service_get(context->engine->services);
-    if (service == NULL || !animation->poses_changed) {
+    if (service == nullptr || !animation->poses_changed) {
         return KHORA_OK;
     }
     khora_result result = khora_set_poses(service->drawing, animation->poses, animation->pose_count, context->error);
@@ -78,8 +78,7 @@ static khora_result execute(void* state, khora_lane_context* context) {
     return result;
 }
 
-static float estimate_cost(const void* state, const khora_lane_context* context) {
-    (void)state;
+static float estimate_cost(const void*, const khora_lane_context* context) {
     return 1 / (1 + (float)context->level_index);
 }
 

@@ -38,12 +38,12 @@ bool khora_add_track(khora_actor* actor, const khora_track* track, const khora_a
 }
 
 khora_track* khora_top_track(const khora_actor* actor, int layer) {
-    for (size_t i = actor != NULL ? actor->track_count : 0; i > 0; i--) {
+    for (size_t i = actor != nullptr ? actor->track_count : 0; i > 0; i--) {
         if (actor->tracks[i - 1].layer == layer) {
             return &actor->tracks[i - 1];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static float fade_at(const khora_track* track, double time) {

@@ -6,7 +6,7 @@
 // With several batches, a small model need not wait for a large one that was asked for earlier.
 enum { MOST_BATCHES = 4, FILES_CHECKED_PER_FRAME = 8 };
 
-#define SECONDS_BETWEEN_CHECKS 0.25
+constexpr double SECONDS_BETWEEN_CHECKS = 0.25;
 
 // How far the round of checks for changed files has come.
 typedef struct file_watch {
@@ -35,17 +35,17 @@ static khora_result on_initialize(void* state, khora_engine_context* context) {
         batch->assets = agent->desc.assets;
         khora_lane lane = khora_gltf_lane(batch);
         agent->decoding[agent->batch_count] = khora_add_lane(context, &lane);
-        if (agent->decoding[agent->batch_count++] == NULL) {
+        if (agent->decoding[agent->batch_count++] == nullptr) {
             return context->error->code;
         }
     } while (agent->batch_count < workers && agent->batch_count < MOST_BATCHES);
 
     khora_lane lane = khora_upload_lane(agent->desc.assets);
     agent->upload = khora_add_lane(context, &lane);
-    if (agent->upload == NULL) {
+    if (agent->upload == nullptr) {
         return context->error->code;
     }
-    if (khora_asset_service_put(context->services, &(khora_asset_service){agent->desc.assets}) == NULL) {
+    if (khora_asset_service_put(context->services, &(khora_asset_service){agent->desc.assets}) == nullptr) {
         return khora_fail(context->error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the asset service");
     }
     return KHORA_OK;
@@ -58,10 +58,9 @@ static void on_shutdown(void* state) {
     }
 }
 
-static khora_result extract(void* state, khora_engine_context* context, float* counters) {
-    (void)context;
+static khora_result extract(void* state, khora_engine_context*, float* counters) {
     const assets_agent* agent = state;
-    counters[0] = agent->desc.assets->uploading.first != NULL ? 1 : 0;
+    counters[0] = agent->desc.assets->uploading.first != nullptr ? 1 : 0;
     return KHORA_OK;
 }
 
@@ -74,8 +73,8 @@ static void check_files(file_watch* watch, khora_assets* assets, double seconds)
             return;
         }
         khora_load* load = khora_store_record(assets, KHORA_ASSET_MODEL, watch->model)->load;
-        bool settled = load != NULL && load->key != NULL && load->state == KHORA_LOAD_READY && load->queue == NULL &&
-                       load->decoder == NULL;
+        bool settled = load != nullptr && load->key != nullptr && load->state == KHORA_LOAD_READY &&
+                       load->queue == nullptr && load->decoder == nullptr;
         if (!settled || watch->file >= load->stamps.count) {
             *watch = (file_watch){.model = watch->model + 1};
         } else if (khora_file_has_changed(&load->stamps.items[watch->file++])) {
@@ -89,9 +88,10 @@ static khora_result run_lanes(assets_agent* agent, khora_engine_context* context
 
     // A model that is decoded in this frame starts to upload in the next, whose budget knows of it.
     khora_result result =
-        assets->uploading.first != NULL ? khora_run_lane(context, agent->upload, agent->level) : KHORA_OK;
+        assets->uploading.first != nullptr ? khora_run_lane(context, agent->upload, agent->level) : KHORA_OK;
     for (int i = 0; i < agent->batch_count && result == KHORA_OK; i++) {
-        if (assets->waiting.first != NULL || khora_lane_current_stage(agent->decoding[i]) != KHORA_LANE_INITIALIZED) {
+        if (assets->waiting.first != nullptr ||
+            khora_lane_current_stage(agent->decoding[i]) != KHORA_LANE_INITIALIZED) {
             result = khora_run_lane(context, agent->decoding[i], 0);
             result = result == KHORA_PENDING ? KHORA_OK : result;
             khora_gltf_batch_collect(&agent->batches[i]);
@@ -107,7 +107,7 @@ static khora_result execute(void* state, khora_engine_context* context) {
         check_files(&agent->watch, assets, context->time->real_delta);
     }
     khora_result result = run_lanes(agent, context);
-    if (agent->models_readied != assets->models_readied && context->world != NULL) {
+    if (agent->models_readied != assets->models_readied && context->world != nullptr) {
         agent->models_readied = assets->models_readied;
         khora_refresh_spawned(context->world, assets);
     }
@@ -119,16 +119,13 @@ static void apply_budget(void* state, const khora_budget* budget) {
     agent->level = budget->strategy;
 }
 
-static void publish(void* state, const khora_engine_context* context, void* published) {
-    (void)context;
+static void publish(void* state, const khora_engine_context*, void* published) {
     const assets_agent* agent = state;
     *(int*)published = agent->level;
 }
 
-static void negotiate(const void* published, const khora_request* request, khora_response* response) {
-    (void)published;
-    (void)request;
-    khora_lane lane = khora_upload_lane(NULL);
+static void negotiate(const void*, const khora_request*, khora_response* response) {
+    khora_lane lane = khora_upload_lane(nullptr);
     response->option_count = lane.level_count;
     for (int i = 0; i < lane.level_count; i++) {
         khora_strategy_option* option = &response->options[i];
@@ -143,14 +140,14 @@ static void report_status(const void* published, khora_status* status) {
 }
 
 khora_agent_id khora_add_assets_agent(khora_runtime* runtime, const khora_assets_agent_desc* desc, khora_error* error) {
-    if (desc == NULL || desc->assets == NULL) {
+    if (desc == nullptr || desc->assets == nullptr) {
         khora_fail(error, KHORA_ERROR_MISUSE, "the assets agent needs a store");
-        return (khora_agent_id){0};
+        return (khora_agent_id){};
     }
     assets_agent* state = khora_allocate(&desc->assets->settings.allocator, 1, sizeof *state);
-    if (state == NULL) {
+    if (state == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the assets agent");
-        return (khora_agent_id){0};
+        return (khora_agent_id){};
     }
     state->desc = *desc;
     khora_agent agent = {

@@ -2,8 +2,8 @@
 #include "assets/loads.h"
 
 khora_model_parts khora_parts_of(const khora_model* model, int kind) {
-    if (model == NULL) {
-        return (khora_model_parts){0};
+    if (model == nullptr) {
+        return (khora_model_parts){};
     }
     if (kind == KHORA_ASSET_IMAGE) {
         return (khora_model_parts){model->images, model->image_count};

@@ -11,10 +11,10 @@ typedef struct khora_draco_mesh khora_draco_mesh;
 // that the data is there. False if the header is damaged.
 bool khora_draco_measure(const uint8_t* bytes, size_t size, uint64_t* elements);
 
-// NULL on failure.
+// Null on failure.
 khora_draco_mesh* khora_draco_decode(const uint8_t* bytes, size_t size);
 
-// Accepts NULL.
+// Accepts null.
 void khora_draco_destroy(khora_draco_mesh* mesh);
 
 uint32_t khora_draco_vertex_count(const khora_draco_mesh* mesh);

@@ -28,10 +28,10 @@ khora_result khora_asset_settings_init(khora_asset_settings* settings, const kho
     settings->allocator = desc->allocator;
     settings->logger = desc->logger;
     settings->progress = desc->progress;
-    if (desc->root != NULL && desc->files.open != NULL) {
+    if (desc->root != nullptr && desc->files.open != nullptr) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "a root confines reads from disk, so it cannot go with `files`");
     }
-    if (desc->root != NULL && realpath(desc->root, settings->root) == NULL) {
+    if (desc->root != nullptr && realpath(desc->root, settings->root) == nullptr) {
         return khora_fail(error, KHORA_ERROR_IO, "%s: %s", desc->root, strerror(errno));
     }
     return KHORA_OK;
@@ -47,7 +47,7 @@ static void take_stamp(khora_file_stamp* stamp) {
 }
 
 bool khora_file_has_changed(const khora_file_stamp* stamp) {
-    if (stamp->path == NULL) {
+    if (stamp->path == nullptr) {
         return false;
     }
     khora_file_stamp now = {.path = stamp->path};
@@ -58,7 +58,7 @@ bool khora_file_has_changed(const khora_file_stamp* stamp) {
 // Stamped before it is read, a file that changes meanwhile is read again.
 static bool start_watching(const khora_asset_settings* settings, const char* path, khora_file_stamp* stamp) {
     stamp->path = khora_allocate_uninitialized(&settings->allocator, strlen(path) + 1, 1);
-    if (stamp->path == NULL) {
+    if (stamp->path == nullptr) {
         return false;
     }
     memcpy(stamp->path, path, strlen(path) + 1);
@@ -78,7 +78,7 @@ khora_result khora_file_check_size(const khora_asset_settings* settings, uint64_
 khora_result khora_file_allocate(const khora_asset_settings* settings, khora_file* file, size_t size,
                                  khora_error* error) {
     uint8_t* owned = khora_allocate_uninitialized(&settings->allocator, size + KHORA_FILE_PADDING, 1);
-    if (owned == NULL) {
+    if (owned == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for %zu bytes", size);
         return KHORA_ERROR_OUT_OF_MEMORY;
     }
@@ -120,7 +120,7 @@ static khora_result open_regular(const char* path, int* descriptor, size_t* size
 static khora_result read_host(const khora_asset_settings* settings, const char* path, khora_file* file,
                               khora_error* error) {
     khora_error cause = {.message = "the host has no such file"};
-    const void* bytes = NULL;
+    const void* bytes = nullptr;
     size_t size = 0;
     khora_result result = settings->files.open(settings->files.context, path, &bytes, &size, &cause);
     if (result != KHORA_OK) {
@@ -130,13 +130,13 @@ static khora_result read_host(const khora_asset_settings* settings, const char* 
     return khora_file_check_size(settings, size, error);
 }
 
-// `folder` is NULL for a file that the host named.
+// `folder` is null for a file that the host named.
 static khora_result check_place(const khora_asset_settings* settings, const char* folder, const char* path,
                                 khora_error* error) {
     if (settings->root[0] != '\0' && !khora_path_is_inside(path, settings->root)) {
         return khora_fail(error, KHORA_ERROR_UNSUPPORTED, "it is outside the root, %s", settings->root);
     }
-    if (folder != NULL && !khora_path_is_inside(path, folder) && !khora_path_has_asset_extension(path)) {
+    if (folder != nullptr && !khora_path_is_inside(path, folder) && !khora_path_has_asset_extension(path)) {
         return khora_fail(error, KHORA_ERROR_UNSUPPORTED,
                           "it is outside the model's folder, and has no asset's extension such as .bin or .png");
     }
@@ -147,7 +147,7 @@ static khora_result open_disk(const khora_asset_settings* settings, const char* 
                               int* descriptor, size_t* size, khora_error* error) {
     // The rules apply to where links lead, too.
     char real[KHORA_PATH_SIZE];
-    if (realpath(path, real) == NULL) {
+    if (realpath(path, real) == nullptr) {
         return khora_fail_with_errno(error);
     }
     khora_result result = check_place(settings, folder, real, error);
@@ -156,15 +156,15 @@ static khora_result open_disk(const khora_asset_settings* settings, const char* 
 
 khora_result khora_file_open_descriptor(const khora_asset_settings* settings, const char* path, int* descriptor,
                                         size_t* size, khora_error* error) {
-    return open_disk(settings, NULL, path, descriptor, size, error);
+    return open_disk(settings, nullptr, path, descriptor, size, error);
 }
 
 static khora_result read_file(const khora_asset_settings* settings, const char* folder, const char* path,
                               khora_file* file, khora_file_stamp* stamp, khora_error* error) {
-    if (settings->files.open != NULL) {
+    if (settings->files.open != nullptr) {
         return read_host(settings, path, file, error);
     }
-    if (stamp != NULL && !start_watching(settings, path, stamp)) {
+    if (stamp != nullptr && !start_watching(settings, path, stamp)) {
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
     }
     int descriptor = -1;
@@ -186,15 +186,15 @@ static void copy_normalized(const char* path, char copy[KHORA_PATH_SIZE]) {
 khora_result khora_file_open(const khora_asset_settings* settings, const char* path, khora_file* file,
                              khora_file_stamp* stamp, khora_error* error) {
     char normalized[KHORA_PATH_SIZE];
-    if (settings->files.open != NULL) {
+    if (settings->files.open != nullptr) {
         copy_normalized(path, normalized);
         path = normalized;
     }
-    return read_file(settings, NULL, path, file, stamp, error);
+    return read_file(settings, nullptr, path, file, stamp, error);
 }
 
 void khora_file_key(const khora_asset_settings* settings, const char* path, char key[KHORA_PATH_SIZE]) {
-    if (settings->files.open != NULL || realpath(path[0] != '\0' ? path : ".", key) == NULL) {
+    if (settings->files.open != nullptr || realpath(path[0] != '\0' ? path : ".", key) == nullptr) {
         copy_normalized(path, key);
     }
 }
@@ -202,7 +202,7 @@ void khora_file_key(const khora_asset_settings* settings, const char* path, char
 void khora_file_folder(const khora_asset_settings* settings, const char* path, char folder[KHORA_PATH_SIZE]) {
     const char* slash = strrchr(path, '/');
     char given[KHORA_PATH_SIZE];
-    snprintf(given, sizeof given, "%.*s", slash != NULL ? (int)(slash - path) + 1 : 0, path);
+    snprintf(given, sizeof given, "%.*s", slash != nullptr ? (int)(slash - path) + 1 : 0, path);
     khora_file_key(settings, given, folder);
 }
 
@@ -225,9 +225,9 @@ khora_result khora_file_open_uri(const khora_asset_settings* settings, const cha
 }
 
 void khora_file_close(const khora_asset_settings* settings, khora_file* file) {
-    if (file->lent && settings->files.close != NULL) {
+    if (file->lent && settings->files.close != nullptr) {
         settings->files.close(settings->files.context, file->bytes);
     }
     khora_release(&settings->allocator, file->owned);
-    *file = (khora_file){0};
+    *file = (khora_file){};
 }

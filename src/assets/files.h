@@ -21,7 +21,7 @@ khora_result khora_asset_settings_init(khora_asset_settings* settings, const kho
 
 // What a file on disk looked like when it was read; all but `path` are zero if it was missing.
 typedef struct khora_file_stamp {
-    char* path; // Owned; NULL if there is nothing to watch.
+    char* path; // Owned; null if there is nothing to watch.
     int64_t modified;
     int64_t size;
     uint64_t identity;
@@ -46,7 +46,7 @@ khora_result khora_file_check_size(const khora_asset_settings* settings, uint64_
 khora_result khora_file_allocate(const khora_asset_settings* settings, khora_file* file, size_t size,
                                  khora_error* error);
 
-// Reads a file that the host has named. The message of a failure leaves the name to the caller. `stamp` may be NULL.
+// Reads a file that the host has named. The message of a failure leaves the name to the caller. `stamp` may be null.
 khora_result khora_file_open(const khora_asset_settings* settings, const char* path, khora_file* file,
                              khora_file_stamp* stamp, khora_error* error);
 

@@ -14,7 +14,7 @@ khora_box khora_points_bounds(const khora_vec3* points, size_t count) {
 }
 
 khora_box khora_morphed_bounds(khora_box bounds, khora_box offsets) {
-    khora_box reach = khora_box_add_point(offsets, (khora_vec3){0});
+    khora_box reach = khora_box_add_point(offsets, (khora_vec3){});
     return (khora_box){khora_vec3_add(bounds.min, reach.min), khora_vec3_add(bounds.max, reach.max)};
 }
 
@@ -52,7 +52,7 @@ uint32_t khora_primitive_simplify(const khora_primitive* primitive, uint32_t tar
         count = meshopt_simplify(indices, primitive->indices, count, &primitive->positions->x, primitive->vertex_count,
                                  sizeof(khora_vec3), target_count, FLT_MAX, meshopt_SimplifyErrorAbsolute, &moved);
     }
-    if (deviation != NULL) {
+    if (deviation != nullptr) {
         *deviation = moved;
     }
     return (uint32_t)count;

@@ -4,7 +4,7 @@
 typedef void part_reader(khora_gltf* gltf);
 
 static void read_parts(khora_gltf* gltf, part_reader* const* parts) {
-    for (; *parts != NULL && khora_gltf_going(gltf); parts++) {
+    for (; *parts != nullptr && khora_gltf_going(gltf); parts++) {
         (*parts)(gltf);
     }
 }
@@ -14,7 +14,7 @@ void khora_file_stamps_release(const khora_allocator* allocator, khora_file_stam
         khora_release(allocator, stamps->items[i].path);
     }
     khora_release(allocator, stamps->items);
-    *stamps = (khora_file_stamps){0};
+    *stamps = (khora_file_stamps){};
 }
 
 // The model's own file comes first, then a place for each buffer and each image.
@@ -32,8 +32,8 @@ static void open_file(khora_gltf* gltf) {
     khora_file_folder(gltf->settings, gltf->model->path, folder);
     gltf->folder = khora_storage_text(gltf->scratch, folder);
     khora_error error = {KHORA_ERROR_OUT_OF_MEMORY, "out of memory"};
-    khora_result result = gltf->folder != NULL ? KHORA_OK : error.code;
-    if (result == KHORA_OK && gltf->file.bytes != NULL) {
+    khora_result result = gltf->folder != nullptr ? KHORA_OK : error.code;
+    if (result == KHORA_OK && gltf->file.bytes != nullptr) {
         result = khora_file_check_size(gltf->settings, gltf->file.size, &error);
     } else if (result == KHORA_OK) {
         result = khora_file_open(gltf->settings, gltf->model->path, &gltf->file, &gltf->stamps.items[0], &error);
@@ -55,7 +55,7 @@ static void open_stage(khora_gltf* gltf) {
         khora_gltf_list_images,
         khora_gltf_read_materials,
         khora_gltf_open_images,
-        NULL,
+        nullptr,
     };
     read_parts(gltf, parts);
     atomic_fetch_add_explicit(&gltf->progress, KHORA_GLTF_OPEN_SHARE, memory_order_relaxed);
@@ -65,16 +65,14 @@ static void read_geometry(khora_gltf* gltf) {
     static part_reader* const parts[] = {
         khora_gltf_read_meshes, khora_gltf_read_cameras_and_lights,
         khora_gltf_read_skins,  khora_gltf_read_nodes,
-        khora_gltf_read_clips,  NULL,
+        khora_gltf_read_clips,  nullptr,
     };
     read_parts(gltf, parts);
     atomic_fetch_add_explicit(&gltf->progress, KHORA_GLTF_GEOMETRY_SHARE, memory_order_relaxed);
 }
 
 // Each thread takes items until time is up: first the geometry, then the images.
-static void decode_items(void* state, size_t begin, size_t end) {
-    (void)begin;
-    (void)end;
+static void decode_items(void* state, size_t, size_t) {
     khora_gltf* gltf = state;
     do {
         int item = atomic_fetch_add(&gltf->next_item, 1);
@@ -86,7 +84,7 @@ static void decode_items(void* state, size_t begin, size_t end) {
         } else {
             khora_gltf_decode_image(gltf, item - 1);
         }
-    } while (khora_gltf_going(gltf) && khora_now(NULL) < gltf->deadline);
+    } while (khora_gltf_going(gltf) && khora_now(nullptr) < gltf->deadline);
 }
 
 static void decode_stage(khora_gltf* gltf) {
@@ -105,7 +103,7 @@ static void make_handle_lists(khora_gltf* gltf) {
 }
 
 static void release_scratch(khora_gltf* gltf) {
-    if (gltf->scratch == NULL) {
+    if (gltf->scratch == nullptr) {
         return;
     }
     khora_gltf_close_images(gltf);
@@ -118,11 +116,11 @@ static void release_scratch(khora_gltf* gltf) {
     khora_file_close(gltf->settings, &gltf->file);
     khora_json_destroy(gltf->document);
     khora_storage_release(gltf->scratch);
-    gltf->scratch = NULL;
+    gltf->scratch = nullptr;
 }
 
 static void finish_stage(khora_gltf* gltf) {
-    static part_reader* const parts[] = {khora_gltf_finish_images, make_handle_lists, NULL};
+    static part_reader* const parts[] = {khora_gltf_finish_images, make_handle_lists, nullptr};
     read_parts(gltf, parts);
     release_scratch(gltf);
     atomic_store(&gltf->done, true);
@@ -141,14 +139,14 @@ bool khora_gltf_run(khora_gltf* gltf, khora_pool* pool, int64_t deadline) {
             finish_stage(gltf);
             return true;
         }
-    } while (khora_now(NULL) < deadline);
+    } while (khora_now(nullptr) < deadline);
     return false;
 }
 
 khora_gltf* khora_gltf_create(const khora_asset_settings* settings, const char* path, const void* bytes, size_t size) {
     khora_gltf* gltf = khora_allocate(&settings->allocator, 1, sizeof *gltf);
-    if (gltf == NULL) {
-        return NULL;
+    if (gltf == nullptr) {
+        return nullptr;
     }
     gltf->settings = settings;
     gltf->file = (khora_file){.bytes = bytes, .size = size};
@@ -156,15 +154,15 @@ khora_gltf* khora_gltf_create(const khora_asset_settings* settings, const char* 
     gltf->out.storage = khora_storage_create(&settings->allocator, 4096);
     khora_model model = {.path = khora_storage_text(gltf->out.storage, path)};
     gltf->model = gltf->out.model = khora_storage_copy(gltf->out.storage, &model, sizeof model);
-    if (gltf->scratch == NULL || khora_storage_failed(gltf->out.storage)) {
+    if (gltf->scratch == nullptr || khora_storage_failed(gltf->out.storage)) {
         khora_gltf_destroy(gltf);
-        return NULL;
+        return nullptr;
     }
     return gltf;
 }
 
 void khora_gltf_destroy(khora_gltf* gltf) {
-    if (gltf == NULL) {
+    if (gltf == nullptr) {
         return;
     }
     release_scratch(gltf);
@@ -191,14 +189,14 @@ khora_decoded_model* khora_gltf_result(khora_gltf* gltf, khora_error* error) {
     }
     if (gltf->error.code == KHORA_OK) {
         khora_fail(error, KHORA_ERROR_FAILED, "%s: the load was cancelled", gltf->model->path);
-    } else if (error != NULL) {
+    } else if (error != nullptr) {
         *error = gltf->error;
     }
-    return NULL;
+    return nullptr;
 }
 
 khora_file_stamps khora_gltf_take_stamps(khora_gltf* gltf) {
     khora_file_stamps stamps = gltf->stamps;
-    gltf->stamps = (khora_file_stamps){0};
+    gltf->stamps = (khora_file_stamps){};
     return stamps;
 }

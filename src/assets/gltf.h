@@ -36,10 +36,10 @@ typedef struct khora_file_stamps {
 
 void khora_file_stamps_release(const khora_allocator* allocator, khora_file_stamps* stamps);
 
-// `settings` and `bytes`, which may be NULL to read `path`, are borrowed. NULL when out of memory.
+// `settings` and `bytes`, which may be null to read `path`, are borrowed. Null when out of memory.
 khora_gltf* khora_gltf_create(const khora_asset_settings* settings, const char* path, const void* bytes, size_t size);
 
-// Accepts NULL. Not during a run.
+// Accepts null. Not during a run.
 void khora_gltf_destroy(khora_gltf* gltf);
 
 // Does some of the work, and starts no more once the system clock is past `deadline`. Returns whether it is done.
@@ -50,7 +50,7 @@ void khora_gltf_cancel(khora_gltf* gltf);
 float khora_gltf_progress(const khora_gltf* gltf);
 bool khora_gltf_is_done(const khora_gltf* gltf);
 
-// Once it is done: the model, or NULL with the cause in `error`.
+// Once it is done: the model, or null with the cause in `error`.
 khora_decoded_model* khora_gltf_result(khora_gltf* gltf, khora_error* error);
 
 // Once it is done: hands the stamps over to the caller.

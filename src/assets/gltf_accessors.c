@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "buffers are read in the processor's own byte order");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "buffers are read in the processor's own byte order");
 
 enum { ELEMENTS_PER_TASK = 1 << 15, MOST_ELEMENTS = INT32_MAX / 3 };
 
@@ -42,7 +42,7 @@ static uint32_t read_count(khora_gltf* gltf, khora_json json) {
 static void place_elements(khora_gltf* gltf, khora_json json, khora_gltf_elements* elements, size_t size) {
     const khora_gltf_view* view = khora_gltf_view_of(gltf, json);
     uint64_t offset = khora_gltf_size(gltf, json, "byteOffset", 0);
-    if (view == NULL || elements->count == 0) {
+    if (view == nullptr || elements->count == 0) {
         return;
     }
     elements->stride = view->stride != 0 ? view->stride : size;
@@ -58,7 +58,7 @@ static void place_elements(khora_gltf* gltf, khora_json json, khora_gltf_element
 
 static void read_sparse(khora_gltf* gltf, khora_json json, khora_gltf_accessor* accessor, size_t size) {
     khora_gltf_elements* sparse = khora_gltf_scratch(gltf, 2, sizeof *sparse);
-    if (sparse == NULL) {
+    if (sparse == nullptr) {
         return;
     }
     khora_json indices = khora_gltf_object(gltf, json, "indices");
@@ -75,7 +75,7 @@ static void read_sparse(khora_gltf* gltf, khora_json json, khora_gltf_accessor* 
 }
 
 static void read_accessor(khora_gltf* gltf, khora_json json, khora_gltf_accessor* accessor) {
-    static const char* const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4", NULL};
+    static const char* const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4", "MAT2", "MAT3", "MAT4", nullptr};
     int type = khora_gltf_choice(gltf, json, "type", types, -1);
     int rows = type < 4 ? type + 1 : type - 2;
     int columns = type < 4 ? 1 : rows;
@@ -88,11 +88,11 @@ static void read_accessor(khora_gltf* gltf, khora_json json, khora_gltf_accessor
     // A matrix pads each column to four bytes.
     size_t column_size = (size_t)rows * khora_gltf_component_size(elements->component_type);
     size_t size = columns == 1 ? column_size : (column_size + 3) / 4 * 4 * (size_t)columns;
-    if (khora_json_member(json, "bufferView").document != NULL) {
+    if (khora_json_member(json, "bufferView").document != nullptr) {
         place_elements(gltf, json, elements, size);
     }
     khora_json sparse = khora_gltf_object(gltf, json, "sparse");
-    if (sparse.document != NULL) {
+    if (sparse.document != nullptr) {
         read_sparse(gltf, sparse, accessor, size);
     }
 }
@@ -100,7 +100,7 @@ static void read_accessor(khora_gltf* gltf, khora_json json, khora_gltf_accessor
 void khora_gltf_read_accessors(khora_gltf* gltf) {
     khora_gltf_list list = khora_gltf_objects(gltf, gltf->root, "accessors");
     gltf->accessors = khora_gltf_scratch(gltf, list.count, sizeof *gltf->accessors);
-    gltf->accessor_count = gltf->accessors != NULL ? list.count : 0;
+    gltf->accessor_count = gltf->accessors != nullptr ? list.count : 0;
     uint64_t bytes = 0;
     for (int i = 0; khora_gltf_at(gltf, "accessors", i, gltf->accessor_count); i++) {
         khora_gltf_accessor* accessor = &gltf->accessors[i];
@@ -115,12 +115,12 @@ void khora_gltf_read_accessors(khora_gltf* gltf) {
 
 khora_gltf_accessor* khora_gltf_accessor_of(khora_gltf* gltf, khora_json parent, const char* key) {
     int index = khora_gltf_index(gltf, parent, key, gltf->accessor_count);
-    return index >= 0 ? &gltf->accessors[index] : NULL;
+    return index >= 0 ? &gltf->accessors[index] : nullptr;
 }
 
 bool khora_gltf_fits(khora_gltf* gltf, const khora_gltf_accessor* accessor, const char* use, int components,
                      uint32_t count) {
-    if (accessor == NULL) {
+    if (accessor == nullptr) {
         return false;
     }
     if (accessor->elements.components != components) {
@@ -147,7 +147,7 @@ static inline int64_t load_integer(const uint8_t* bytes, int type) {
         int16_t i16;
         uint16_t u16;
         uint32_t u32;
-    } value = {0};
+    } value = {};
     memcpy(&value, bytes, khora_gltf_component_size(type));
     switch (type) {
     case KHORA_GLTF_BYTE:
@@ -255,22 +255,22 @@ static void* decode(khora_gltf* gltf, const khora_gltf_accessor* accessor, khora
     conversion work = {.from = accessor->elements, .integers = integers};
     size_t size = (size_t)work.from.components * sizeof(float);
     work.to = khora_gltf_allocate(gltf, storage, work.from.count, size);
-    if (work.to == NULL) {
-        return NULL;
+    if (work.to == nullptr) {
+        return nullptr;
     }
-    if (work.from.bytes == NULL) {
+    if (work.from.bytes == nullptr) {
         memset(work.to, 0, work.from.count * size);
     } else {
         khora_parallel_for(gltf->pool, work.from.count, ELEMENTS_PER_TASK, convert_range, &work);
     }
-    if (accessor->sparse != NULL) {
+    if (accessor->sparse != nullptr) {
         apply_sparse(gltf, accessor, &work);
     }
     if (work.repaired && !gltf->warned_of_numbers) {
         gltf->warned_of_numbers = true;
         khora_gltf_warn(gltf, "accessors[%d] has numbers that are not finite; all such are read as 0", accessor->index);
     }
-    return khora_gltf_going(gltf) ? work.to : NULL;
+    return khora_gltf_going(gltf) ? work.to : nullptr;
 }
 
 float* khora_gltf_decode_floats(khora_gltf* gltf, const khora_gltf_accessor* accessor, khora_storage* storage) {
@@ -287,22 +287,22 @@ uint32_t* khora_gltf_decode_integers(khora_gltf* gltf, const khora_gltf_accessor
 const float* khora_gltf_floats(khora_gltf* gltf, khora_gltf_accessor* accessor, const char* use, int components,
                                uint32_t count) {
     if (!khora_gltf_fits(gltf, accessor, use, components, count)) {
-        return NULL;
+        return nullptr;
     }
-    if (accessor->cache.floats == NULL) {
+    if (accessor->cache.floats == nullptr) {
         accessor->cache.floats = khora_gltf_decode_floats(gltf, accessor, gltf->out.storage);
     }
     return accessor->cache.floats;
 }
 
 const khora_vec4* khora_gltf_colors(khora_gltf* gltf, khora_gltf_accessor* accessor, uint32_t count) {
-    if (accessor == NULL || accessor->elements.components != 3) {
+    if (accessor == nullptr || accessor->elements.components != 3) {
         return (const khora_vec4*)khora_gltf_floats(gltf, accessor, "COLOR_0", 4, count);
     }
-    if (khora_gltf_fits(gltf, accessor, "COLOR_0", 3, count) && accessor->cache.widened == NULL) {
+    if (khora_gltf_fits(gltf, accessor, "COLOR_0", 3, count) && accessor->cache.widened == nullptr) {
         const khora_vec3* colors = (const khora_vec3*)khora_gltf_decode_floats(gltf, accessor, gltf->scratch);
         khora_vec4* widened = khora_gltf_allocate(gltf, gltf->out.storage, accessor->elements.count, sizeof *widened);
-        for (size_t i = 0; colors != NULL && widened != NULL && i < accessor->elements.count; i++) {
+        for (size_t i = 0; colors != nullptr && widened != nullptr && i < accessor->elements.count; i++) {
             widened[i] = khora_vec4_from(colors[i], 1);
         }
         accessor->cache.widened = widened;

@@ -28,7 +28,7 @@ typedef struct compressed_view {
 
 static khora_json meshopt_extension(khora_gltf* gltf, khora_json parent) {
     khora_json found = khora_gltf_extension(gltf, parent, "EXT_meshopt_compression");
-    return found.document != NULL ? found : khora_gltf_extension(gltf, parent, "KHR_meshopt_compression");
+    return found.document != nullptr ? found : khora_gltf_extension(gltf, parent, "KHR_meshopt_compression");
 }
 
 const char* khora_gltf_uri_label(const char* uri) {
@@ -44,8 +44,8 @@ static void read_buffer(khora_gltf* gltf, khora_json json, int index) {
         return;
     }
     khora_error error;
-    if (uri == NULL) {
-        *buffer = index == 0 ? gltf->binary_chunk : (khora_file){0};
+    if (uri == nullptr) {
+        *buffer = index == 0 ? gltf->binary_chunk : (khora_file){};
     } else if (khora_file_open_uri(gltf->settings, gltf->folder, uri, length, buffer, &gltf->stamps.items[1 + index],
                                    &error) != KHORA_OK) {
         khora_gltf_fail(gltf, error.code, "%.400s: %s", khora_gltf_uri_label(uri), error.message);
@@ -54,16 +54,16 @@ static void read_buffer(khora_gltf* gltf, khora_json json, int index) {
     }
     if (size <= buffer->size) {
         buffer->size = size;
-    } else if (uri != NULL || buffer->bytes != NULL) {
+    } else if (uri != nullptr || buffer->bytes != nullptr) {
         KHORA_GLTF_INVALID(gltf, "%.400s is cut short: it has %zu bytes of %" PRIu64,
-                           uri != NULL ? khora_gltf_uri_label(uri) : "the binary chunk", buffer->size, size);
+                           uri != nullptr ? khora_gltf_uri_label(uri) : "the binary chunk", buffer->size, size);
     }
 }
 
 void khora_gltf_read_buffers(khora_gltf* gltf) {
     khora_gltf_list list = khora_gltf_objects(gltf, gltf->root, "buffers");
     gltf->buffers = khora_gltf_scratch(gltf, list.count, sizeof *gltf->buffers);
-    gltf->buffer_count = gltf->buffers != NULL ? list.count : 0;
+    gltf->buffer_count = gltf->buffers != nullptr ? list.count : 0;
     for (int i = 0; khora_gltf_at(gltf, "buffers", i, list.count); i++) {
         read_buffer(gltf, list.items[i], i);
     }
@@ -73,14 +73,14 @@ static khora_gltf_view read_range(khora_gltf* gltf, khora_json json) {
     int index = khora_gltf_required_index(gltf, json, "buffer", gltf->buffer_count);
     uint64_t offset = khora_gltf_size(gltf, json, "byteOffset", 0);
     uint64_t size = khora_gltf_size(gltf, json, "byteLength", KHORA_GLTF_REQUIRED);
-    if (index < 0 || gltf->buffers[index].bytes == NULL) {
-        return (khora_gltf_view){0};
+    if (index < 0 || gltf->buffers[index].bytes == nullptr) {
+        return (khora_gltf_view){};
     }
     const khora_file* buffer = &gltf->buffers[index];
     if (offset + size > buffer->size) {
         KHORA_GLTF_INVALID(gltf, "it ends at byte %" PRIu64 ", past the %zu bytes of buffers[%d]", offset + size,
                            buffer->size, index);
-        return (khora_gltf_view){0};
+        return (khora_gltf_view){};
     }
     return (khora_gltf_view){.bytes = buffer->bytes + offset, .size = size};
 }
@@ -99,14 +99,14 @@ static bool has_valid_layout(const compressed_view* view) {
 }
 
 static compressed_view read_compressed(khora_gltf* gltf, khora_json json, int index) {
-    static const char* const modes[] = {"ATTRIBUTES", "TRIANGLES", "INDICES", NULL};
-    static const char* const filters[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR", NULL};
+    static const char* const modes[] = {"ATTRIBUTES", "TRIANGLES", "INDICES", nullptr};
+    static const char* const filters[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR", nullptr};
     compressed_view view = {.source = read_range(gltf, json), .index = index};
     view.count = khora_gltf_size(gltf, json, "count", KHORA_GLTF_REQUIRED);
     view.stride = khora_gltf_size(gltf, json, "byteStride", KHORA_GLTF_REQUIRED);
     view.mode = (meshopt_mode)khora_gltf_choice(gltf, json, "mode", modes, -1);
     view.filter = (meshopt_filter)khora_gltf_choice(gltf, json, "filter", filters, FILTER_NONE);
-    if (view.source.bytes == NULL) {
+    if (view.source.bytes == nullptr) {
         KHORA_GLTF_INVALID(gltf, "its compressed data is in a buffer that has no data");
     } else if (!has_valid_layout(&view)) {
         KHORA_GLTF_INVALID(gltf, "its meshopt mode, filter, stride and count do not go together");
@@ -115,11 +115,10 @@ static compressed_view read_compressed(khora_gltf* gltf, khora_json json, int in
     return view;
 }
 
-static void decompress(void* views, size_t index, size_t end) {
-    (void)end;
+static void decompress(void* views, size_t index, size_t) {
     static int (*const decoders[])(void*, size_t, size_t, const unsigned char*, size_t) = {
         meshopt_decodeVertexBuffer, meshopt_decodeIndexBuffer, meshopt_decodeIndexSequence};
-    static void (*const filters[])(void*, size_t, size_t) = {NULL, meshopt_decodeFilterOct, meshopt_decodeFilterQuat,
+    static void (*const filters[])(void*, size_t, size_t) = {nullptr, meshopt_decodeFilterOct, meshopt_decodeFilterQuat,
                                                              meshopt_decodeFilterExp, meshopt_decodeFilterColor};
     compressed_view* view = (compressed_view*)views + index;
     view->damaged =
@@ -141,12 +140,12 @@ static void decompress_all(khora_gltf* gltf, compressed_view* views, size_t coun
 void khora_gltf_read_views(khora_gltf* gltf) {
     khora_gltf_list list = khora_gltf_objects(gltf, gltf->root, "bufferViews");
     gltf->views = khora_gltf_scratch(gltf, list.count, sizeof *gltf->views);
-    gltf->view_count = gltf->views != NULL ? list.count : 0;
+    gltf->view_count = gltf->views != nullptr ? list.count : 0;
     compressed_view* compressed = khora_gltf_allocate(gltf, gltf->scratch, list.count, sizeof *compressed);
     size_t compressed_count = 0;
     for (int i = 0; khora_gltf_at(gltf, "bufferViews", i, gltf->view_count); i++) {
         khora_json meshopt = meshopt_extension(gltf, list.items[i]);
-        if (meshopt.document != NULL) {
+        if (meshopt.document != nullptr) {
             compressed_view view = read_compressed(gltf, meshopt, i);
             gltf->views[i] = (khora_gltf_view){.bytes = view.bytes, .size = view.count * view.stride};
             compressed[compressed_count++] = view;
@@ -165,9 +164,9 @@ void khora_gltf_read_views(khora_gltf* gltf) {
 
 khora_gltf_view* khora_gltf_view_of(khora_gltf* gltf, khora_json parent) {
     int index = khora_gltf_required_index(gltf, parent, "bufferView", gltf->view_count);
-    if (index >= 0 && gltf->views[index].bytes == NULL) {
+    if (index >= 0 && gltf->views[index].bytes == nullptr) {
         KHORA_GLTF_INVALID(gltf, "bufferViews[%d] is in a buffer that has no \"uri\" and no binary chunk", index);
-        return NULL;
+        return nullptr;
     }
-    return index >= 0 ? &gltf->views[index] : NULL;
+    return index >= 0 ? &gltf->views[index] : nullptr;
 }

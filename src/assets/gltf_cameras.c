@@ -2,7 +2,7 @@
 #include "assets/gltf_reader.h"
 
 static khora_camera read_camera(khora_gltf* gltf, khora_json json) {
-    static const char* const types[] = {"perspective", "orthographic", NULL};
+    static const char* const types[] = {"perspective", "orthographic", nullptr};
     khora_camera camera = {.projection = (khora_projection)khora_gltf_choice(gltf, json, "type", types, -1)};
     khora_json lens = khora_gltf_object(gltf, json, types[camera.projection]);
     camera.vertical_fov = khora_gltf_number(gltf, lens, "yfov", 0);
@@ -21,11 +21,11 @@ static khora_camera read_camera(khora_gltf* gltf, khora_json json) {
 }
 
 static khora_light read_light(khora_gltf* gltf, khora_json json) {
-    static const char* const types[] = {"point", "spot", "directional", NULL};
+    static const char* const types[] = {"point", "spot", "directional", nullptr};
     khora_light light = {.kind = (khora_light_kind)khora_gltf_choice(gltf, json, "type", types, -1)};
     khora_vec3 color = {1, 1, 1};
     khora_gltf_numbers(gltf, json, "color", &color, 3);
-    light.color = khora_vec3_max(color, (khora_vec3){0});
+    light.color = khora_vec3_max(color, (khora_vec3){});
     light.range = khora_max(khora_gltf_number(gltf, json, "range", 0), 0);
 
     // A light's colour of zero would be taken for the default, white.

@@ -10,7 +10,7 @@ typedef struct clip_sampler {
 } clip_sampler;
 
 static clip_sampler read_sampler(khora_gltf* gltf, khora_json json) {
-    static const char* const interpolations[] = {"LINEAR", "STEP", "CUBICSPLINE", NULL};
+    static const char* const interpolations[] = {"LINEAR", "STEP", "CUBICSPLINE", nullptr};
     clip_sampler sampler = {.input = khora_gltf_accessor_of(gltf, json, "input")};
     sampler.output = khora_gltf_accessor_of(gltf, json, "output");
     sampler.interpolation = (khora_interpolation)khora_gltf_choice(gltf, json, "interpolation", interpolations, 0);
@@ -19,7 +19,7 @@ static clip_sampler read_sampler(khora_gltf* gltf, khora_json json) {
 
 static int find_path(const char* name) {
     static const char* const paths[] = {"translation", "rotation", "scale", "weights"};
-    for (int i = 0; name != NULL && i < KHORA_COUNT(paths); i++) {
+    for (int i = 0; name != nullptr && i < KHORA_COUNT(paths); i++) {
         if (strcmp(name, paths[i]) == 0) {
             return i;
         }
@@ -37,10 +37,10 @@ static int value_width(const khora_gltf* gltf, int node, khora_channel_path path
 
 static const float* read_times(khora_gltf* gltf, khora_gltf_accessor* input) {
     const float* times = khora_gltf_floats(gltf, input, "a sampler's \"input\"", 1, 1);
-    for (size_t i = 1; times != NULL && !input->cache.has_rising_times && i < input->elements.count; i++) {
+    for (size_t i = 1; times != nullptr && !input->cache.has_rising_times && i < input->elements.count; i++) {
         if (times[i] < times[i - 1]) {
             KHORA_GLTF_INVALID(gltf, "the times in accessors[%d] go backwards at key %zu", input->index, i);
-            return NULL;
+            return nullptr;
         }
     }
     input->cache.has_rising_times = true;
@@ -51,7 +51,7 @@ static void read_keys(khora_gltf* gltf, clip_sampler sampler, khora_channel* cha
     khora_gltf_accessor* input = sampler.input;
     khora_gltf_accessor* output = sampler.output;
     channel->interpolation = sampler.interpolation;
-    if (input == NULL || output == NULL) {
+    if (input == nullptr || output == nullptr) {
         KHORA_GLTF_INVALID(gltf, "a sampler lacks its \"input\" or \"output\"");
         return;
     }
@@ -82,14 +82,14 @@ static bool read_channel(khora_gltf* gltf, khora_json json, const clip_sampler* 
     if (channel->width > 0) {
         read_keys(gltf, samplers[sampler], channel);
     }
-    return channel->times != NULL;
+    return channel->times != nullptr;
 }
 
 static void read_clip(khora_gltf* gltf, khora_json json, khora_clip* clip) {
     khora_gltf_list list = khora_gltf_objects(gltf, json, "samplers");
     int sampler_count = list.count;
     clip_sampler* samplers = khora_gltf_scratch(gltf, sampler_count, sizeof *samplers);
-    if (samplers == NULL) {
+    if (samplers == nullptr) {
         return;
     }
     for (int i = 0; i < sampler_count; i++) {

@@ -57,7 +57,7 @@ static uint32_t read_word(const uint8_t* bytes) {
 // Finds the binary chunk, and returns the JSON one.
 static khora_file split_glb(khora_gltf* gltf) {
     const uint8_t* bytes = gltf->file.bytes;
-    khora_file json = {0};
+    khora_file json = {};
     if (gltf->file.size < GLB_HEADER_SIZE || read_word(bytes + 8) > gltf->file.size) {
         KHORA_GLTF_INVALID(gltf, "the file is cut short: it has fewer bytes than its GLB header says");
         return json;
@@ -68,7 +68,7 @@ static khora_file split_glb(khora_gltf* gltf) {
         return json;
     }
     size_t end = read_word(bytes + 8);
-    for (size_t at = GLB_HEADER_SIZE; at + CHUNK_HEADER_SIZE <= end && gltf->binary_chunk.bytes == NULL;) {
+    for (size_t at = GLB_HEADER_SIZE; at + CHUNK_HEADER_SIZE <= end && gltf->binary_chunk.bytes == nullptr;) {
         khora_file chunk = {.bytes = bytes + at + CHUNK_HEADER_SIZE, .size = read_word(bytes + at)};
         if (chunk.size > end - at - CHUNK_HEADER_SIZE) {
             KHORA_GLTF_INVALID(gltf, "the GLB chunk at byte %zu runs past the end of the file", at);
@@ -79,7 +79,7 @@ static khora_file split_glb(khora_gltf* gltf) {
         }
         at += CHUNK_HEADER_SIZE + chunk.size;
     }
-    if (json.bytes == NULL) {
+    if (json.bytes == nullptr) {
         KHORA_GLTF_INVALID(gltf, "the GLB does not start with a JSON chunk");
     }
     return json;
@@ -94,7 +94,7 @@ static khora_file trim(khora_file text) {
     while (text.size > 0 && text.bytes[text.size - 1] == '\0') {
         text.size--;
     }
-    while (text.size > 0 && text.bytes[0] != '\0' && strchr(" \t\r\n", text.bytes[0]) != NULL) {
+    while (text.size > 0 && text.bytes[0] != '\0' && strchr(" \t\r\n", text.bytes[0]) != nullptr) {
         text.bytes++;
         text.size--;
     }
@@ -116,7 +116,7 @@ static void parse(khora_gltf* gltf, khora_file text) {
     khora_error error;
     if (!starts_with(text, "{")) {
         KHORA_GLTF_INVALID(gltf, "not a glTF file: %s", what_else(text));
-    } else if (khora_json_parse((const char*)text.bytes, text.size, gltf->file.owned != NULL,
+    } else if (khora_json_parse((const char*)text.bytes, text.size, gltf->file.owned != nullptr,
                                 gltf->settings->limits.nesting, &gltf->document, &error) != KHORA_OK) {
         khora_gltf_fail(gltf, error.code, "%s", error.message);
     } else {
@@ -128,11 +128,11 @@ static void check_version(khora_gltf* gltf) {
     khora_json asset = khora_gltf_object(gltf, gltf->root, "asset");
     const char* version = khora_gltf_text(gltf, asset, "version");
     const char* least = khora_gltf_text(gltf, asset, "minVersion");
-    if (version == NULL) {
+    if (version == nullptr) {
         KHORA_GLTF_INVALID(gltf, "not a glTF file: it has no asset.version");
     } else if (strncmp(version, "2.", 2) != 0 && strcmp(version, "2") != 0) {
         khora_gltf_fail(gltf, KHORA_ERROR_UNSUPPORTED, "it is glTF version %.20s, and only 2 is supported", version);
-    } else if (least != NULL && strcmp(least, "2.0") != 0) {
+    } else if (least != nullptr && strcmp(least, "2.0") != 0) {
         khora_gltf_fail(gltf, KHORA_ERROR_UNSUPPORTED, "it needs glTF version %.20s, and 2.0 is supported", least);
     }
 }
@@ -140,8 +140,8 @@ static void check_version(khora_gltf* gltf) {
 static void check_extensions(khora_gltf* gltf) {
     khora_json required = khora_gltf_array(gltf, gltf->root, "extensionsRequired");
     for (khora_json_cursor item = khora_json_each(required); khora_json_next(&item);) {
-        const char* name = khora_json_string(item.value, NULL);
-        if (name == NULL) {
+        const char* name = khora_json_string(item.value, nullptr);
+        if (name == nullptr) {
             KHORA_GLTF_INVALID(gltf, "\"extensionsRequired\" is not a list of names");
         } else if (!is_supported(name)) {
             khora_gltf_fail(gltf, KHORA_ERROR_UNSUPPORTED, "it requires the extension %.200s, which is not supported",
@@ -152,8 +152,8 @@ static void check_extensions(khora_gltf* gltf) {
     int count = 0;
     khora_json used = khora_gltf_array(gltf, gltf->root, "extensionsUsed");
     for (khora_json_cursor item = khora_json_each(used); count < KHORA_COUNT(noted) && khora_json_next(&item);) {
-        const char* name = khora_json_string(item.value, NULL);
-        if (name != NULL && !is_supported(name) && !is_listed(name, noted, count)) {
+        const char* name = khora_json_string(item.value, nullptr);
+        if (name != nullptr && !is_supported(name) && !is_listed(name, noted, count)) {
             khora_gltf_warn(gltf, "the optional extension %.200s is not supported, and is ignored", name);
             noted[count++] = name;
         }
@@ -167,7 +167,7 @@ const char* khora_gltf_other_extensions(khora_gltf* gltf, khora_json parent) {
             return khora_gltf_source(gltf, extensions);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 void khora_gltf_read_document(khora_gltf* gltf) {

@@ -22,9 +22,9 @@ void khora_gltf_decode_draco(khora_gltf* gltf, const khora_gltf_list* primitives
     for (int mesh = 0; khora_gltf_at(gltf, "meshes", mesh, mesh_count); mesh++) {
         for (int i = 0; i < primitives[mesh].count; i++) {
             khora_json extension = draco_extension(gltf, primitives[mesh].items[i]);
-            khora_gltf_view* view = extension.document != NULL ? khora_gltf_view_of(gltf, extension) : NULL;
+            khora_gltf_view* view = extension.document != nullptr ? khora_gltf_view_of(gltf, extension) : nullptr;
             uint64_t elements = 0;
-            if (view != NULL && !view->holds_draco && khora_draco_measure(view->bytes, view->size, &elements)) {
+            if (view != nullptr && !view->holds_draco && khora_draco_measure(view->bytes, view->size, &elements)) {
                 view->holds_draco = khora_gltf_charge(gltf, elements * BYTES_PER_ELEMENT);
                 any = true;
             }
@@ -38,10 +38,10 @@ void khora_gltf_decode_draco(khora_gltf* gltf, const khora_gltf_list* primitives
 khora_gltf_attributes khora_gltf_attributes_of(khora_gltf* gltf, khora_json primitive) {
     khora_gltf_attributes attributes = {.accessors = khora_gltf_object(gltf, primitive, "attributes")};
     khora_json extension = draco_extension(gltf, primitive);
-    const khora_gltf_view* view = extension.document != NULL ? khora_gltf_view_of(gltf, extension) : NULL;
-    if (view != NULL && view->draco == NULL) {
+    const khora_gltf_view* view = extension.document != nullptr ? khora_gltf_view_of(gltf, extension) : nullptr;
+    if (view != nullptr && view->draco == nullptr) {
         KHORA_GLTF_INVALID(gltf, "the Draco data in bufferViews[%td] is damaged", view - gltf->views);
-    } else if (view != NULL) {
+    } else if (view != nullptr) {
         attributes.compressed = khora_gltf_object(gltf, extension, "attributes");
         attributes.draco = view->draco;
     }
@@ -54,7 +54,7 @@ static khora_gltf_accessor* make_accessor(khora_gltf* gltf, khora_gltf_elements 
     *bytes = khora_gltf_allocate(gltf, gltf->scratch, elements.count, elements.stride);
     elements.bytes = *bytes;
     khora_gltf_accessor* accessor = khora_gltf_scratch(gltf, 1, sizeof *accessor);
-    if (accessor != NULL) {
+    if (accessor != nullptr) {
         accessor->elements = elements;
     }
     return accessor;
@@ -62,7 +62,7 @@ static khora_gltf_accessor* make_accessor(khora_gltf* gltf, khora_gltf_elements 
 
 khora_gltf_accessor* khora_gltf_attribute(khora_gltf* gltf, const khora_gltf_attributes* attributes, const char* name) {
     khora_gltf_accessor* declared = khora_gltf_accessor_of(gltf, attributes->accessors, name);
-    int id = declared != NULL ? khora_gltf_index(gltf, attributes->compressed, name, INT32_MAX) : -1;
+    int id = declared != nullptr ? khora_gltf_index(gltf, attributes->compressed, name, INT32_MAX) : -1;
     if (id < 0) {
         return declared;
     }
@@ -70,13 +70,13 @@ khora_gltf_accessor* khora_gltf_attribute(khora_gltf* gltf, const khora_gltf_att
                                     .normalized = declared->elements.normalized};
     if (!khora_draco_describe(attributes->draco, (uint32_t)id, &elements.component_type, &elements.components)) {
         KHORA_GLTF_INVALID(gltf, "its Draco data has no attribute %d, for %s", id, name);
-        return NULL;
+        return nullptr;
     }
-    uint8_t* bytes = NULL;
+    uint8_t* bytes = nullptr;
     khora_gltf_accessor* accessor = make_accessor(gltf, elements, &bytes);
-    if (accessor == NULL || !khora_draco_read_attribute(attributes->draco, (uint32_t)id, bytes)) {
+    if (accessor == nullptr || !khora_draco_read_attribute(attributes->draco, (uint32_t)id, bytes)) {
         KHORA_GLTF_INVALID(gltf, "its Draco data lacks %s for some vertices", name);
-        return NULL;
+        return nullptr;
     }
     accessor->index = declared->index;
     return accessor;
@@ -88,9 +88,9 @@ khora_gltf_accessor* khora_gltf_draco_indices(khora_gltf* gltf, const khora_drac
         khora_gltf_fail(gltf, KHORA_ERROR_LIMIT, "its Draco data has more than 2^32 indices");
     }
     khora_gltf_elements elements = {.count = faces * 3, .component_type = KHORA_GLTF_UNSIGNED_INT, .components = 1};
-    uint8_t* bytes = NULL;
+    uint8_t* bytes = nullptr;
     khora_gltf_accessor* accessor = make_accessor(gltf, elements, &bytes);
-    if (accessor != NULL) {
+    if (accessor != nullptr) {
         khora_draco_read_indices(draco, (void*)bytes);
     }
     return accessor;

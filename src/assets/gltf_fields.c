@@ -14,7 +14,7 @@ __attribute__((format(printf, 4, 0))) static void describe(const khora_gltf* glt
                                                            khora_result code, const char* format, va_list arguments) {
     char text[sizeof error->message];
     vsnprintf(text, sizeof text, format, arguments);
-    if (gltf->place != NULL) {
+    if (gltf->place != nullptr) {
         khora_fail(error, code, "%s: %s[%d]: %s", gltf->model->path, gltf->place, gltf->place_index, text);
     } else {
         khora_fail(error, code, "%s: %s", gltf->model->path, text);
@@ -63,11 +63,11 @@ bool khora_gltf_charge(khora_gltf* gltf, uint64_t bytes) {
 void* khora_gltf_allocate(khora_gltf* gltf, khora_storage* storage, uint64_t count, size_t item_size) {
     uint64_t bytes = 0;
     if (!khora_gltf_charge(gltf, __builtin_mul_overflow(count, item_size, &bytes) ? UINT64_MAX : bytes)) {
-        return NULL;
+        return nullptr;
     }
     gltf->model->counts.decoded_bytes += storage == gltf->out.storage ? bytes : 0;
     void* memory = khora_storage_allocate(storage, bytes);
-    if (memory == NULL) {
+    if (memory == nullptr) {
         khora_gltf_fail(gltf, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
     }
     return memory;
@@ -75,7 +75,7 @@ void* khora_gltf_allocate(khora_gltf* gltf, khora_storage* storage, uint64_t cou
 
 static void* allocate_zeroed(khora_gltf* gltf, khora_storage* storage, uint64_t count, size_t item_size) {
     void* memory = khora_gltf_allocate(gltf, storage, count, item_size);
-    return memory != NULL ? memset(memory, 0, count * item_size) : NULL;
+    return memory != nullptr ? memset(memory, 0, count * item_size) : nullptr;
 }
 
 void* khora_gltf_kept(khora_gltf* gltf, uint64_t count, size_t item_size) {
@@ -87,7 +87,7 @@ void* khora_gltf_scratch(khora_gltf* gltf, uint64_t count, size_t item_size) {
 }
 
 static bool is_absent(khora_json value) {
-    return value.document == NULL;
+    return value.document == nullptr;
 }
 
 static khora_json member_of_kind(khora_gltf* gltf, khora_json parent, const char* key, khora_json_kind kind,
@@ -97,7 +97,7 @@ static khora_json member_of_kind(khora_gltf* gltf, khora_json parent, const char
         return value;
     }
     KHORA_GLTF_INVALID(gltf, "\"%s\" is not %s", key, kind_name);
-    return (khora_json){0};
+    return (khora_json){};
 }
 
 static void fail_as_missing(khora_gltf* gltf, const char* key) {
@@ -119,10 +119,10 @@ khora_json khora_gltf_extension(khora_gltf* gltf, khora_json parent, const char*
 khora_gltf_list khora_gltf_objects(khora_gltf* gltf, khora_json parent, const char* key) {
     khora_json array = khora_gltf_array(gltf, parent, key);
     khora_gltf_list list = {khora_gltf_allocate(gltf, gltf->scratch, khora_json_count(array), sizeof(khora_json)), 0};
-    for (khora_json_cursor item = khora_json_each(array); list.items != NULL && khora_json_next(&item);) {
+    for (khora_json_cursor item = khora_json_each(array); list.items != nullptr && khora_json_next(&item);) {
         if (khora_json_kind_of(item.value) != KHORA_JSON_OBJECT) {
             KHORA_GLTF_INVALID(gltf, "%s[%d] is not an object", key, list.count);
-            return (khora_gltf_list){0};
+            return (khora_gltf_list){};
         }
         list.items[list.count++] = item.value;
     }
@@ -190,18 +190,18 @@ uint64_t khora_gltf_size(khora_gltf* gltf, khora_json parent, const char* key, u
 }
 
 const char* khora_gltf_text(khora_gltf* gltf, khora_json parent, const char* key) {
-    return khora_json_string(member_of_kind(gltf, parent, key, KHORA_JSON_STRING, "a string"), NULL);
+    return khora_json_string(member_of_kind(gltf, parent, key, KHORA_JSON_STRING, "a string"), nullptr);
 }
 
 int khora_gltf_choice(khora_gltf* gltf, khora_json parent, const char* key, const char* const* choices, int otherwise) {
     const char* text = khora_gltf_text(gltf, parent, key);
-    if (text == NULL) {
+    if (text == nullptr) {
         if (otherwise < 0) {
             fail_as_missing(gltf, key);
         }
         return otherwise < 0 ? 0 : otherwise;
     }
-    for (int i = 0; choices[i] != NULL; i++) {
+    for (int i = 0; choices[i] != nullptr; i++) {
         if (strcmp(text, choices[i]) == 0) {
             return i;
         }
@@ -239,17 +239,17 @@ int khora_gltf_required_index(khora_gltf* gltf, khora_json parent, const char* k
 static const char* keep_text(void* gltf, const char* text) {
     size_t size = strlen(text) + 1;
     char* copy = khora_gltf_allocate(gltf, ((khora_gltf*)gltf)->out.storage, size, 1);
-    return copy != NULL ? memcpy(copy, text, size) : "";
+    return copy != nullptr ? memcpy(copy, text, size) : "";
 }
 
 const char* khora_gltf_name(khora_gltf* gltf, khora_json parent) {
-    const char* name = khora_json_string(khora_json_member(parent, "name"), NULL);
-    return name != NULL ? keep_text(gltf, name) : "";
+    const char* name = khora_json_string(khora_json_member(parent, "name"), nullptr);
+    return name != nullptr ? keep_text(gltf, name) : "";
 }
 
 const char* khora_gltf_source(khora_gltf* gltf, khora_json value) {
-    const char* text = is_absent(value) ? NULL : khora_json_print(value, keep_text, gltf);
-    if (text == NULL && !is_absent(value)) {
+    const char* text = is_absent(value) ? nullptr : khora_json_print(value, keep_text, gltf);
+    if (text == nullptr && !is_absent(value)) {
         khora_gltf_fail(gltf, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
     }
     return text;

@@ -7,7 +7,7 @@
 enum { PLACEHOLDER_SIZE = 64, PLACEHOLDER_SQUARE = 8, OPENED_TOGETHER = 16 };
 
 struct khora_gltf_image {
-    const char* uri; // NULL for an image in a buffer view.
+    const char* uri; // Null for an image in a buffer view.
     size_t uri_length;
     khora_file file;
     khora_image header;
@@ -25,14 +25,14 @@ struct khora_gltf_image {
 void khora_gltf_list_images(khora_gltf* gltf) {
     khora_gltf_list list = khora_gltf_objects(gltf, gltf->root, "images");
     gltf->images = khora_gltf_scratch(gltf, list.count, sizeof *gltf->images);
-    gltf->image_count = gltf->images != NULL ? list.count : 0;
+    gltf->image_count = gltf->images != nullptr ? list.count : 0;
     gltf->model->counts.images = (uint64_t)list.count;
     for (int i = 0; khora_gltf_at(gltf, "images", i, gltf->image_count); i++) {
         khora_gltf_image* image = &gltf->images[i];
         image->uri = khora_json_string(khora_json_member(list.items[i], "uri"), &image->uri_length);
         image->header.name = khora_gltf_name(gltf, list.items[i]);
-        const khora_gltf_view* view = image->uri == NULL ? khora_gltf_view_of(gltf, list.items[i]) : NULL;
-        if (view != NULL) {
+        const khora_gltf_view* view = image->uri == nullptr ? khora_gltf_view_of(gltf, list.items[i]) : nullptr;
+        if (view != nullptr) {
             image->file = (khora_file){.bytes = view->bytes, .size = view->size};
         }
     }
@@ -78,16 +78,15 @@ typedef struct image_batch {
     size_t first;
 } image_batch;
 
-static void open_image(void* state, size_t offset, size_t end) {
-    (void)end;
+static void open_image(void* state, size_t offset, size_t) {
     const image_batch* batch = state;
     khora_gltf* gltf = batch->gltf;
     size_t index = batch->first + offset;
     khora_gltf_image* image = &gltf->images[index];
     khora_file_stamp* stamp = &gltf->stamps.items[1 + (size_t)gltf->buffer_count + index];
     khora_error error;
-    if (image->uri != NULL && khora_file_open_uri(gltf->settings, gltf->folder, image->uri, image->uri_length,
-                                                  &image->file, stamp, &error) != KHORA_OK) {
+    if (image->uri != nullptr && khora_file_open_uri(gltf->settings, gltf->folder, image->uri, image->uri_length,
+                                                     &image->file, stamp, &error) != KHORA_OK) {
         record_fault(image, &error, error.code != KHORA_ERROR_IO);
     } else if (khora_image_measure(gltf->settings, &image->file, &image->header, &error) != KHORA_OK) {
         record_fault(image, &error, false);
@@ -95,7 +94,7 @@ static void open_image(void* state, size_t offset, size_t end) {
 }
 
 static const char* label_of(const khora_gltf_image* image) {
-    if (image->uri != NULL) {
+    if (image->uri != nullptr) {
         return khora_gltf_uri_label(image->uri);
     }
     return image->header.name[0] != '\0' ? image->header.name : "its buffer view";
@@ -126,7 +125,7 @@ static void plan_decoding(khora_gltf* gltf, uint64_t bytes) {
     // One block can have huge pages, which spares most of the page faults.
     uint8_t* pixels = khora_gltf_allocate(gltf, gltf->out.storage, bytes, 1);
     gltf->decode_order = (khora_gltf_image**)khora_gltf_scratch(gltf, gltf->image_count, sizeof *gltf->decode_order);
-    if (gltf->decode_order == NULL) {
+    if (gltf->decode_order == nullptr) {
         return;
     }
     double total = 0;
@@ -178,7 +177,7 @@ void khora_gltf_decode_image(khora_gltf* gltf, int turn) {
 static const uint8_t* draw_placeholder(khora_gltf* gltf) {
     const size_t count = (size_t)PLACEHOLDER_SIZE * PLACEHOLDER_SIZE;
     uint8_t* pixels = khora_gltf_kept(gltf, count, 4);
-    for (size_t i = 0; pixels != NULL && i < count; i++) {
+    for (size_t i = 0; pixels != nullptr && i < count; i++) {
         size_t square = i % PLACEHOLDER_SIZE / PLACEHOLDER_SQUARE + i / PLACEHOLDER_SIZE / PLACEHOLDER_SQUARE;
         uint8_t level = square % 2 == 0 ? 255 : 0;
         memcpy(pixels + 4 * i, (uint8_t[]){level, 0, level, 255}, 4);
@@ -187,7 +186,7 @@ static const uint8_t* draw_placeholder(khora_gltf* gltf) {
 }
 
 static khora_image as_placeholder(khora_gltf* gltf, khora_image image, const uint8_t** placeholder) {
-    *placeholder = *placeholder != NULL ? *placeholder : draw_placeholder(gltf);
+    *placeholder = *placeholder != nullptr ? *placeholder : draw_placeholder(gltf);
     image.width = image.height = PLACEHOLDER_SIZE;
     image.pixels = *placeholder;
     return image;
@@ -212,9 +211,9 @@ static khora_image derive(khora_gltf* gltf, khora_gltf_derived use, const uint8_
     khora_image image =
         use.source >= 0 ? gltf->out.images[use.source] : as_placeholder(gltf, (khora_image){.name = ""}, placeholder);
     image.color_space = use.color_space;
-    if (use.glossiness >= 0 && image.pixels != NULL) {
+    if (use.glossiness >= 0 && image.pixels != nullptr) {
         uint8_t* pixels = khora_gltf_allocate(gltf, gltf->out.storage, khora_image_bytes(&image), 1);
-        for (size_t i = 0; pixels != NULL && i < khora_image_bytes(&image); i += 4) {
+        for (size_t i = 0; pixels != nullptr && i < khora_image_bytes(&image); i += 4) {
             uint8_t roughness = (uint8_t)(255.5f - use.glossiness * (float)image.pixels[i + 3]);
             memcpy(pixels + i, (uint8_t[]){255, roughness, 0, 255}, 4);
         }
@@ -227,7 +226,7 @@ void khora_gltf_finish_images(khora_gltf* gltf) {
     gltf->model->image_count = gltf->image_count + gltf->derived_count;
     khora_image* images = khora_gltf_kept(gltf, gltf->model->image_count, sizeof *images);
     gltf->out.images = images;
-    const uint8_t* placeholder = NULL;
+    const uint8_t* placeholder = nullptr;
     for (int i = 0; khora_gltf_at(gltf, "images", i, gltf->image_count); i++) {
         images[i] = finish_image(gltf, &gltf->images[i], &placeholder);
     }

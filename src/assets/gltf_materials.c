@@ -40,7 +40,7 @@ typedef struct factor_field {
     size_t size;
 } factor_field;
 
-#define FIELD(name) offsetof(khora_material, name), sizeof(((khora_material*)NULL)->name)
+#define FIELD(name) offsetof(khora_material, name), sizeof(((khora_material*)nullptr)->name)
 
 static const factor_field factor_fields[] = {
     {"emissiveFactor", BASE, FLT_MAX, FIELD(emissive)},
@@ -149,10 +149,10 @@ static void read_file_textures(material_reader* reader) {
         khora_json webp = khora_gltf_extension(gltf, list.items[i], "EXT_texture_webp");
         int sampler = khora_gltf_index(gltf, list.items[i], "sampler", sampler_count);
         textures[i].image =
-            khora_gltf_index(gltf, webp.document != NULL ? webp : list.items[i], "source", gltf->image_count);
+            khora_gltf_index(gltf, webp.document != nullptr ? webp : list.items[i], "source", gltf->image_count);
         textures[i].json = list.items[i];
         textures[i].warned = false;
-        textures[i].sampler = sampler >= 0 ? samplers[sampler] : (khora_sampler){0};
+        textures[i].sampler = sampler >= 0 ? samplers[sampler] : (khora_sampler){};
     }
     reader->textures = textures;
     reader->texture_count = list.count;
@@ -182,7 +182,7 @@ static void warn_if_sourceless(material_reader* reader, int index) {
 static void read_texture(material_reader* reader, const texture_field* field, khora_material* material) {
     khora_gltf* gltf = reader->gltf;
     khora_json json = khora_gltf_object(gltf, reader->sections[field->section], field->key);
-    int index = json.document != NULL ? khora_gltf_required_index(gltf, json, "index", reader->texture_count) : -1;
+    int index = json.document != nullptr ? khora_gltf_required_index(gltf, json, "index", reader->texture_count) : -1;
     if (index < 0) {
         return;
     }
@@ -281,8 +281,8 @@ static void find_sections(material_reader* reader, khora_json json) {
     for (int i = METALLIC + 1; i < SECTION_COUNT; i++) {
         reader->sections[i] = khora_gltf_object(reader->gltf, extensions, extension_names[i]);
     }
-    if (reader->sections[GLOSSY].document != NULL) {
-        reader->sections[METALLIC] = reader->sections[SPECULAR] = reader->sections[IOR] = (khora_json){0};
+    if (reader->sections[GLOSSY].document != nullptr) {
+        reader->sections[METALLIC] = reader->sections[SPECULAR] = reader->sections[IOR] = (khora_json){};
     }
     reader->glossiness =
         khora_clamp(khora_gltf_number(reader->gltf, reader->sections[GLOSSY], "glossinessFactor", 1), 0, 1);
@@ -297,7 +297,7 @@ static void convert_glossy(const material_reader* reader, khora_material* materi
 }
 
 static void read_material(material_reader* reader, khora_json json, khora_material* material) {
-    static const char* const alpha_modes[] = {"OPAQUE", "MASK", "BLEND", NULL};
+    static const char* const alpha_modes[] = {"OPAQUE", "MASK", "BLEND", nullptr};
     khora_gltf* gltf = reader->gltf;
     find_sections(reader, json);
     *material = khora_default_material();
@@ -306,7 +306,7 @@ static void read_material(material_reader* reader, khora_json json, khora_materi
     material->name = khora_gltf_name(gltf, json);
     material->alpha_mode = (khora_alpha_mode)khora_gltf_choice(gltf, json, "alphaMode", alpha_modes, 0);
     material->double_sided = khora_gltf_flag(gltf, json, "doubleSided");
-    material->unlit = reader->sections[UNLIT].document != NULL;
+    material->unlit = reader->sections[UNLIT].document != nullptr;
     material->normal_scale = read_texture_factor(reader, BASE, "normalTexture", "scale");
     material->occlusion_strength = khora_clamp(read_texture_factor(reader, BASE, "occlusionTexture", "strength"), 0, 1);
     material->clearcoat_normal_scale = read_texture_factor(reader, CLEARCOAT, "clearcoatNormalTexture", "scale");
@@ -316,7 +316,7 @@ static void read_material(material_reader* reader, khora_json json, khora_materi
     for (int i = 0; i < KHORA_COUNT(texture_fields); i++) {
         read_texture(reader, &texture_fields[i], material);
     }
-    if (reader->sections[GLOSSY].document != NULL) {
+    if (reader->sections[GLOSSY].document != nullptr) {
         convert_glossy(reader, material);
     }
 }
@@ -331,7 +331,7 @@ void khora_gltf_read_materials(khora_gltf* gltf) {
     gltf->out.materials = khora_gltf_allocate(gltf, gltf->out.storage, count, sizeof *gltf->out.materials);
     gltf->uv_sets = khora_gltf_scratch(gltf, count, sizeof *gltf->uv_sets);
     for (int i = 0; khora_gltf_at(gltf, "materials", i, count); i++) {
-        read_material(&reader, i < list.count ? list.items[i] : (khora_json){0}, &gltf->out.materials[i]);
+        read_material(&reader, i < list.count ? list.items[i] : (khora_json){}, &gltf->out.materials[i]);
         gltf->uv_sets[i] = choose_uv_sets(gltf, &gltf->out.materials[i]);
     }
     gltf->model->material_count = list.count;

@@ -8,7 +8,7 @@ typedef enum draw_mode { POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANG
 
 static khora_box accessor_bounds(khora_gltf_accessor* accessor) {
     khora_gltf_cache* cache = &accessor->cache;
-    if (!cache->has_bounds && cache->floats != NULL) {
+    if (!cache->has_bounds && cache->floats != nullptr) {
         cache->bounds = khora_points_bounds((const khora_vec3*)cache->floats, accessor->elements.count);
         cache->has_bounds = true;
     }
@@ -16,9 +16,9 @@ static khora_box accessor_bounds(khora_gltf_accessor* accessor) {
 }
 
 static const uint32_t* indices_in_order(khora_gltf* gltf, khora_gltf_accessor* positions) {
-    if (positions->cache.in_order == NULL) {
+    if (positions->cache.in_order == nullptr) {
         uint32_t* indices = khora_gltf_allocate(gltf, gltf->out.storage, positions->elements.count, sizeof *indices);
-        if (indices != NULL) {
+        if (indices != nullptr) {
             khora_count_up(indices, positions->elements.count);
         }
         positions->cache.in_order = indices;
@@ -28,10 +28,10 @@ static const uint32_t* indices_in_order(khora_gltf* gltf, khora_gltf_accessor* p
 
 static const uint32_t* checked_indices(khora_gltf* gltf, khora_gltf_accessor* accessor, uint32_t vertex_count) {
     khora_gltf_cache* cache = &accessor->cache;
-    if (khora_gltf_fits(gltf, accessor, "\"indices\"", 1, 0) && cache->indices == NULL) {
+    if (khora_gltf_fits(gltf, accessor, "\"indices\"", 1, 0) && cache->indices == nullptr) {
         cache->indices = khora_gltf_decode_integers(gltf, accessor, gltf->out.storage);
         cache->largest_index =
-            khora_largest_index(cache->indices, cache->indices != NULL ? accessor->elements.count : 0);
+            khora_largest_index(cache->indices, cache->indices != nullptr ? accessor->elements.count : 0);
     }
     if (cache->largest_index >= vertex_count) {
         KHORA_GLTF_INVALID(gltf, "the vertex index %u is out of range: there are %u vertices", cache->largest_index,
@@ -81,12 +81,12 @@ static void read_indices(khora_gltf* gltf, khora_json json, const khora_draco_me
         KHORA_GLTF_INVALID(gltf, "a primitive's \"mode\" is not from 0 to 6");
         return;
     }
-    draw_mode mode = draco != NULL ? TRIANGLES : (draw_mode)given;
+    draw_mode mode = draco != nullptr ? TRIANGLES : (draw_mode)given;
     khora_gltf_accessor* accessor =
-        draco != NULL ? khora_gltf_draco_indices(gltf, draco) : khora_gltf_accessor_of(gltf, json, "indices");
-    uint32_t count = accessor != NULL ? accessor->elements.count : primitive->vertex_count;
-    primitive->indices =
-        accessor != NULL ? checked_indices(gltf, accessor, primitive->vertex_count) : indices_in_order(gltf, positions);
+        draco != nullptr ? khora_gltf_draco_indices(gltf, draco) : khora_gltf_accessor_of(gltf, json, "indices");
+    uint32_t count = accessor != nullptr ? accessor->elements.count : primitive->vertex_count;
+    primitive->indices = accessor != nullptr ? checked_indices(gltf, accessor, primitive->vertex_count)
+                                             : indices_in_order(gltf, positions);
     primitive->topology = mode == POINTS ? KHORA_POINTS : KHORA_LINES;
     if (mode >= TRIANGLES) {
         primitive->topology = KHORA_TRIANGLES;
@@ -95,7 +95,7 @@ static void read_indices(khora_gltf* gltf, khora_json json, const khora_draco_me
     primitive->index_count = count_shapes(mode, count) * khora_corner_count(primitive->topology);
     if (mode != POINTS && mode != LINES && mode != TRIANGLES) {
         uint32_t* list = khora_gltf_allocate(gltf, gltf->out.storage, primitive->index_count, sizeof *list);
-        if (list != NULL) {
+        if (list != nullptr) {
             unroll(mode, primitive->indices, count, list);
         }
         primitive->indices = list;
@@ -120,7 +120,7 @@ static const khora_vec2* read_uvs(khora_gltf* gltf, const khora_gltf_attributes*
 static void read_vertices(khora_gltf* gltf, const khora_gltf_attributes* attributes, khora_primitive* primitive) {
     uint32_t count = primitive->vertex_count;
     primitive->normals = read_attribute(gltf, attributes, "NORMAL", 3, count);
-    if (primitive->normals != NULL) {
+    if (primitive->normals != nullptr) {
         primitive->tangents = read_attribute(gltf, attributes, "TANGENT", 4, count);
     }
     khora_gltf_uv_sets sets = khora_gltf_uv_sets_of(gltf, primitive);
@@ -136,12 +136,12 @@ static void read_targets(khora_gltf* gltf, khora_json json, int target_count, kh
     khora_gltf_list list = khora_gltf_objects(gltf, json, "targets");
     khora_morph_target* targets = khora_gltf_kept(gltf, target_count, sizeof *targets);
     primitive->targets = targets;
-    for (int i = 0; targets != NULL && i < list.count; i++) {
+    for (int i = 0; targets != nullptr && i < list.count; i++) {
         khora_gltf_attributes attributes = {.accessors = list.items[i]};
         targets[i].positions = read_attribute(gltf, &attributes, "POSITION", 3, primitive->vertex_count);
         targets[i].normals = read_attribute(gltf, &attributes, "NORMAL", 3, primitive->vertex_count);
         targets[i].tangents = read_attribute(gltf, &attributes, "TANGENT", 3, primitive->vertex_count);
-        if (targets[i].positions != NULL) {
+        if (targets[i].positions != nullptr) {
             khora_box offsets = accessor_bounds(khora_gltf_accessor_of(gltf, list.items[i], "POSITION"));
             primitive->bounds = khora_morphed_bounds(primitive->bounds, offsets);
         }
@@ -172,7 +172,7 @@ static void read_variants(khora_gltf* gltf, khora_json json, khora_primitive* pr
         }
     }
     primitive->variant_count = (int)(out->variant_count - first);
-    primitive->variants = primitive->variant_count > 0 ? out->variants + first : NULL;
+    primitive->variants = primitive->variant_count > 0 ? out->variants + first : nullptr;
 }
 
 static khora_asset read_material(khora_gltf* gltf, khora_json json) {
@@ -190,7 +190,7 @@ static bool read_primitive(khora_gltf* gltf, khora_json json, int target_count, 
     khora_gltf_accessor* positions = khora_gltf_attribute(gltf, &attributes, "POSITION");
     *primitive = (khora_primitive){.material = read_material(gltf, json)};
     primitive->positions = (const khora_vec3*)khora_gltf_floats(gltf, positions, "POSITION", 3, 0);
-    if (primitive->positions == NULL || positions->elements.count == 0) {
+    if (primitive->positions == nullptr || positions->elements.count == 0) {
         return false;
     }
     primitive->vertex_count = positions->elements.count;
@@ -215,8 +215,8 @@ static void read_mesh(khora_gltf* gltf, khora_json json, khora_gltf_list primiti
         int count = (int)khora_json_count(khora_gltf_array(gltf, primitives.items[i], "targets"));
         mesh->target_count = count > mesh->target_count ? count : mesh->target_count;
     }
-    float* weights = mesh->target_count > 0 ? khora_gltf_kept(gltf, mesh->target_count, sizeof *weights) : NULL;
-    if (weights != NULL) {
+    float* weights = mesh->target_count > 0 ? khora_gltf_kept(gltf, mesh->target_count, sizeof *weights) : nullptr;
+    if (weights != nullptr) {
         khora_gltf_numbers(gltf, json, "weights", weights, mesh->target_count);
         mesh->weights = weights;
     }

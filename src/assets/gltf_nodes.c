@@ -62,19 +62,19 @@ static khora_transform read_transform(khora_gltf* gltf, khora_json json) {
 static void read_instances(khora_gltf* gltf, khora_json attributes, khora_node_details* details) {
     khora_json_cursor first = khora_json_each(attributes);
     const khora_gltf_accessor* any =
-        khora_json_next(&first) ? khora_gltf_accessor_of(gltf, attributes, first.key) : NULL;
-    uint32_t count = any != NULL ? any->elements.count : 0;
+        khora_json_next(&first) ? khora_gltf_accessor_of(gltf, attributes, first.key) : nullptr;
+    uint32_t count = any != nullptr ? any->elements.count : 0;
     const khora_vec3* positions = (const khora_vec3*)khora_gltf_floats(
         gltf, khora_gltf_accessor_of(gltf, attributes, "TRANSLATION"), "TRANSLATION", 3, count);
     const khora_quat* rotations = (const khora_quat*)khora_gltf_floats(
         gltf, khora_gltf_accessor_of(gltf, attributes, "ROTATION"), "ROTATION", 4, count);
     const khora_vec3* scales = (const khora_vec3*)khora_gltf_floats(
         gltf, khora_gltf_accessor_of(gltf, attributes, "SCALE"), "SCALE", 3, count);
-    khora_transform* instances = count > 0 ? khora_gltf_kept(gltf, count, sizeof *instances) : NULL;
-    for (size_t i = 0; instances != NULL && i < count; i++) {
-        instances[i].position = positions != NULL ? positions[i] : (khora_vec3){0};
-        instances[i].rotation = rotations != NULL ? khora_quat_normalize(rotations[i]) : khora_quat_identity();
-        instances[i].scale = scales != NULL ? scales[i] : (khora_vec3){1, 1, 1};
+    khora_transform* instances = count > 0 ? khora_gltf_kept(gltf, count, sizeof *instances) : nullptr;
+    for (size_t i = 0; instances != nullptr && i < count; i++) {
+        instances[i].position = positions != nullptr ? positions[i] : (khora_vec3){};
+        instances[i].rotation = rotations != nullptr ? khora_quat_normalize(rotations[i]) : khora_quat_identity();
+        instances[i].scale = scales != nullptr ? scales[i] : (khora_vec3){1, 1, 1};
     }
     details->instances = instances;
     details->instance_count = (int)count;
@@ -82,11 +82,11 @@ static void read_instances(khora_gltf* gltf, khora_json attributes, khora_node_d
 
 static const float* read_weights(khora_gltf* gltf, khora_json json, int mesh) {
     int count = mesh >= 0 ? gltf->out.meshes[mesh].target_count : 0;
-    if (count == 0 || khora_json_member(json, "weights").document == NULL) {
-        return NULL;
+    if (count == 0 || khora_json_member(json, "weights").document == nullptr) {
+        return nullptr;
     }
     float* weights = khora_gltf_kept(gltf, count, sizeof *weights);
-    return weights != NULL && khora_gltf_numbers(gltf, json, "weights", weights, count) ? weights : NULL;
+    return weights != nullptr && khora_gltf_numbers(gltf, json, "weights", weights, count) ? weights : nullptr;
 }
 
 static void read_details(khora_gltf* gltf, khora_json json, khora_node* node) {
@@ -95,7 +95,7 @@ static void read_details(khora_gltf* gltf, khora_json json, khora_node* node) {
     node->light = -1;
     node->details = &no_details;
     khora_json extensions = khora_gltf_object(gltf, json, "extensions");
-    if (extensions.document != NULL) {
+    if (extensions.document != nullptr) {
         khora_json light = khora_gltf_object(gltf, extensions, "KHR_lights_punctual");
         khora_json instancing = khora_gltf_object(gltf, extensions, "EXT_mesh_gpu_instancing");
         node->light = khora_gltf_index(gltf, light, "light", gltf->model->light_count);
@@ -104,9 +104,10 @@ static void read_details(khora_gltf* gltf, khora_json json, khora_node* node) {
             read_instances(gltf, khora_gltf_object(gltf, instancing, "attributes"), &details);
         }
     }
-    if (details.weights != NULL || details.instances != NULL || details.extras != NULL || details.extensions != NULL) {
+    if (details.weights != nullptr || details.instances != nullptr || details.extras != nullptr ||
+        details.extensions != nullptr) {
         khora_node_details* kept = khora_gltf_kept(gltf, 1, sizeof *kept);
-        node->details = kept != NULL ? memcpy(kept, &details, sizeof details) : &no_details;
+        node->details = kept != nullptr ? memcpy(kept, &details, sizeof details) : &no_details;
     }
 }
 
@@ -196,14 +197,14 @@ static void read_scene(khora_gltf* gltf, khora_json json, hierarchy* tree, int m
     khora_json array = khora_gltf_array(gltf, json, "nodes");
     size_t listed = khora_json_count(array);
     int* roots = khora_gltf_allocate(gltf, gltf->scratch, listed, sizeof *roots);
-    int root_count = roots != NULL ? find_roots(gltf, array, tree, mark, roots) : 0;
+    int root_count = roots != nullptr ? find_roots(gltf, array, tree, mark, roots) : 0;
     size_t size = 0;
     for (int i = 0; i < root_count; i++) {
         size += (size_t)tree->links[roots[i]].size;
     }
     int* nodes = khora_gltf_allocate(gltf, gltf->out.storage, size, sizeof *nodes);
     *scene = (khora_model_scene){khora_gltf_name(gltf, json), nodes, 0};
-    for (int i = 0; nodes != NULL && i < root_count; i++) {
+    for (int i = 0; nodes != nullptr && i < root_count; i++) {
         const node_links* root = &tree->links[roots[i]];
         memcpy(nodes + scene->node_count, tree->order + root->start, (size_t)root->size * sizeof *nodes);
         scene->node_count += root->size;
@@ -224,7 +225,7 @@ static void read_scenes(khora_gltf* gltf, hierarchy* tree) {
     model->default_scene = chosen >= 0 ? chosen : 0;
     khora_model_scene* scenes = khora_gltf_kept(gltf, model->scene_count, sizeof *scenes);
     model->scenes = scenes;
-    if (scenes == NULL) {
+    if (scenes == nullptr) {
         return;
     }
     scenes[0] = (khora_model_scene){"", tree->order, tree->count};
@@ -239,7 +240,7 @@ void khora_gltf_read_nodes(khora_gltf* gltf) {
     tree.nodes = khora_gltf_allocate(gltf, gltf->out.storage, list.count, sizeof *tree.nodes);
     tree.order = khora_gltf_allocate(gltf, gltf->out.storage, list.count, sizeof *tree.order);
     tree.links = khora_gltf_allocate(gltf, gltf->scratch, list.count, sizeof *tree.links);
-    if (tree.links == NULL) {
+    if (tree.links == nullptr) {
         return;
     }
     for (int i = 0; i < list.count; i++) {

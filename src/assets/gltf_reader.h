@@ -1,6 +1,6 @@
 // What the parts of the glTF reader share.
 //
-// The first fault is recorded and stops the load. Later calls are harmless and give defaults, -1 or NULL, so code
+// The first fault is recorded and stops the load. Later calls are harmless and give defaults, -1 or null, so code
 // reads on, and asks `khora_gltf_going` only before it uses what it read.
 #pragma once
 
@@ -16,7 +16,7 @@ typedef struct khora_gltf_list {
 } khora_gltf_list;
 
 typedef struct khora_gltf_view {
-    const uint8_t* bytes; // NULL if its buffer is only a placeholder.
+    const uint8_t* bytes; // Null if its buffer is only a placeholder.
     size_t size;
     size_t stride;
     bool holds_draco;
@@ -34,7 +34,7 @@ enum {
 
 // Elements that are known to lie inside their buffer.
 typedef struct khora_gltf_elements {
-    const uint8_t* bytes; // NULL is all zeros.
+    const uint8_t* bytes; // Null is all zeros.
     size_t stride;
     uint32_t count;
     int component_type;
@@ -66,7 +66,7 @@ typedef struct khora_gltf_cache {
 
 typedef struct khora_gltf_accessor {
     khora_gltf_elements elements;
-    const khora_gltf_elements* sparse; // NULL, or two: indices and values.
+    const khora_gltf_elements* sparse; // Null, or two: indices and values.
     khora_gltf_cache cache;
     int index;
 } khora_gltf_accessor;
@@ -139,7 +139,7 @@ static inline bool khora_gltf_going(const khora_gltf* gltf) {
 
 // Says which item is being read, and returns whether to go on: `for (int i = 0; khora_gltf_at(...); i++)`.
 static inline bool khora_gltf_at(khora_gltf* gltf, const char* array, int index, int count) {
-    gltf->place = index < count ? array : NULL;
+    gltf->place = index < count ? array : nullptr;
     gltf->place_index = index;
     return index < count && khora_gltf_going(gltf);
 }
@@ -157,7 +157,7 @@ bool khora_gltf_has_room(khora_gltf* gltf, uint64_t bytes);
 // The same, and counts them.
 bool khora_gltf_charge(khora_gltf* gltf, uint64_t bytes);
 
-// Uninitialised and counted. NULL once the load has stopped.
+// Uninitialised and counted. Null once the load has stopped.
 void* khora_gltf_allocate(khora_gltf* gltf, khora_storage* storage, uint64_t count, size_t item_size);
 
 // Zeroed arrays that last as long as the model, or as the load.
@@ -165,7 +165,7 @@ void* khora_gltf_kept(khora_gltf* gltf, uint64_t count, size_t item_size);
 void* khora_gltf_scratch(khora_gltf* gltf, uint64_t count, size_t item_size);
 
 // As the default of a size, makes the field required.
-#define KHORA_GLTF_REQUIRED UINT64_MAX
+constexpr uint64_t KHORA_GLTF_REQUIRED = UINT64_MAX;
 
 // Each reads one member of an object. A member of the wrong kind is a fault; an absent one gives the default.
 khora_json khora_gltf_object(khora_gltf* gltf, khora_json parent, const char* key);
@@ -180,7 +180,7 @@ const char* khora_gltf_text(khora_gltf* gltf, khora_json parent, const char* key
 // Fills `count` floats at `numbers` from an array, or one from a number. They are left alone if the member is absent.
 bool khora_gltf_numbers(khora_gltf* gltf, khora_json parent, const char* key, void* numbers, int count);
 
-// The position of a string in a NULL-terminated list. With a default of -1 it is required.
+// The position of a string in a null-terminated list. With a default of -1 it is required.
 int khora_gltf_choice(khora_gltf* gltf, khora_json parent, const char* key, const char* const* choices, int otherwise);
 
 // An index below `count`, or -1.
@@ -188,7 +188,7 @@ int khora_gltf_index(khora_gltf* gltf, khora_json parent, const char* key, int c
 int khora_gltf_required_index(khora_gltf* gltf, khora_json parent, const char* key, int count);
 int khora_gltf_index_value(khora_gltf* gltf, khora_json value, const char* key, int count);
 
-// Copies that last as long as the model: an object's name or "", and a value's JSON text or NULL.
+// Copies that last as long as the model: an object's name or "", and a value's JSON text or null.
 const char* khora_gltf_name(khora_gltf* gltf, khora_json parent);
 const char* khora_gltf_source(khora_gltf* gltf, khora_json value);
 
@@ -196,7 +196,7 @@ const char* khora_gltf_source(khora_gltf* gltf, khora_json value);
 
 void khora_gltf_read_document(khora_gltf* gltf);
 
-// The text of an object's extensions if the reader leaves any of them to others, or NULL.
+// The text of an object's extensions if the reader leaves any of them to others, or null.
 const char* khora_gltf_other_extensions(khora_gltf* gltf, khora_json parent);
 
 // gltf_buffers.c
@@ -215,14 +215,14 @@ const char* khora_gltf_uri_label(const char* uri);
 void khora_gltf_read_accessors(khora_gltf* gltf);
 size_t khora_gltf_component_size(int component_type);
 
-// NULL if the member is absent.
+// Null if the member is absent.
 khora_gltf_accessor* khora_gltf_accessor_of(khora_gltf* gltf, khora_json parent, const char* key);
 
-// Fails unless the accessor has that many components and at least `count` elements. False for NULL.
+// Fails unless the accessor has that many components and at least `count` elements. False for null.
 bool khora_gltf_fits(khora_gltf* gltf, const khora_gltf_accessor* accessor, const char* use, int components,
                      uint32_t count);
 
-// Each of these decodes a whole accessor that `khora_gltf_fits`, and gives NULL for one that does not.
+// Each of these decodes a whole accessor that `khora_gltf_fits`, and gives null for one that does not.
 const float* khora_gltf_floats(khora_gltf* gltf, khora_gltf_accessor* accessor, const char* use, int components,
                                uint32_t count);
 const khora_vec4* khora_gltf_colors(khora_gltf* gltf, khora_gltf_accessor* accessor, uint32_t count);
@@ -244,7 +244,7 @@ typedef struct khora_gltf_attributes {
 
 khora_gltf_attributes khora_gltf_attributes_of(khora_gltf* gltf, khora_json primitive);
 
-// An attribute's accessor, or one that stands for what Draco decoded. NULL if it is absent.
+// An attribute's accessor, or one that stands for what Draco decoded. Null if it is absent.
 khora_gltf_accessor* khora_gltf_attribute(khora_gltf* gltf, const khora_gltf_attributes* attributes, const char* name);
 khora_gltf_accessor* khora_gltf_draco_indices(khora_gltf* gltf, const khora_draco_mesh* draco);
 

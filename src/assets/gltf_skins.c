@@ -22,8 +22,8 @@ static int lightest(const float weights[4]) {
 // Keeps the four heaviest joints. One of no weight may have any index in a file, and has 0 here.
 static void merge_vertex(const influence_set* sets, int set_count, size_t vertex, khora_joints* joints,
                          khora_vec4* result) {
-    float weights[4] = {0};
-    *joints = (khora_joints){0};
+    float weights[4] = {};
+    *joints = (khora_joints){};
     for (int set = 0; set < set_count; set++) {
         for (int i = 0; i < 4; i++) {
             int slot = set == 0 ? i : lightest(weights);
@@ -56,8 +56,8 @@ static const khora_gltf_influences* merge(khora_gltf* gltf, const accessor_pair*
     khora_joints* joints = khora_gltf_allocate(gltf, gltf->out.storage, count, sizeof *joints);
     khora_vec4* weights = khora_gltf_allocate(gltf, gltf->out.storage, count, sizeof *weights);
     khora_gltf_influences* merged = khora_gltf_scratch(gltf, 1, sizeof *merged);
-    if (merged == NULL) {
-        return NULL;
+    if (merged == nullptr) {
+        return nullptr;
     }
     for (size_t vertex = 0; vertex < count; vertex++) {
         merge_vertex(sets, set_count, vertex, &joints[vertex], &weights[vertex]);
@@ -73,7 +73,7 @@ static int find_pairs(khora_gltf* gltf, const khora_gltf_attributes* attributes,
     for (; found < MOST_SETS; found++) {
         accessor_pair* pair = &pairs[found];
         pair->joints = khora_gltf_attribute(gltf, attributes, joints);
-        pair->weights = pair->joints != NULL ? khora_gltf_attribute(gltf, attributes, weights) : NULL;
+        pair->weights = pair->joints != nullptr ? khora_gltf_attribute(gltf, attributes, weights) : nullptr;
         if (!khora_gltf_fits(gltf, pair->joints, joints, 4, count) ||
             !khora_gltf_fits(gltf, pair->weights, weights, 4, count)) {
             break;
@@ -91,12 +91,12 @@ void khora_gltf_read_influences(khora_gltf* gltf, const khora_gltf_attributes* a
         return;
     }
     const khora_gltf_influences* found = pairs[0].joints->cache.influences;
-    if (found == NULL || found->weighted_by != pairs[0].weights || found->count != primitive->vertex_count ||
+    if (found == nullptr || found->weighted_by != pairs[0].weights || found->count != primitive->vertex_count ||
         set_count > 1) {
         found = merge(gltf, pairs, set_count, primitive->vertex_count);
-        pairs[0].joints->cache.influences = set_count == 1 ? found : NULL;
+        pairs[0].joints->cache.influences = set_count == 1 ? found : nullptr;
     }
-    if (found != NULL) {
+    if (found != nullptr) {
         primitive->joints = found->joints;
         primitive->weights = found->weights;
         primitive->joint_limit = found->joint_limit;
@@ -105,11 +105,11 @@ void khora_gltf_read_influences(khora_gltf* gltf, const khora_gltf_attributes* a
 
 static const khora_mat4* read_inverse_bind(khora_gltf* gltf, khora_json json, int count) {
     khora_gltf_accessor* accessor = khora_gltf_accessor_of(gltf, json, "inverseBindMatrices");
-    if (accessor != NULL) {
+    if (accessor != nullptr) {
         return (const khora_mat4*)khora_gltf_floats(gltf, accessor, "\"inverseBindMatrices\"", 16, (uint32_t)count);
     }
     khora_mat4* matrices = khora_gltf_kept(gltf, count, sizeof *matrices);
-    for (int i = 0; matrices != NULL && i < count; i++) {
+    for (int i = 0; matrices != nullptr && i < count; i++) {
         matrices[i] = khora_mat4_identity();
     }
     return matrices;
@@ -123,10 +123,10 @@ void khora_gltf_read_skins(khora_gltf* gltf) {
         khora_json array = khora_gltf_array(gltf, list.items[i], "joints");
         int* joints = khora_gltf_kept(gltf, khora_json_count(array), sizeof *joints);
         int count = 0;
-        for (khora_json_cursor item = khora_json_each(array); joints != NULL && khora_json_next(&item);) {
+        for (khora_json_cursor item = khora_json_each(array); joints != nullptr && khora_json_next(&item);) {
             joints[count++] = khora_gltf_index_value(gltf, item.value, "joints", node_count);
         }
-        skins[i] = (khora_skin){khora_gltf_name(gltf, list.items[i]), joints, NULL, count};
+        skins[i] = (khora_skin){khora_gltf_name(gltf, list.items[i]), joints, nullptr, count};
         skins[i].inverse_bind = read_inverse_bind(gltf, list.items[i], count);
     }
     gltf->model->skins = skins;

@@ -75,7 +75,7 @@ static bool read_jpeg(jpeg_reader* reader, const khora_file* file, khora_image* 
     reader->decoder.progress = &reader->progress;
     jpeg_mem_src(&reader->decoder, file->bytes, file->size);
     jpeg_read_header(&reader->decoder, TRUE);
-    if (pixels != NULL) {
+    if (pixels != nullptr) {
         read_pixels(&reader->decoder, image, pixels);
     } else {
         image->width = reader->decoder.image_width;
@@ -84,9 +84,8 @@ static bool read_jpeg(jpeg_reader* reader, const khora_file* file, khora_image* 
     return true;
 }
 
-khora_result khora_decode_jpeg(const khora_file* file, khora_image* image, uint8_t* pixels,
-                               const khora_allocator* allocator, khora_error* error) {
-    (void)allocator;
+khora_result khora_decode_jpeg(const khora_file* file, khora_image* image, uint8_t* pixels, const khora_allocator*,
+                               khora_error* error) {
     jpeg_reader reader = {.progress = {.progress_monitor = on_progress}, .error = error};
     reader.decoder.client_data = &reader;
     reader.decoder.err = jpeg_std_error(&reader.errors);

@@ -27,15 +27,13 @@ static void on_error(png_structp png, png_const_charp message) {
     png_longjmp(png, 1);
 }
 
-static void on_warning(png_structp png, png_const_charp message) {
-    (void)png;
-    (void)message;
+static void on_warning(png_structp, png_const_charp) {
 }
 
 static png_voidp allocate(png_structp png, png_alloc_size_t size) {
     png_source* source = png_get_mem_ptr(png);
     void* memory = khora_allocate_uninitialized(source->allocator, size, 1);
-    source->out_of_memory |= memory == NULL;
+    source->out_of_memory |= memory == nullptr;
     return memory;
 }
 
@@ -53,7 +51,7 @@ static void read_pixels(png_structp png, png_infop info, const khora_image* imag
     png_read_update_info(png, info);
     for (int pass = 0; pass < passes; pass++) {
         for (size_t y = 0; y < image->height; y++) {
-            png_read_row(png, pixels + y * image->width * 4, NULL);
+            png_read_row(png, pixels + y * image->width * 4, nullptr);
         }
     }
 }
@@ -64,9 +62,9 @@ static bool read_png(png_structp png, png_infop info, khora_image* image, uint8_
         return false;
     }
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
     png_read_info(png, info);
-    if (pixels != NULL) {
+    if (pixels != nullptr) {
         read_pixels(png, info, image, pixels);
     } else {
         image->width = png_get_image_width(png, info);
@@ -82,8 +80,8 @@ khora_result khora_decode_png(const khora_file* file, khora_image* image, uint8_
         png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &source, on_error, on_warning, &source, allocate, release);
     png_infop info = png_create_info_struct(png);
     png_set_read_fn(png, &source, read_bytes);
-    bool read = info != NULL && read_png(png, info, image, pixels);
-    png_destroy_read_struct(&png, &info, NULL);
+    bool read = info != nullptr && read_png(png, info, image, pixels);
+    png_destroy_read_struct(&png, &info, nullptr);
     if (source.out_of_memory) {
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the PNG decoder");
     }

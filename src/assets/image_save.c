@@ -13,9 +13,7 @@ static void on_error(png_structp png, png_const_charp message) {
     png_longjmp(png, 1);
 }
 
-static void on_warning(png_structp png, png_const_charp message) {
-    (void)png;
-    (void)message;
+static void on_warning(png_structp, png_const_charp) {
 }
 
 static bool is_opaque(const khora_image* image) {
@@ -53,13 +51,13 @@ static bool encode(png_structp png, png_infop info, const khora_image* image) {
 
 static khora_result write_png(const khora_image* image, const char* path, const char* mode, khora_error* error) {
     FILE* stream = fopen(path, mode);
-    if (stream == NULL) {
+    if (stream == nullptr) {
         return khora_fail_with_errno(error);
     }
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     png_init_io(png, stream);
-    khora_result result = info != NULL ? KHORA_OK : khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
+    khora_result result = info != nullptr ? KHORA_OK : khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
     if (result == KHORA_OK && !encode(png, info, image)) {
         result = ferror(stream) ? khora_fail_with_errno(error) : KHORA_ERROR_IO;
     }
@@ -72,9 +70,9 @@ static khora_result write_png(const khora_image* image, const char* path, const 
 
 static khora_result replace_with_png(const khora_image* image, const char* path, khora_error* error) {
     char real[KHORA_PATH_SIZE];
-    const char* target = realpath(path, real) != NULL ? real : path;
+    const char* target = realpath(path, real) != nullptr ? real : path;
     char temporary[KHORA_PATH_SIZE + 64];
-    snprintf(temporary, sizeof temporary, "%s.%d-%llx", target, (int)getpid(), (long long)khora_now(NULL));
+    snprintf(temporary, sizeof temporary, "%s.%d-%llx", target, (int)getpid(), (long long)khora_now(nullptr));
     khora_result result = write_png(image, temporary, "wbx", error);
     if (result == KHORA_OK && rename(temporary, target) != 0) {
         result = khora_fail_with_errno(error);
@@ -90,7 +88,7 @@ khora_result khora_image_save(const khora_image* image, const char* path, khora_
     struct stat status;
     bool special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
     khora_result result = special ? write_png(image, path, "wb", error) : replace_with_png(image, path, error);
-    if (result != KHORA_OK && error != NULL) {
+    if (result != KHORA_OK && error != nullptr) {
         khora_fail(error, result, "%s: %s", path, error->message);
     }
     return result;

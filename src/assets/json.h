@@ -26,7 +26,7 @@ typedef enum khora_json_kind {
 khora_result khora_json_parse(const char* text, size_t size, bool padded, uint32_t most_depth,
                               khora_json_document** document, khora_error* error);
 
-// Accepts NULL.
+// Accepts null.
 void khora_json_destroy(khora_json_document* document);
 
 khora_json khora_json_root(const khora_json_document* document);
@@ -38,7 +38,7 @@ khora_json khora_json_member(khora_json object, const char* key);
 bool khora_json_boolean(khora_json value, bool* result);
 bool khora_json_number(khora_json value, double* result);
 
-// Terminated, but it may have zero bytes inside. `length` may be NULL.
+// Terminated, but it may have zero bytes inside. `length` may be null.
 const char* khora_json_string(khora_json value, size_t* length);
 
 // The elements of an array.
@@ -56,7 +56,7 @@ typedef struct khora_json_cursor {
 khora_json_cursor khora_json_each(khora_json container);
 bool khora_json_next(khora_json_cursor* cursor);
 
-// Hands the value's compact text to `take`, and returns what that does, or NULL when out of memory.
+// Hands the value's compact text to `take`, and returns what that does, or null when out of memory.
 const char* khora_json_print(khora_json value, const char* (*take)(void* context, const char* text), void* context);
 
 KHORA_END_DECLARATIONS

@@ -7,7 +7,7 @@
 #include <khora/assets.h>
 
 // The part of a load's progress that decoding stands for; uploading is the rest.
-#define KHORA_DECODING_SHARE 0.9f
+constexpr float KHORA_DECODING_SHARE = 0.9f;
 
 struct khora_load {
     khora_asset_record* record;
@@ -15,7 +15,7 @@ struct khora_load {
     float progress;
     khora_error error;
     const char* path;
-    const char* key; // The file's one name while others may share the load, and otherwise NULL.
+    const char* key; // The file's one name while others may share the load, and otherwise null.
     khora_load* next_shared;
     khora_file_stamps stamps;
 
@@ -29,13 +29,13 @@ struct khora_load {
     int uploaded_parts;
 };
 
-// NULL unless the handle names a model.
+// Null unless the handle names a model.
 khora_load* khora_load_of(const khora_assets* assets, khora_asset model);
 
-// Accepts NULL.
+// Accepts null.
 void khora_load_destroy(khora_assets* assets, khora_load* load);
 
-// Puts the load at the end of a queue, or of none if that is NULL, and cancels its decoder.
+// Puts the load at the end of a queue, or of none if that is null, and cancels its decoder.
 void khora_load_move(khora_load* load, khora_load_queue* queue);
 
 // Takes the result of a finished decoder. A new model then waits for its upload; a reloaded one is ready at once.
@@ -52,7 +52,7 @@ typedef struct khora_model_parts {
     int count;
 } khora_model_parts;
 
-// None for a NULL model.
+// None for a null model.
 khora_model_parts khora_parts_of(const khora_model* model, int kind);
 
 // Gives a decoded model's parts their handles and puts it all in the store, unannounced. The parts of a model that

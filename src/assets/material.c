@@ -12,7 +12,7 @@ static khora_vec3 or_white(khora_vec3 color) {
 
 static khora_material with_defaults(const khora_material* given) {
     khora_material material = *given;
-    material.name = material.name != NULL ? material.name : "";
+    material.name = material.name != nullptr ? material.name : "";
     if (material.literal) {
         return material;
     }
@@ -37,8 +37,8 @@ static khora_material with_defaults(const khora_material* given) {
     return material;
 }
 
-khora_material khora_default_material(void) {
-    return with_defaults(&(khora_material){0});
+khora_material khora_default_material() {
+    return with_defaults(&(khora_material){});
 }
 
 static bool is_valid_sampler(khora_sampler sampler) {
@@ -60,15 +60,15 @@ static const char* find_fault(const khora_assets* assets, const khora_material* 
             return "a sampler has an unknown mode";
         }
     }
-    return (unsigned)material->alpha_mode > KHORA_ALPHA_BLEND ? "its alpha mode is unknown" : NULL;
+    return (unsigned)material->alpha_mode > KHORA_ALPHA_BLEND ? "its alpha mode is unknown" : nullptr;
 }
 
 static bool check_material(const khora_assets* assets, const khora_material* material, khora_error* error) {
     const char* fault = find_fault(assets, material);
-    if (fault != NULL) {
+    if (fault != nullptr) {
         khora_fail(error, KHORA_ERROR_MISUSE, "material \"%s\": %s", material->name, fault);
     }
-    return fault == NULL;
+    return fault == nullptr;
 }
 
 static khora_asset put_copy(khora_assets* assets, khora_asset_record* record, khora_material* material,
@@ -81,14 +81,14 @@ static khora_asset put_copy(khora_assets* assets, khora_asset_record* record, kh
 
 khora_asset khora_material_create(khora_assets* assets, const khora_material* material, khora_error* error) {
     khora_material filled = with_defaults(material);
-    return check_material(assets, &filled, error) ? put_copy(assets, NULL, &filled, error) : (khora_asset){0};
+    return check_material(assets, &filled, error) ? put_copy(assets, nullptr, &filled, error) : (khora_asset){};
 }
 
 khora_result khora_material_update(khora_assets* assets, khora_asset asset, const khora_material* material,
                                    khora_error* error) {
     khora_material filled = with_defaults(material);
     khora_asset_record* record = khora_store_require(assets, KHORA_ASSET_MATERIAL, asset, error);
-    if (record == NULL || !check_material(assets, &filled, error)) {
+    if (record == nullptr || !check_material(assets, &filled, error)) {
         return KHORA_ERROR_MISUSE;
     }
     khora_material* stored = record->data;
@@ -106,5 +106,5 @@ khora_result khora_material_update(khora_assets* assets, khora_asset asset, cons
 
 const khora_material* khora_material_get(const khora_assets* assets, khora_asset asset) {
     const khora_asset_record* record = khora_store_find(assets, KHORA_ASSET_MATERIAL, asset);
-    return record != NULL ? record->data : NULL;
+    return record != nullptr ? record->data : nullptr;
 }

@@ -18,44 +18,45 @@ static bool has_valid_materials(const khora_assets* assets, const khora_primitiv
 }
 
 static uint32_t count_indices(const khora_primitive* primitive) {
-    return primitive->indices != NULL ? primitive->index_count : primitive->vertex_count;
+    return primitive->indices != nullptr ? primitive->index_count : primitive->vertex_count;
 }
 
 static const char* find_fault(const khora_assets* assets, const khora_mesh* mesh, const khora_primitive* primitive) {
     uint32_t index_count = count_indices(primitive);
-    if (primitive->positions == NULL || primitive->vertex_count == 0 || index_count == 0) {
+    if (primitive->positions == nullptr || primitive->vertex_count == 0 || index_count == 0) {
         return "it needs positions, a vertex count, and a count with any indices";
     }
     if ((unsigned)primitive->topology > KHORA_POINTS || index_count % khora_corner_count(primitive->topology) != 0) {
         return "its indices do not make whole triangles, lines or points";
     }
-    if (primitive->indices != NULL && khora_largest_index(primitive->indices, index_count) >= primitive->vertex_count) {
+    if (primitive->indices != nullptr &&
+        khora_largest_index(primitive->indices, index_count) >= primitive->vertex_count) {
         return "an index is past the last vertex";
     }
     if (!are_finite(primitive->positions, primitive->vertex_count)) {
         return "a position is not finite";
     }
-    if ((primitive->joints == NULL) != (primitive->weights == NULL)) {
+    if ((primitive->joints == nullptr) != (primitive->weights == nullptr)) {
         return "joints and weights come together";
     }
-    if (mesh->target_count > 0 && primitive->targets == NULL) {
+    if (mesh->target_count > 0 && primitive->targets == nullptr) {
         return "it lacks the mesh's morph targets";
     }
-    if (primitive->variant_count < 0 || (primitive->variant_count > 0 && primitive->variants == NULL)) {
+    if (primitive->variant_count < 0 || (primitive->variant_count > 0 && primitive->variants == nullptr)) {
         return "its variants do not match their count";
     }
-    return has_valid_materials(assets, primitive) ? NULL : "a handle names no material in this store";
+    return has_valid_materials(assets, primitive) ? nullptr : "a handle names no material in this store";
 }
 
 static bool check_mesh(const khora_assets* assets, const khora_mesh* mesh, khora_error* error) {
-    const char* name = mesh->name != NULL ? mesh->name : "";
-    if (mesh->primitives == NULL || mesh->primitive_count < 1 || mesh->target_count < 0) {
+    const char* name = mesh->name != nullptr ? mesh->name : "";
+    if (mesh->primitives == nullptr || mesh->primitive_count < 1 || mesh->target_count < 0) {
         khora_fail(error, KHORA_ERROR_MISUSE, "mesh \"%s\" needs primitives, and no negative count", name);
         return false;
     }
     for (int i = 0; i < mesh->primitive_count; i++) {
         const char* fault = find_fault(assets, mesh, &mesh->primitives[i]);
-        if (fault != NULL) {
+        if (fault != nullptr) {
             khora_fail(error, KHORA_ERROR_MISUSE, "mesh \"%s\", primitive %d: %s", name, i, fault);
             return false;
         }
@@ -67,10 +68,10 @@ static bool check_mesh(const khora_assets* assets, const khora_mesh* mesh, khora
 
 static void copy_targets(khora_storage* storage, khora_primitive* primitive, int count) {
     khora_morph_target* targets =
-        count > 0 ? khora_storage_copy(storage, primitive->targets, (size_t)count * sizeof *targets) : NULL;
+        count > 0 ? khora_storage_copy(storage, primitive->targets, (size_t)count * sizeof *targets) : nullptr;
     primitive->targets = targets;
-    for (int i = 0; targets != NULL && i < count; i++) {
-        if (targets[i].positions != NULL) {
+    for (int i = 0; targets != nullptr && i < count; i++) {
+        if (targets[i].positions != nullptr) {
             khora_box offsets = khora_points_bounds(targets[i].positions, primitive->vertex_count);
             primitive->bounds = khora_morphed_bounds(primitive->bounds, offsets);
         }
@@ -82,12 +83,12 @@ static void copy_targets(khora_storage* storage, khora_primitive* primitive, int
 
 static void copy_indices(khora_storage* storage, khora_primitive* primitive) {
     primitive->index_count = count_indices(primitive);
-    if (primitive->indices != NULL) {
+    if (primitive->indices != nullptr) {
         COPY_ARRAY(storage, primitive->indices, primitive->index_count);
         return;
     }
     uint32_t* indices = khora_storage_allocate(storage, primitive->index_count * sizeof *indices);
-    if (indices != NULL) {
+    if (indices != nullptr) {
         khora_count_up(indices, primitive->index_count);
     }
     primitive->indices = indices;
@@ -96,7 +97,7 @@ static void copy_indices(khora_storage* storage, khora_primitive* primitive) {
 static void copy_arrays(khora_storage* storage, khora_primitive* primitive, int target_count) {
     uint32_t count = primitive->vertex_count;
     primitive->bounds = khora_points_bounds(primitive->positions, count);
-    primitive->joint_limit = primitive->joints != NULL ? khora_joint_limit(primitive->joints, count) : 0;
+    primitive->joint_limit = primitive->joints != nullptr ? khora_joint_limit(primitive->joints, count) : 0;
     copy_indices(storage, primitive);
     copy_targets(storage, primitive, target_count);
     COPY_ARRAY(storage, primitive->positions, count);
@@ -119,12 +120,12 @@ static khora_asset put_copy(khora_assets* assets, khora_asset_record* record, co
     khora_mesh copy = *mesh;
     copy.name = khora_storage_text(storage, mesh->name);
     copy.primitives = primitives;
-    copy.weights = mesh->target_count > 0 ? weights : NULL;
+    copy.weights = mesh->target_count > 0 ? weights : nullptr;
     copy.bounds = khora_box_empty();
-    for (int i = 0; weights != NULL && i < mesh->target_count; i++) {
-        weights[i] = mesh->weights != NULL ? mesh->weights[i] : 0;
+    for (int i = 0; weights != nullptr && i < mesh->target_count; i++) {
+        weights[i] = mesh->weights != nullptr ? mesh->weights[i] : 0;
     }
-    for (int i = 0; primitives != NULL && i < mesh->primitive_count; i++) {
+    for (int i = 0; primitives != nullptr && i < mesh->primitive_count; i++) {
         copy_arrays(storage, &primitives[i], mesh->target_count);
         copy.bounds = khora_box_union(copy.bounds, primitives[i].bounds);
     }
@@ -133,12 +134,12 @@ static khora_asset put_copy(khora_assets* assets, khora_asset_record* record, co
 }
 
 khora_asset khora_mesh_create(khora_assets* assets, const khora_mesh* mesh, khora_error* error) {
-    return check_mesh(assets, mesh, error) ? put_copy(assets, NULL, mesh, error) : (khora_asset){0};
+    return check_mesh(assets, mesh, error) ? put_copy(assets, nullptr, mesh, error) : (khora_asset){};
 }
 
 khora_result khora_mesh_update(khora_assets* assets, khora_asset asset, const khora_mesh* mesh, khora_error* error) {
     khora_asset_record* record = khora_store_require(assets, KHORA_ASSET_MESH, asset, error);
-    if (record == NULL || !check_mesh(assets, mesh, error)) {
+    if (record == nullptr || !check_mesh(assets, mesh, error)) {
         return KHORA_ERROR_MISUSE;
     }
     return khora_put_result(put_copy(assets, record, mesh, error));
@@ -146,7 +147,7 @@ khora_result khora_mesh_update(khora_assets* assets, khora_asset asset, const kh
 
 const khora_mesh* khora_mesh_get(const khora_assets* assets, khora_asset asset) {
     const khora_asset_record* record = khora_store_find(assets, KHORA_ASSET_MESH, asset);
-    return record != NULL ? record->data : NULL;
+    return record != nullptr ? record->data : nullptr;
 }
 
 khora_asset khora_primitive_material(const khora_primitive* primitive, int variant) {

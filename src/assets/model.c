@@ -15,7 +15,7 @@ static khora_box skinned_bounds(const khora_primitive* primitive, const khora_ma
     for (size_t vertex = 0; vertex < primitive->vertex_count; vertex++) {
         float weights[4];
         memcpy(weights, &primitive->weights[vertex], sizeof weights);
-        khora_vec3 sum = {0};
+        khora_vec3 sum = {};
         for (int slot = 0; slot < 4; slot++) {
             khora_mat4 joint = palette[primitive->joints[vertex].index[slot]];
             khora_vec3 moved = khora_mat4_transform_point(joint, primitive->positions[vertex]);
@@ -43,7 +43,7 @@ static khora_box posed_bounds(measurer* work, int index, const khora_mesh* mesh)
     for (int i = 0; i < mesh->primitive_count; i++) {
         const khora_primitive* primitive = &mesh->primitives[i];
         work->skinning_left -= primitive->vertex_count;
-        bool skinned = primitive->joints != NULL && primitive->joint_limit <= (uint32_t)skin->joint_count &&
+        bool skinned = primitive->joints != nullptr && primitive->joint_limit <= (uint32_t)skin->joint_count &&
                        work->skinning_left > 0;
         bounds = khora_box_union(bounds, skinned ? skinned_bounds(primitive, work->palette)
                                                  : khora_box_transform(primitive->bounds, work->matrices[index]));
@@ -76,8 +76,8 @@ static khora_box scene_bounds(const khora_assets* assets, const khora_model* mod
     khora_box bounds = khora_box_empty();
     for (int i = 0; i < scene->node_count; i++) {
         int index = model->nodes[scene->nodes[i]].mesh;
-        const khora_mesh* mesh = index >= 0 ? khora_mesh_get(assets, model->meshes[index]) : NULL;
-        if (mesh != NULL) {
+        const khora_mesh* mesh = index >= 0 ? khora_mesh_get(assets, model->meshes[index]) : nullptr;
+        if (mesh != nullptr) {
             bounds = khora_box_union(bounds, node_bounds(&work, scene->nodes[i], mesh));
         }
     }
@@ -86,7 +86,7 @@ static khora_box scene_bounds(const khora_assets* assets, const khora_model* mod
 
 khora_box khora_model_bounds(const khora_assets* assets, khora_asset model, int scene) {
     const khora_model* found = khora_model_get(assets, model);
-    if (found == NULL || scene >= found->scene_count) {
+    if (found == nullptr || scene >= found->scene_count) {
         return khora_box_empty();
     }
     int most_joints = 0;
@@ -95,7 +95,7 @@ khora_box khora_model_bounds(const khora_assets* assets, khora_asset model, int 
     }
     const khora_allocator* allocator = &assets->settings.allocator;
     khora_mat4* matrices = khora_allocate(allocator, (size_t)found->node_count + (size_t)most_joints, sizeof *matrices);
-    if (matrices == NULL) {
+    if (matrices == nullptr) {
         return khora_box_empty();
     }
     khora_box bounds = scene_bounds(assets, found, &found->scenes[scene >= 0 ? scene : found->default_scene], matrices);

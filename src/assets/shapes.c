@@ -17,7 +17,7 @@ typedef struct builder {
 
 // Seen from the front, u runs to the right along the tangent, and v runs down.
 static void add_vertex(builder* shape, khora_vec3 position, khora_vec3 normal, khora_vec3 tangent, khora_vec2 uv) {
-    if (shape->positions != NULL) {
+    if (shape->positions != nullptr) {
         shape->positions[shape->vertex_count] = position;
         shape->normals[shape->vertex_count] = normal;
         shape->tangents[shape->vertex_count] = khora_vec4_from(tangent, 1);
@@ -27,7 +27,7 @@ static void add_vertex(builder* shape, khora_vec3 position, khora_vec3 normal, k
 }
 
 static void add_triangle(builder* shape, uint32_t a, uint32_t b, uint32_t c) {
-    if (shape->indices != NULL) {
+    if (shape->indices != nullptr) {
         shape->indices[shape->index_count] = a;
         shape->indices[shape->index_count + 1] = b;
         shape->indices[shape->index_count + 2] = c;
@@ -200,7 +200,7 @@ khora_asset khora_mesh_from_shape(khora_assets* assets, const khora_shape* shape
         khora_fail(error, KHORA_ERROR_MISUSE,
                    "a shape needs a known kind, positive lengths, and up to %d segments: at least 3 if it is round",
                    MOST_SEGMENTS);
-        return (khora_asset){0};
+        return (khora_asset){};
     }
     builder counted = {.segments = (uint32_t)desc.segments};
     add_shape(&counted, &desc);
@@ -213,7 +213,7 @@ khora_asset khora_mesh_from_shape(khora_assets* assets, const khora_shape* shape
     built.uvs = khora_storage_allocate(scratch, counted.vertex_count * sizeof *built.uvs);
     built.indices = khora_storage_allocate(scratch, counted.index_count * sizeof *built.indices);
 
-    khora_asset mesh = {0};
+    khora_asset mesh = {};
     if (khora_storage_failed(scratch)) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the shape");
     } else {

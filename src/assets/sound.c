@@ -8,7 +8,7 @@
 enum { LONGEST_DECODED_SECONDS = 10, LONGEST_DECODED_FRAMES = 2000000, LOUDNESS_STRETCH = 2048 };
 
 // A stream is not decoded in advance, so it is taken to be as loud as most music.
-#define STREAM_LOUDNESS 0.3f
+constexpr float STREAM_LOUDNESS = 0.3f;
 
 typedef struct draft {
     khora_storage* storage;
@@ -27,7 +27,7 @@ static khora_result begin(khora_assets* assets, khora_sound info, draft* sound, 
     }
     sound->storage = khora_storage_create(&settings->allocator, sizeof sound->data + 256);
     info.name = khora_storage_text(sound->storage, info.name);
-    info.samples = NULL;
+    info.samples = nullptr;
     sound->data = (khora_sound_data){.info = info, .loudness = STREAM_LOUDNESS, .settings = settings};
     for (int i = 0; i < 2 && i < info.channels && !info.streams; i++) {
         sound->channels[i] = khora_storage_allocate(sound->storage, (size_t)bytes);
@@ -56,18 +56,18 @@ static float measure_loudness(const float* samples, size_t frames) {
 static khora_asset finish(khora_assets* assets, draft* sound, khora_result result, khora_error* error) {
     if (result != KHORA_OK) {
         khora_storage_release(sound->storage);
-        return (khora_asset){0};
+        return (khora_asset){};
     }
-    for (int i = 0; i < 2 && sound->channels[i] != NULL; i++) {
+    for (int i = 0; i < 2 && sound->channels[i] != nullptr; i++) {
         float loudness = measure_loudness(sound->channels[i], sound->data.info.frames);
         sound->data.loudness = i == 0 ? loudness : fmaxf(sound->data.loudness, loudness);
     }
     void* data = khora_storage_copy(sound->storage, &sound->data, sizeof sound->data);
-    return khora_store_put(assets, KHORA_ASSET_SOUND, NULL, data, sound->storage, error);
+    return khora_store_put(assets, KHORA_ASSET_SOUND, nullptr, data, sound->storage, error);
 }
 
 static khora_result check_samples(const khora_sound* sound, khora_error* error) {
-    if (sound->samples == NULL || sound->frames == 0 || sound->channels < 0 || sound->sample_rate < 0) {
+    if (sound->samples == nullptr || sound->frames == 0 || sound->channels < 0 || sound->sample_rate < 0) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "a sound needs samples, frames, and no negative field");
     }
     if (sound->sample_rate > KHORA_MAX_SAMPLE_RATE || sound->channels > KHORA_MAX_SOUND_CHANNELS ||
@@ -89,13 +89,13 @@ khora_asset khora_sound_create(khora_assets* assets, const khora_sound* sound, k
     info.channels = info.channels != 0 ? info.channels : 1;
     info.streams = false;
     if (check_samples(&info, error) != KHORA_OK) {
-        return (khora_asset){0};
+        return (khora_asset){};
     }
     khora_downmix downmix;
     khora_downmix_init(&downmix, info.channels, false);
     info.channels = info.channels > 1 ? 2 : 1;
 
-    draft made = {0};
+    draft made = {};
     khora_result result = begin(assets, info, &made, error);
     if (result == KHORA_OK) {
         khora_downmix_apply(&downmix, sound->samples, info.frames, made.channels, 0);
@@ -121,14 +121,14 @@ static khora_result decode(khora_sound_reader* reader, draft* sound, khora_error
 static khora_asset load(khora_assets* assets, const char* path, khora_sound_loading loading, khora_error* error) {
     khora_sound info = {.name = path};
     khora_sound_reader* reader = khora_sound_reader_open(&assets->settings, path, &info, error);
-    if (reader == NULL) {
-        return (khora_asset){0};
+    if (reader == nullptr) {
+        return (khora_asset){};
     }
     bool is_long =
         info.frames > (size_t)info.sample_rate * LONGEST_DECODED_SECONDS || info.frames > LONGEST_DECODED_FRAMES;
     info.streams = loading == KHORA_SOUND_STREAMED || (loading == KHORA_SOUND_AUTOMATIC && is_long);
 
-    draft made = {0};
+    draft made = {};
     khora_result result = begin(assets, info, &made, error);
     if (result == KHORA_OK && info.streams) {
         char key[KHORA_PATH_SIZE]; // Absolute, since the working folder may change before it plays.
@@ -143,7 +143,7 @@ static khora_asset load(khora_assets* assets, const char* path, khora_sound_load
 
 khora_asset khora_sound_load(khora_assets* assets, const char* path, khora_sound_loading loading, khora_error* error) {
     khora_asset sound = load(assets, path, loading, error);
-    if (sound.generation == 0 && error != NULL) {
+    if (sound.generation == 0 && error != nullptr) {
         khora_fail(error, error->code, "%s: %s", path, error->message);
     }
     return sound;
@@ -151,12 +151,12 @@ khora_asset khora_sound_load(khora_assets* assets, const char* path, khora_sound
 
 const khora_sound_data* khora_sound_find(const khora_assets* assets, khora_asset sound) {
     const khora_asset_record* record = khora_store_find(assets, KHORA_ASSET_SOUND, sound);
-    return record != NULL ? record->data : NULL;
+    return record != nullptr ? record->data : nullptr;
 }
 
 const khora_sound* khora_sound_get(const khora_assets* assets, khora_asset sound) {
     const khora_sound_data* data = khora_sound_find(assets, sound);
-    return data != NULL ? &data->info : NULL;
+    return data != nullptr ? &data->info : nullptr;
 }
 
 bool khora_store_has_had_sounds(const khora_assets* assets) {

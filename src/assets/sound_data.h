@@ -8,13 +8,13 @@
 // It never changes, so any thread may read it for as long as the sound is held.
 typedef struct khora_sound_data {
     khora_sound info;
-    const float* channels[2]; // NULL if it streams.
+    const float* channels[2]; // Null if it streams.
     float loudness;           // The root mean square of its loudest stretch.
     const char* path;         // For a stream.
     const khora_asset_settings* settings;
 } khora_sound_data;
 
-// NULL if the handle names no sound.
+// Null if the handle names no sound.
 const khora_sound_data* khora_sound_find(const khora_assets* assets, khora_asset sound);
 
 bool khora_store_has_had_sounds(const khora_assets* assets);
@@ -40,7 +40,7 @@ void khora_downmix_apply(const khora_downmix* downmix, const float* samples, siz
 typedef struct khora_sound_reader khora_sound_reader;
 
 // Sets the rate, length and stored channels in `info`. A length that is there already saves counting the frames of a
-// file that states none. NULL on failure.
+// file that states none. Null on failure.
 khora_sound_reader* khora_sound_reader_open(const khora_asset_settings* settings, const char* path, khora_sound* info,
                                             khora_error* error);
 void khora_sound_reader_close(khora_sound_reader* reader);

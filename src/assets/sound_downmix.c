@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#define HALF_POWER 0.70710678f
-#define LOUDEST 1000.0f  // Keeps the sum of any number of voices finite.
-#define FAINTEST 1.0e-12f // Below this, products would be denormal, and slow.
+constexpr float HALF_POWER = 0.70710678f;
+constexpr float LOUDEST = 1000.0f;   // Keeps the sum of any number of voices finite.
+constexpr float FAINTEST = 1.0e-12f; // Below this, products would be denormal, and slow.
 
 void khora_downmix_place(khora_downmix* downmix, int channel, char speaker) {
     float* shares = downmix->shares[channel];

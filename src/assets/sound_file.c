@@ -11,7 +11,7 @@
 enum { BATCH_SAMPLES = 8192, LEAD_FRAMES = 16384 };
 
 // A WAV file's sizes are 32 bits wide.
-#define MOST_WAV_FRAMES ((UINT32_MAX - 64) / 4)
+constexpr uint32_t MOST_WAV_FRAMES = (UINT32_MAX - 64) / 4;
 
 // It reads from a descriptor, or from the bytes that the host has lent.
 struct khora_sound_reader {
@@ -97,7 +97,7 @@ static void choose_downmix(khora_sound_reader* reader, const SF_INFO* format) {
     khora_downmix_init(&reader->downmix, format->channels, (format->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG);
     int places[KHORA_MAX_SOUND_CHANNELS];
     bool has_map = sf_command(reader->handle, SFC_GET_CHANNEL_MAP_INFO, places, format->channels * (int)sizeof(int));
-    bool is_ambisonic = sf_command(reader->handle, SFC_WAVEX_GET_AMBISONIC, NULL, 0) == SF_AMBISONIC_B_FORMAT;
+    bool is_ambisonic = sf_command(reader->handle, SFC_WAVEX_GET_AMBISONIC, nullptr, 0) == SF_AMBISONIC_B_FORMAT;
     for (int i = 0; i < format->channels; i++) {
         if (is_ambisonic) {
             khora_downmix_place(&reader->downmix, i, "C-"[i > 0]); // Its first channel hears all directions.
@@ -109,8 +109,8 @@ static void choose_downmix(khora_sound_reader* reader, const SF_INFO* format) {
 
 static khora_result open_bytes(khora_sound_reader* reader, const char* path, khora_error* error) {
     size_t size = 0;
-    khora_result result = reader->settings->files.open != NULL
-                              ? khora_file_open(reader->settings, path, &reader->lent, NULL, error)
+    khora_result result = reader->settings->files.open != nullptr
+                              ? khora_file_open(reader->settings, path, &reader->lent, nullptr, error)
                               : khora_file_open_descriptor(reader->settings, path, &reader->descriptor, &size, error);
     reader->size = (sf_count_t)(reader->lent.lent ? reader->lent.size : size);
     return result;
@@ -127,11 +127,11 @@ static sf_count_t count_frames(khora_sound_reader* reader, int channels) {
 
 static khora_result open_decoder(khora_sound_reader* reader, SF_INFO* format, khora_error* error) {
     SF_VIRTUAL_IO callbacks = {.get_filelen = get_size, .seek = seek, .read = read_bytes, .tell = get_position};
-    *format = (SF_INFO){0};
+    *format = (SF_INFO){};
     reader->position = 0;
     reader->handle = sf_open_virtual(&callbacks, SFM_READ, format, reader);
-    if (reader->handle == NULL) {
-        return khora_fail(error, KHORA_ERROR_FORMAT, "it cannot be read as a sound: %s", sf_strerror(NULL));
+    if (reader->handle == nullptr) {
+        return khora_fail(error, KHORA_ERROR_FORMAT, "it cannot be read as a sound: %s", sf_strerror(nullptr));
     }
     return KHORA_OK;
 }
@@ -168,24 +168,24 @@ static khora_result measure(khora_sound_reader* reader, khora_sound* info, khora
 khora_sound_reader* khora_sound_reader_open(const khora_asset_settings* settings, const char* path, khora_sound* info,
                                             khora_error* error) {
     khora_sound_reader* reader = khora_allocate(&settings->allocator, 1, sizeof *reader);
-    if (reader == NULL) {
+    if (reader == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for a decoder");
-        return NULL;
+        return nullptr;
     }
     reader->settings = settings;
     reader->descriptor = -1;
     if (open_bytes(reader, path, error) != KHORA_OK || measure(reader, info, error) != KHORA_OK) {
         khora_sound_reader_close(reader);
-        return NULL;
+        return nullptr;
     }
     return reader;
 }
 
 void khora_sound_reader_close(khora_sound_reader* reader) {
-    if (reader == NULL) {
+    if (reader == nullptr) {
         return;
     }
-    if (reader->handle != NULL) {
+    if (reader->handle != nullptr) {
         sf_close(reader->handle);
     }
     if (reader->descriptor >= 0) {
@@ -231,10 +231,10 @@ static khora_result write_header(khora_sound_writer* writer, khora_error* error)
     SF_INFO format = {.samplerate = writer->sample_rate, .channels = 2, .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
     writer->handle = sf_open_fd(writer->descriptor, SFM_WRITE, &format, SF_TRUE);
     writer->descriptor = -1;
-    if (writer->handle == NULL) {
-        return khora_fail(error, KHORA_ERROR_IO, "%s", sf_strerror(NULL));
+    if (writer->handle == nullptr) {
+        return khora_fail(error, KHORA_ERROR_IO, "%s", sf_strerror(nullptr));
     }
-    sf_command(writer->handle, SFC_SET_UPDATE_HEADER_AUTO, NULL, SF_TRUE);
+    sf_command(writer->handle, SFC_SET_UPDATE_HEADER_AUTO, nullptr, SF_TRUE);
     return KHORA_OK;
 }
 
@@ -245,9 +245,9 @@ static khora_result replace_contents(khora_sound_writer* writer, khora_error* er
 khora_sound_writer* khora_sound_writer_open(const khora_allocator* allocator, const char* path, int sample_rate,
                                             khora_error* error) {
     khora_sound_writer* writer = khora_allocate(allocator, 1, sizeof *writer);
-    if (writer == NULL) {
+    if (writer == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for an encoder");
-        return NULL;
+        return nullptr;
     }
     writer->allocator = allocator;
     writer->sample_rate = sample_rate;
@@ -255,14 +255,14 @@ khora_sound_writer* khora_sound_writer_open(const khora_allocator* allocator, co
     if (writer->descriptor < 0) {
         khora_fail_with_errno(error);
         khora_release(allocator, writer);
-        return NULL;
+        return nullptr;
     }
     // A program that fails to start must not cost an earlier recording, so that stays until there are samples.
     struct stat status;
     bool has_contents = fstat(writer->descriptor, &status) == 0 && status.st_size > 0;
     if (!has_contents && write_header(writer, error) != KHORA_OK) {
         khora_release(allocator, writer);
-        return NULL;
+        return nullptr;
     }
     return writer;
 }
@@ -272,7 +272,7 @@ khora_result khora_sound_writer_write(khora_sound_writer* writer, const float* s
     if (writer->frames + frames > MOST_WAV_FRAMES) {
         return khora_fail(error, KHORA_ERROR_LIMIT, "it ends early, since a WAV file holds at most 4 GiB");
     }
-    khora_result result = writer->handle == NULL ? replace_contents(writer, error) : KHORA_OK;
+    khora_result result = writer->handle == nullptr ? replace_contents(writer, error) : KHORA_OK;
     if (result != KHORA_OK) {
         return result;
     }
@@ -290,7 +290,7 @@ khora_result khora_sound_writer_write(khora_sound_writer* writer, const float* s
 }
 
 khora_result khora_sound_writer_close(khora_sound_writer* writer, khora_error* error) {
-    int status = writer->handle != NULL ? sf_close(writer->handle) : 0;
+    int status = writer->handle != nullptr ? sf_close(writer->handle) : 0;
     if (writer->descriptor >= 0) {
         close(writer->descriptor);
     }

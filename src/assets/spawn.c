@@ -16,11 +16,11 @@ typedef struct spawner {
 // The entity's node, if it is one of this root's own and not part of another model attached to it.
 static const khora_model_node* node_under(const khora_world* world, khora_entity root, khora_entity entity) {
     const khora_model_node* node = khora_model_node_get(world, entity);
-    return node != NULL && khora_entity_equals(node->root, root) ? node : NULL;
+    return node != nullptr && khora_entity_equals(node->root, root) ? node : nullptr;
 }
 
 static khora_renderable renderable_for(const spawner* spawn, const khora_node* node) {
-    return (khora_renderable){.mesh = node->mesh >= 0 ? spawn->model->meshes[node->mesh] : (khora_asset){0},
+    return (khora_renderable){.mesh = node->mesh >= 0 ? spawn->model->meshes[node->mesh] : (khora_asset){},
                               .variant = spawn->settings.variant,
                               .casts_no_shadow = spawn->settings.casts_no_shadow};
 }
@@ -34,7 +34,7 @@ static khora_transform literal(khora_transform transform) {
 static bool renew_entity(spawner* spawn, khora_entity entity, const khora_component_value* values, int count) {
     khora_world* world = spawn->world;
     const khora_renderable* drawn = khora_renderable_get(world, entity);
-    khora_renderable before = drawn != NULL ? *drawn : (khora_renderable){0};
+    khora_renderable before = drawn != nullptr ? *drawn : (khora_renderable){};
     const khora_component_key optional[] = {khora_renderable_key(), khora_camera_key(), khora_light_key()};
     bool renewed = true;
     for (int i = 0; renewed && i < KHORA_COUNT(optional); i++) {
@@ -44,7 +44,7 @@ static bool renew_entity(spawner* spawn, khora_entity entity, const khora_compon
         renewed = khora_component_set(world, entity, &values[i], &spawn->error) == KHORA_OK;
     }
     khora_renderable* after = khora_renderable_edit(world, entity);
-    if (after != NULL && before.mesh.generation != 0) {
+    if (after != nullptr && before.mesh.generation != 0) {
         before.mesh = after->mesh;
         *after = before;
     }
@@ -55,7 +55,7 @@ static khora_entity create_child(spawner* spawn, khora_entity parent, const khor
     khora_entity entity = khora_entity_create(spawn->world, values, count, &spawn->error);
     if (entity.generation != 0 && khora_set_parent(spawn->world, entity, parent, &spawn->error) != KHORA_OK) {
         khora_entity_destroy(spawn->world, entity);
-        return (khora_entity){0};
+        return (khora_entity){};
     }
     return entity;
 }
@@ -112,14 +112,14 @@ static size_t find_earlier(spawner* spawn, khora_entity* earlier) {
     for (khora_entity entity = spawn->root; entity.generation != 0;
          entity = khora_next_descendant(spawn->world, spawn->root, entity)) {
         const khora_model_node* link = node_under(spawn->world, spawn->root, entity);
-        if (link != NULL && earlier != NULL) {
+        if (link != nullptr && earlier != nullptr) {
             earlier[count] = entity;
             if (link->instance == 0 && link->node < spawn->model->node_count &&
                 strcmp(khora_entity_name(spawn->world, entity), spawn->model->nodes[link->node].name) == 0) {
                 spawn->reusable[link->node] = entity;
             }
         }
-        count += link != NULL;
+        count += link != nullptr;
     }
     return count;
 }
@@ -132,7 +132,7 @@ static void remove_if_unused(spawner* spawn, khora_entity entity) {
     }
     for (khora_entity child = khora_first_child(spawn->world, entity); child.generation != 0;
          child = khora_first_child(spawn->world, entity)) {
-        if (khora_set_parent(spawn->world, child, spawn->root, NULL) != KHORA_OK) {
+        if (khora_set_parent(spawn->world, child, spawn->root, nullptr) != KHORA_OK) {
             return;
         }
     }
@@ -141,9 +141,9 @@ static void remove_if_unused(spawner* spawn, khora_entity entity) {
 
 static bool spawn_scene(spawner* spawn, const khora_allocator* allocator, const khora_model_scene* scene) {
     size_t node_count = (size_t)spawn->model->node_count;
-    size_t earlier_count = find_earlier(spawn, NULL);
+    size_t earlier_count = find_earlier(spawn, nullptr);
     spawn->entities = khora_allocate(allocator, 2 * node_count + earlier_count, sizeof(khora_entity));
-    if (spawn->entities == NULL) {
+    if (spawn->entities == nullptr) {
         khora_fail(&spawn->error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
         return false;
     }
@@ -165,7 +165,7 @@ static bool spawn_scene(spawner* spawn, const khora_allocator* allocator, const 
 static khora_result populate(khora_world* world, const khora_assets* assets, khora_entity root, khora_error* error) {
     spawner spawn = {.world = world, .root = root, .settings = *khora_model_root_get(world, root)};
     const khora_model* model = khora_model_get(assets, spawn.settings.model);
-    if (model == NULL) {
+    if (model == nullptr) {
         return KHORA_OK;
     }
     spawn.model = model;
@@ -183,8 +183,8 @@ static khora_result populate(khora_world* world, const khora_assets* assets, kho
 
 khora_entity khora_spawn_model(khora_world* world, const khora_assets* assets, const khora_spawn_desc* desc,
                                khora_error* error) {
-    if (khora_store_require(assets, KHORA_ASSET_MODEL, desc->model, error) == NULL) {
-        return (khora_entity){0};
+    if (khora_store_require(assets, KHORA_ASSET_MODEL, desc->model, error) == nullptr) {
+        return (khora_entity){};
     }
     khora_model_root settings = {desc->model, desc->scene, desc->variant, desc->casts_no_shadow, 0};
     khora_component_value values[] = {khora_transform_value(&desc->transform), khora_model_root_value(&settings)};
@@ -192,7 +192,7 @@ khora_entity khora_spawn_model(khora_world* world, const khora_assets* assets, c
     if (root.generation != 0 && (khora_set_parent(world, root, desc->parent, error) != KHORA_OK ||
                                  populate(world, assets, root, error) != KHORA_OK)) {
         khora_entity_destroy(world, root);
-        return (khora_entity){0};
+        return (khora_entity){};
     }
     return root;
 }
@@ -204,7 +204,7 @@ static int find_outdated(const khora_world* world, const khora_assets* assets, k
         const khora_model_root* column = khora_model_root_column(&chunk);
         for (size_t i = 0; i < chunk.count && count < capacity; i++) {
             if (column[i].version != khora_asset_version(assets, column[i].model) &&
-                khora_model_get(assets, column[i].model) != NULL) {
+                khora_model_get(assets, column[i].model) != nullptr) {
                 roots[count++] = chunk.entities[i];
             }
         }
@@ -227,11 +227,11 @@ void khora_refresh_spawned(khora_world* world, const khora_assets* assets) {
 
 void khora_model_entities(const khora_world* world, khora_entity root, khora_entity* entities, int count) {
     for (int i = 0; i < count; i++) {
-        entities[i] = (khora_entity){0};
+        entities[i] = (khora_entity){};
     }
     for (khora_entity entity = root; entity.generation != 0; entity = khora_next_descendant(world, root, entity)) {
         const khora_model_node* link = node_under(world, root, entity);
-        if (link != NULL && link->instance == 0 && link->node < count) {
+        if (link != nullptr && link->instance == 0 && link->node < count) {
             entities[link->node] = entity;
         }
     }
@@ -239,12 +239,12 @@ void khora_model_entities(const khora_world* world, khora_entity root, khora_ent
 
 void khora_set_variant(khora_world* world, khora_entity root, int variant) {
     khora_model_root* settings = khora_model_root_edit(world, root);
-    if (settings == NULL) {
+    if (settings == nullptr) {
         return;
     }
     settings->variant = variant;
     for (khora_entity entity = root; entity.generation != 0; entity = khora_next_descendant(world, root, entity)) {
-        if (node_under(world, root, entity) != NULL && khora_renderable_has(world, entity)) {
+        if (node_under(world, root, entity) != nullptr && khora_renderable_has(world, entity)) {
             khora_renderable_edit(world, entity)->variant = variant;
         }
     }

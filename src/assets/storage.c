@@ -5,11 +5,11 @@
 enum { ALIGNMENT = 16, SMALLEST_BLOCK = 256, LARGEST_SHARED_BLOCK = 1 << 20 };
 
 typedef struct block {
-    _Alignas(ALIGNMENT) struct block* next;
+    alignas(ALIGNMENT) struct block* next;
 } block;
 
 struct khora_storage {
-    _Alignas(ALIGNMENT) khora_allocator allocator;
+    alignas(ALIGNMENT) khora_allocator allocator;
     block* blocks;
     char* free;
     size_t room;
@@ -20,7 +20,7 @@ struct khora_storage {
 
 khora_storage* khora_storage_create(const khora_allocator* allocator, size_t size) {
     khora_storage* storage = khora_allocate_uninitialized(allocator, 1, sizeof *storage + size);
-    if (storage != NULL) {
+    if (storage != nullptr) {
         *storage = (khora_storage){
             .allocator = *allocator,
             .free = (char*)(storage + 1),
@@ -33,18 +33,18 @@ khora_storage* khora_storage_create(const khora_allocator* allocator, size_t siz
 }
 
 khora_storage* khora_storage_retain(khora_storage* storage) {
-    if (storage != NULL) {
+    if (storage != nullptr) {
         storage->holders++;
     }
     return storage;
 }
 
 void khora_storage_release(khora_storage* storage) {
-    if (storage == NULL || --storage->holders > 0) {
+    if (storage == nullptr || --storage->holders > 0) {
         return;
     }
     khora_allocator allocator = storage->allocator;
-    while (storage->blocks != NULL) {
+    while (storage->blocks != nullptr) {
         block* next = storage->blocks->next;
         khora_release(&allocator, storage->blocks);
         storage->blocks = next;
@@ -54,10 +54,10 @@ void khora_storage_release(khora_storage* storage) {
 
 static char* add_block(khora_storage* storage, size_t size) {
     block* added =
-        size < PTRDIFF_MAX ? khora_allocate_uninitialized(&storage->allocator, 1, sizeof *added + size) : NULL;
-    if (added == NULL) {
+        size < PTRDIFF_MAX ? khora_allocate_uninitialized(&storage->allocator, 1, sizeof *added + size) : nullptr;
+    if (added == nullptr) {
         storage->failed = true;
-        return NULL;
+        return nullptr;
     }
     added->next = storage->blocks;
     storage->blocks = added;
@@ -65,8 +65,8 @@ static char* add_block(khora_storage* storage, size_t size) {
 }
 
 void* khora_storage_allocate(khora_storage* storage, size_t size) {
-    if (storage == NULL) {
-        return NULL;
+    if (storage == nullptr) {
+        return nullptr;
     }
     if (size > storage->room) {
         // A large request gets a block to itself, so that little of a shared one is ever left over.
@@ -74,8 +74,8 @@ void* khora_storage_allocate(khora_storage* storage, size_t size) {
             return add_block(storage, size);
         }
         char* added = add_block(storage, storage->block_size);
-        if (added == NULL) {
-            return NULL;
+        if (added == nullptr) {
+            return nullptr;
         }
         storage->free = added;
         storage->room = storage->block_size;
@@ -90,14 +90,14 @@ void* khora_storage_allocate(khora_storage* storage, size_t size) {
 }
 
 bool khora_storage_failed(const khora_storage* storage) {
-    return storage == NULL || storage->failed;
+    return storage == nullptr || storage->failed;
 }
 
 void* khora_storage_copy(khora_storage* storage, const void* bytes, size_t size) {
-    void* copy = bytes != NULL ? khora_storage_allocate(storage, size) : NULL;
-    return copy != NULL ? memcpy(copy, bytes, size) : NULL;
+    void* copy = bytes != nullptr ? khora_storage_allocate(storage, size) : nullptr;
+    return copy != nullptr ? memcpy(copy, bytes, size) : nullptr;
 }
 
 const char* khora_storage_text(khora_storage* storage, const char* text) {
-    return text != NULL && text[0] != '\0' ? khora_storage_copy(storage, text, strlen(text) + 1) : "";
+    return text != nullptr && text[0] != '\0' ? khora_storage_copy(storage, text, strlen(text) + 1) : "";
 }

@@ -5,21 +5,21 @@
 
 typedef struct khora_storage khora_storage;
 
-// Storage with one holder, whose first `size` bytes need no further allocation. NULL when out of memory.
+// Storage with one holder, whose first `size` bytes need no further allocation. Null when out of memory.
 khora_storage* khora_storage_create(const khora_allocator* allocator, size_t size);
 
-// These two accept NULL.
+// These two accept null.
 khora_storage* khora_storage_retain(khora_storage* storage);
 void khora_storage_release(khora_storage* storage);
 
-// Uninitialised memory, aligned to 16 bytes. NULL when out of memory or `storage` is NULL.
+// Uninitialised memory, aligned to 16 bytes. Null when out of memory or `storage` is null.
 void* khora_storage_allocate(khora_storage* storage, size_t size);
 
-// Whether any allocation has failed, so that a run of them needs one check. True for NULL.
+// Whether any allocation has failed, so that a run of them needs one check. True for null.
 bool khora_storage_failed(const khora_storage* storage);
 
-// NULL if `bytes` is.
+// Null if `bytes` is.
 void* khora_storage_copy(khora_storage* storage, const void* bytes, size_t size);
 
-// NULL is copied as "".
+// Null is copied as "".
 const char* khora_storage_text(khora_storage* storage, const char* text);

@@ -12,15 +12,15 @@ static khora_asset_kind kind_of(khora_asset asset) {
 }
 
 khora_assets* khora_assets_create(const khora_assets_desc* desc, khora_error* error) {
-    khora_assets_desc given = desc != NULL ? *desc : (khora_assets_desc){0};
+    khora_assets_desc given = desc != nullptr ? *desc : (khora_assets_desc){};
     khora_assets* assets = khora_allocate(&given.allocator, 1, sizeof *assets);
-    if (assets == NULL) {
+    if (assets == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for an asset store");
-        return NULL;
+        return nullptr;
     }
     if (khora_asset_settings_init(&assets->settings, &given, error) != KHORA_OK) {
         khora_release(&given.allocator, assets);
-        return NULL;
+        return nullptr;
     }
     return assets;
 }
@@ -28,13 +28,13 @@ khora_assets* khora_assets_create(const khora_assets_desc* desc, khora_error* er
 static void free_contents(khora_assets* assets, khora_asset_record* record) {
     khora_load_destroy(assets, record->load);
     khora_storage_release(record->storage);
-    record->data = NULL;
-    record->storage = NULL;
-    record->load = NULL;
+    record->data = nullptr;
+    record->storage = nullptr;
+    record->load = nullptr;
 }
 
 void khora_assets_destroy(khora_assets* assets) {
-    if (assets == NULL) {
+    if (assets == nullptr) {
         return;
     }
     khora_allocator allocator = assets->settings.allocator;
@@ -57,16 +57,16 @@ khora_asset_record* khora_store_record(const khora_assets* assets, khora_asset_k
 
 khora_asset_record* khora_store_find(const khora_assets* assets, khora_asset_kind kind, khora_asset asset) {
     if (kind >= KHORA_ASSET_KIND_COUNT || asset.index >= assets->tables[kind].count) {
-        return NULL;
+        return nullptr;
     }
     khora_asset_record* record = khora_store_record(assets, kind, asset.index);
-    return record->handle.generation == asset.generation && record->holders > 0 ? record : NULL;
+    return record->handle.generation == asset.generation && record->holders > 0 ? record : nullptr;
 }
 
 khora_asset_record* khora_store_require(const khora_assets* assets, khora_asset_kind kind, khora_asset asset,
                                         khora_error* error) {
     khora_asset_record* record = khora_store_find(assets, kind, asset);
-    if (record == NULL) {
+    if (record == nullptr) {
         const char* name = kind < KHORA_ASSET_KIND_COUNT ? kind_names[kind] : "asset";
         khora_fail(error, KHORA_ERROR_MISUSE, "the handle names no %s in this store", name);
     }
@@ -74,7 +74,7 @@ khora_asset_record* khora_store_require(const khora_assets* assets, khora_asset_
 }
 
 bool khora_store_accepts(const khora_assets* assets, khora_asset_kind kind, khora_asset asset) {
-    return asset.generation == 0 || khora_store_find(assets, kind, asset) != NULL;
+    return asset.generation == 0 || khora_store_find(assets, kind, asset) != nullptr;
 }
 
 bool khora_store_make_room(khora_assets* assets, khora_asset_kind kind, size_t count) {
@@ -85,7 +85,7 @@ bool khora_store_make_room(khora_assets* assets, khora_asset_kind kind, size_t c
             return false;
         }
         table->pages[table->page_count] = khora_allocate(allocator, PAGE_SIZE, sizeof(khora_asset_record));
-        if (table->pages[table->page_count] == NULL) {
+        if (table->pages[table->page_count] == nullptr) {
             return false;
         }
         table->page_count++;
@@ -96,7 +96,7 @@ bool khora_store_make_room(khora_assets* assets, khora_asset_kind kind, size_t c
 khora_asset_record* khora_store_add(khora_assets* assets, khora_asset_kind kind) {
     khora_asset_table* table = &assets->tables[kind];
     khora_asset_record* record = table->first_free;
-    if (record != NULL) {
+    if (record != nullptr) {
         table->first_free = record->next_free;
         table->free_count--;
     } else {
@@ -129,7 +129,7 @@ static void visit_mesh(khora_assets* assets, const khora_mesh* mesh, visitor* vi
 
 // Assets refer only to those of earlier kinds, so a release goes at most three deep.
 static void visit_references(khora_assets* assets, khora_asset_kind kind, const void* data, visitor* visit) {
-    if (data == NULL) {
+    if (data == nullptr) {
         return;
     }
     if (kind == KHORA_ASSET_MATERIAL) {
@@ -149,7 +149,7 @@ static void visit_references(khora_assets* assets, khora_asset_kind kind, const 
 
 static void add_holder(khora_assets* assets, khora_asset asset) {
     khora_asset_record* record = khora_store_find(assets, kind_of(asset), asset);
-    if (record != NULL) {
+    if (record != nullptr) {
         record->holders++;
     }
 }
@@ -169,15 +169,15 @@ void khora_store_announce(khora_assets* assets, khora_asset_record* record) {
     if (record == assets->latest_change || kind_of(record->handle) == KHORA_ASSET_SOUND) {
         return;
     }
-    if (record->later != NULL) {
+    if (record->later != nullptr) {
         record->later->earlier = record->earlier;
     }
-    if (record->earlier != NULL) {
+    if (record->earlier != nullptr) {
         record->earlier->later = record->later;
     }
     record->earlier = assets->latest_change;
-    record->later = NULL;
-    if (record->earlier != NULL) {
+    record->later = nullptr;
+    if (record->earlier != nullptr) {
         record->earlier->later = record;
     }
     assets->latest_change = record;
@@ -185,11 +185,11 @@ void khora_store_announce(khora_assets* assets, khora_asset_record* record) {
 
 khora_asset khora_store_put(khora_assets* assets, khora_asset_kind kind, khora_asset_record* record, void* data,
                             khora_storage* storage, khora_error* error) {
-    khora_asset handle = {0};
-    if (khora_storage_failed(storage) || (record == NULL && !khora_store_make_room(assets, kind, 1))) {
+    khora_asset handle = {};
+    if (khora_storage_failed(storage) || (record == nullptr && !khora_store_make_room(assets, kind, 1))) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the %s", kind_names[kind]);
     } else {
-        record = record != NULL ? record : khora_store_add(assets, kind);
+        record = record != nullptr ? record : khora_store_add(assets, kind);
         khora_store_fill(assets, record, data, storage);
         khora_store_announce(assets, record);
         handle = record->handle;
@@ -199,7 +199,7 @@ khora_asset khora_store_put(khora_assets* assets, khora_asset_kind kind, khora_a
 }
 
 bool khora_asset_is_valid(const khora_assets* assets, khora_asset asset) {
-    return khora_store_find(assets, kind_of(asset), asset) != NULL;
+    return khora_store_find(assets, kind_of(asset), asset) != nullptr;
 }
 
 khora_asset khora_asset_retain(khora_assets* assets, khora_asset asset) {
@@ -209,7 +209,7 @@ khora_asset khora_asset_retain(khora_assets* assets, khora_asset asset) {
 
 void khora_asset_release(khora_assets* assets, khora_asset asset) {
     khora_asset_record* record = khora_store_find(assets, kind_of(asset), asset);
-    if (record == NULL || --record->holders > 0) {
+    if (record == nullptr || --record->holders > 0) {
         return;
     }
     visit_references(assets, kind_of(asset), record->data, khora_asset_release);
@@ -232,24 +232,24 @@ uint64_t khora_assets_version(const khora_assets* assets) {
 
 uint64_t khora_asset_version(const khora_assets* assets, khora_asset asset) {
     const khora_asset_record* record = khora_store_find(assets, kind_of(asset), asset);
-    return record != NULL ? record->version : 0;
+    return record != nullptr ? record->version : 0;
 }
 
 static const khora_asset_record* first_change_after(const khora_assets* assets, const khora_asset_cursor* cursor) {
     const khora_asset_record* last_read = cursor->hint;
-    if (last_read != NULL && last_read->position == cursor->position) {
+    if (last_read != nullptr && last_read->position == cursor->position) {
         return last_read->later;
     }
-    const khora_asset_record* first = NULL;
+    const khora_asset_record* first = nullptr;
     for (const khora_asset_record* record = assets->latest_change;
-         record != NULL && record->position > cursor->position; record = record->earlier) {
+         record != nullptr && record->position > cursor->position; record = record->earlier) {
         first = record;
     }
     return first;
 }
 
 bool khora_next_asset_change(const khora_assets* assets, khora_asset_cursor* cursor, khora_asset_change* change) {
-    for (const khora_asset_record* record = first_change_after(assets, cursor); record != NULL;
+    for (const khora_asset_record* record = first_change_after(assets, cursor); record != nullptr;
          record = record->later) {
         *cursor = (khora_asset_cursor){record->position, record};
 

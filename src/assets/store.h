@@ -52,7 +52,7 @@ struct khora_assets {
     uint64_t models_readied; // Tells the agent when to look for spawned models that are behind.
 };
 
-// The record of a living asset of that kind, or NULL.
+// The record of a living asset of that kind, or null.
 khora_asset_record* khora_store_find(const khora_assets* assets, khora_asset_kind kind, khora_asset asset);
 
 // The record at an index below the table's count, living or not.
@@ -70,7 +70,7 @@ void khora_store_fill(khora_assets* assets, khora_asset_record* record, void* da
 // Moves the record to the end of the list of changes.
 void khora_store_announce(khora_assets* assets, khora_asset_record* record);
 
-// Fills and announces `record`, or a new one if that is NULL, and takes over the caller's hold on `storage`. Fails if
+// Fills and announces `record`, or a new one if that is null, and takes over the caller's hold on `storage`. Fails if
 // an allocation from `storage` has.
 khora_asset khora_store_put(khora_assets* assets, khora_asset_kind kind, khora_asset_record* record, void* data,
                             khora_storage* storage, khora_error* error);

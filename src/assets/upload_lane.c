@@ -42,17 +42,17 @@ static size_t upload_piece(khora_assets* assets, khora_load* load, const khora_a
 static khora_result execute(void* state, khora_lane_context* context) {
     khora_assets* assets = state;
     const khora_asset_uploader* uploader = khora_asset_uploader_get(context->engine->services);
-    int64_t deadline = khora_now(NULL) + (int64_t)(context->level->value * 1e6f);
+    int64_t deadline = khora_now(nullptr) + (int64_t)(context->level->value * 1e6f);
     size_t most = (size_t)(context->level->value * (float)BYTES_PER_MILLISECOND);
     size_t spent = 0;
-    while (assets->uploading.first != NULL) {
+    while (assets->uploading.first != nullptr) {
         khora_load* load = assets->uploading.first;
-        if (uploader == NULL || !find_part(load)) {
+        if (uploader == nullptr || !find_part(load)) {
             khora_load_make_ready(assets, load);
             continue;
         }
         spent += upload_piece(assets, load, uploader);
-        if (spent >= most || khora_now(NULL) >= deadline) {
+        if (spent >= most || khora_now(nullptr) >= deadline) {
             break;
         }
     }

@@ -67,7 +67,7 @@ static bool decode_base64(uint8_t* bytes, size_t* size) {
 
 khora_result khora_uri_decode_data(const char* uri, size_t length, uint8_t* bytes, size_t* size, khora_error* error) {
     const char* comma = memchr(uri, ',', length);
-    if (comma == NULL) {
+    if (comma == nullptr) {
         return khora_fail(error, KHORA_ERROR_FORMAT, "there is no comma before the data");
     }
     size_t header = (size_t)(comma - uri);
@@ -99,7 +99,7 @@ khora_result khora_uri_resolve(const char* folder, const char* uri, size_t lengt
     if (strlen(reference) != size) {
         return khora_fail(error, KHORA_ERROR_FORMAT, "the path has a zero byte in it");
     }
-    for (char* letter = strchr(reference, '\\'); letter != NULL; letter = strchr(letter, '\\')) {
+    for (char* letter = strchr(reference, '\\'); letter != nullptr; letter = strchr(letter, '\\')) {
         *letter = '/';
     }
     if (reference[0] == '/' || has_scheme(reference)) {
@@ -161,7 +161,7 @@ bool khora_path_has_asset_extension(const char* path) {
     static const char* const extensions[] = {".bin",  ".glbin", ".glbuf", ".glb", ".png", ".jpg",
                                              ".jpeg", ".webp",  ".ktx2",  ".dds", ".avif"};
     const char* dot = strrchr(path, '.');
-    for (int i = 0; dot != NULL && i < KHORA_COUNT(extensions); i++) {
+    for (int i = 0; dot != nullptr && i < KHORA_COUNT(extensions); i++) {
         if (strcasecmp(dot, extensions[i]) == 0) {
             return true;
         }

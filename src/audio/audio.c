@@ -3,13 +3,13 @@
 
 #include <string.h>
 
-#define SHORTEST_GLIDE 0.010
-#define LONGEST_GLIDE 0.100
+constexpr double SHORTEST_GLIDE = 0.010;
+constexpr double LONGEST_GLIDE = 0.100;
 
 enum { MOST_VOICES = 1000000 };
 
 static const char* find_fault(const khora_audio_desc* desc) {
-    if (desc->assets == NULL) {
+    if (desc->assets == nullptr) {
         return "it needs `assets`";
     }
     if ((unsigned)desc->output > KHORA_AUDIO_MANUAL) {
@@ -24,7 +24,8 @@ static const char* find_fault(const khora_audio_desc* desc) {
     if (!(desc->speed_of_sound > 0)) {
         return "`speed_of_sound` must be positive";
     }
-    return desc->record_path != NULL && desc->output == KHORA_AUDIO_MANUAL ? "a manual mix cannot be recorded" : NULL;
+    return desc->record_path != nullptr && desc->output == KHORA_AUDIO_MANUAL ? "a manual mix cannot be recorded"
+                                                                              : nullptr;
 }
 
 static void update_bus_effects(khora_audio* audio) {
@@ -38,31 +39,31 @@ static void update_bus_effects(khora_audio* audio) {
 }
 
 khora_audio* khora_audio_create(const khora_audio_desc* desc, khora_error* error) {
-    khora_audio_desc filled = desc != NULL ? *desc : (khora_audio_desc){0};
+    khora_audio_desc filled = desc != nullptr ? *desc : (khora_audio_desc){};
     filled.sample_rate = filled.sample_rate != 0 ? filled.sample_rate : 48000;
     filled.max_voices = filled.max_voices != 0 ? filled.max_voices : 4096;
     filled.speed_of_sound = filled.speed_of_sound != 0 ? filled.speed_of_sound : 343;
     const char* fault = find_fault(&filled);
-    if (fault != NULL) {
+    if (fault != nullptr) {
         khora_fail(error, KHORA_ERROR_MISUSE, "cannot create audio: %s", fault);
-        return NULL;
+        return nullptr;
     }
     khora_audio* audio = khora_allocate(&filled.allocator, 1, sizeof *audio);
-    if (audio == NULL) {
+    if (audio == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for audio");
-        return NULL;
+        return nullptr;
     }
     audio->desc = filled;
     audio->output = khora_output_create(&audio->desc, error);
-    audio->desc.record_path = NULL; // The output has its own copy.
+    audio->desc.record_path = nullptr; // The output has its own copy.
     update_bus_effects(audio);
-    khora_set_listener(audio, &(khora_audio_pose){0});
+    khora_set_listener(audio, &(khora_audio_pose){});
 
     // The host's thread may mix at any time, so its mixer cannot wait to be needed.
-    if (audio->output == NULL ||
+    if (audio->output == nullptr ||
         (filled.output == KHORA_AUDIO_MANUAL && khora_audio_allocate(audio, error) != KHORA_OK)) {
         khora_audio_destroy(audio);
-        return NULL;
+        return nullptr;
     }
     return audio;
 }
@@ -73,14 +74,14 @@ static void release_tables(khora_audio* audio) {
     khora_release(allocator, audio->voices);
     khora_release(allocator, audio->indices);
     khora_release(allocator, audio->ranks);
-    audio->mixer = NULL;
-    audio->voices = NULL;
-    audio->indices = NULL;
-    audio->ranks = NULL;
+    audio->mixer = nullptr;
+    audio->voices = nullptr;
+    audio->indices = nullptr;
+    audio->ranks = nullptr;
 }
 
 khora_result khora_audio_allocate(khora_audio* audio, khora_error* error) {
-    if (audio->mixer != NULL) {
+    if (audio->mixer != nullptr) {
         return KHORA_OK;
     }
     const khora_allocator* allocator = &audio->desc.allocator;
@@ -89,7 +90,7 @@ khora_result khora_audio_allocate(khora_audio* audio, khora_error* error) {
     audio->voices = khora_allocate(allocator, count, sizeof *audio->voices);
     audio->indices = khora_allocate(allocator, count, sizeof *audio->indices);
     audio->ranks = khora_allocate(allocator, count, sizeof *audio->ranks);
-    if (audio->mixer == NULL || audio->voices == NULL || audio->indices == NULL || audio->ranks == NULL) {
+    if (audio->mixer == nullptr || audio->voices == nullptr || audio->indices == nullptr || audio->ranks == nullptr) {
         release_tables(audio);
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for %zu voices", count);
         return KHORA_ERROR_OUT_OF_MEMORY;
@@ -105,7 +106,7 @@ khora_result khora_audio_finish(khora_audio* audio, khora_error* error) {
     while (audio->voice_count > 0) {
         khora_free_voice(audio, 0);
     }
-    if (audio->mixer != NULL) {
+    if (audio->mixer != nullptr) {
         khora_write_score(audio, khora_mixer_draft(audio->mixer));
         khora_mixer_publish(audio->mixer);
     }
@@ -113,11 +114,11 @@ khora_result khora_audio_finish(khora_audio* audio, khora_error* error) {
 }
 
 void khora_audio_destroy(khora_audio* audio) {
-    if (audio == NULL) {
+    if (audio == nullptr) {
         return;
     }
     khora_error error;
-    if (audio->output != NULL && khora_audio_finish(audio, &error) != KHORA_OK) {
+    if (audio->output != nullptr && khora_audio_finish(audio, &error) != KHORA_OK) {
         khora_log(&audio->desc.logger, KHORA_LOG_ERROR, "%s", error.message);
     }
     khora_output_destroy(audio->output);
@@ -151,13 +152,13 @@ khora_result khora_set_audio_bus(khora_audio* audio, int bus, const khora_audio_
 }
 
 khora_audio_bus khora_get_audio_bus(const khora_audio* audio, int bus) {
-    return bus >= 0 && bus < KHORA_MAX_BUSES ? audio->buses[bus] : (khora_audio_bus){0};
+    return bus >= 0 && bus < KHORA_MAX_BUSES ? audio->buses[bus] : (khora_audio_bus){};
 }
 
 void khora_set_listener(khora_audio* audio, const khora_audio_pose* pose) {
     khora_vec3 forward = khora_vec3_length(pose->forward) > 0 ? pose->forward : (khora_vec3){0, 0, -1};
     khora_vec3 up = khora_vec3_length(pose->up) > 0 ? pose->up : (khora_vec3){0, 1, 0};
-    khora_vec3 velocity = isfinite(khora_vec3_length(pose->velocity)) ? pose->velocity : (khora_vec3){0};
+    khora_vec3 velocity = isfinite(khora_vec3_length(pose->velocity)) ? pose->velocity : (khora_vec3){};
     float slowness = 1 / audio->desc.speed_of_sound;
     audio->ears = (khora_ears){.position = pose->position,
                                .velocity = khora_vec3_scale(velocity, slowness),
@@ -174,7 +175,7 @@ khora_result khora_audio_commit(khora_audio* audio, double seconds, khora_error*
     if (starts && khora_audio_allocate(audio, error) != KHORA_OK) {
         return KHORA_ERROR_OUT_OF_MEMORY;
     }
-    if (audio->mixer == NULL) {
+    if (audio->mixer == nullptr) {
         return KHORA_OK;
     }
     khora_output_note_commit(audio->output, fmin(fmax(seconds, 0), LONGEST_GLIDE));
@@ -198,7 +199,7 @@ void khora_audio_mix(khora_audio* audio, float* samples, size_t frames) {
 khora_audio_report khora_read_audio(const khora_audio* audio) {
     khora_audio_report report = audio->report;
     report.has_device = khora_output_has_device(audio->output);
-    if (audio->mixer != NULL) {
+    if (audio->mixer != nullptr) {
         report.load = atomic_load(&audio->mixer->load);
         report.frames = atomic_load(&audio->mixer->frames);
         report.underruns = atomic_load(&audio->mixer->underruns);

@@ -2,7 +2,7 @@
 #include "audio/audio_state.h"
 
 static khora_result on_initialize(void* state, khora_engine_context* context) {
-    if (khora_audio_service_put(context->services, &(khora_audio_service){state}) == NULL) {
+    if (khora_audio_service_put(context->services, &(khora_audio_service){state}) == nullptr) {
         return khora_fail(context->error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the audio service");
     }
     return KHORA_OK;
@@ -11,7 +11,7 @@ static khora_result on_initialize(void* state, khora_engine_context* context) {
 static khora_result extract(void* state, khora_engine_context* context, float* counters) {
     khora_audio* audio = state;
     khora_result result = KHORA_OK;
-    if (context->world_view != NULL && khora_store_has_had_sounds(audio->desc.assets)) {
+    if (context->world_view != nullptr && khora_store_has_had_sounds(audio->desc.assets)) {
         result = khora_audio_follow_world(audio, context->world_view, (float)context->time->delta, context->error);
     }
     // The first frame is often the longest, so the sound does not wait for the other agents' extraction.

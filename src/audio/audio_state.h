@@ -108,6 +108,6 @@ void khora_audio_leave_world(khora_audio* audio);
 
 // spatial_mixing.c
 
-khora_lane khora_spatial_mixing_lane(void);
+khora_lane khora_spatial_mixing_lane();
 
 enum { KHORA_COUNTER_VOICES, KHORA_COUNTER_AUDIBLE_VOICES, KHORA_COUNTER_STREAMS };

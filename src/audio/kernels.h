@@ -4,7 +4,7 @@
 #include <khora/audio.h>
 
 // Places in a sound, and steps through it, are frames with 32 bits of fraction.
-#define KHORA_ONE_FRAME (UINT64_C(1) << 32)
+constexpr uint64_t KHORA_ONE_FRAME = UINT64_C(1) << 32;
 
 enum {
     KHORA_LONGEST_STEP = 64, // In frames.
@@ -32,5 +32,5 @@ typedef struct khora_kernels {
     void (*mix)(const khora_mix_row* rows, float* left, float* right);
 } khora_kernels;
 
-khora_kernels khora_baseline_kernels(void);
-khora_kernels khora_avx2_kernels(void);
+khora_kernels khora_baseline_kernels();
+khora_kernels khora_avx2_kernels();

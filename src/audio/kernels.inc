@@ -47,7 +47,7 @@ INLINE floats pick(const float* source, integers indices, reach span) {
         integers far = (integers)permute(load(source + LANES), indices);
         return (floats)((near & ~is_far) | (far & is_far));
     }
-    floats result = {0};
+    floats result = {};
     for (int lane = 0; lane < LANES; lane++) {
         result[lane] = source[indices[lane]];
     }
@@ -68,7 +68,7 @@ INLINE floats interpolate(const float* source, integers indices, floats t, reach
 }
 
 INLINE void resample_block(const float* source, uint64_t place, uint64_t step, float* output, reach span, bool cubic) {
-    integers offsets = {0};
+    integers offsets = {};
     for (int lane = 0; lane < LANES; lane++) {
         offsets[lane] = (int32_t)(((uint64_t)lane * step) >> DROPPED_BITS);
     }
@@ -101,7 +101,7 @@ static void resample(const float* source, uint32_t fraction, uint64_t step, khor
 // Four sums at once hide the latency of each.
 static void filter(float* samples, size_t count, const float* weights, int weight_count) {
     for (float* batch = samples; batch < samples + count; batch += (ptrdiff_t)4 * LANES) {
-        floats sums[4] = {0};
+        floats sums[4] = {};
         for (int tap = 0; tap < weight_count; tap++) {
             for (ptrdiff_t i = 0; i < 4; i++) {
                 sums[i] += weights[tap] * load(batch + tap + i * LANES);
@@ -113,7 +113,7 @@ static void filter(float* samples, size_t count, const float* weights, int weigh
 
 // Several rows share each load and store of the output.
 static void mix(const khora_mix_row* rows, float* left, float* right) {
-    floats shares = {0};
+    floats shares = {};
     for (int lane = 0; lane < LANES; lane++) {
         shares[lane] = (float)(lane + 1) / KHORA_AUDIO_BLOCK;
     }
@@ -125,7 +125,7 @@ static void mix(const khora_mix_row* rows, float* left, float* right) {
         for (int ear = 0; ear < 2; ear++) {
             float change = rows[row].to[ear] - rows[row].from[ear];
             gains[row][ear] = rows[row].from[ear] + change * shares;
-            slopes[row][ear] = change * ((float)LANES / KHORA_AUDIO_BLOCK) - (floats){0};
+            slopes[row][ear] = change * ((float)LANES / KHORA_AUDIO_BLOCK) - (floats){};
         }
     }
     for (int frame = 0; frame < KHORA_AUDIO_BLOCK; frame += LANES) {

@@ -2,6 +2,6 @@
 #define LANES 8
 #include "audio/kernels.inc"
 
-khora_kernels khora_avx2_kernels(void) {
+khora_kernels khora_avx2_kernels() {
     return (khora_kernels){resample, filter, mix};
 }

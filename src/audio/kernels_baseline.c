@@ -2,6 +2,6 @@
 #define LANES 4
 #include "audio/kernels.inc"
 
-khora_kernels khora_baseline_kernels(void) {
+khora_kernels khora_baseline_kernels() {
     return (khora_kernels){resample, filter, mix};
 }

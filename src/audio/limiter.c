@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#define CEILING 0.98f
-#define RELEASE_DECIBELS_A_SECOND 30.0f
-#define HOLD_SECONDS 0.03f
+constexpr float CEILING = 0.98f;
+constexpr float RELEASE_DECIBELS_A_SECOND = 30.0f;
+constexpr float HOLD_SECONDS = 0.03f;
 
 void khora_limiter_init(khora_limiter* limiter, int sample_rate) {
     float stretch_seconds = (float)KHORA_AUDIO_DELAY / (float)sample_rate;

@@ -17,16 +17,16 @@ static khora_kernels choose_kernels(bool baseline) {
 
 khora_mixer* khora_mixer_create(const khora_audio_desc* desc) {
     khora_mixer* mixer = khora_allocate(&desc->allocator, 1, sizeof *mixer);
-    if (mixer == NULL) {
-        return NULL;
+    if (mixer == nullptr) {
+        return nullptr;
     }
     size_t voices = (size_t)desc->max_voices;
     mixer->players = khora_allocate(&desc->allocator, voices, sizeof *mixer->players);
     mixer->progress = khora_allocate(&desc->allocator, voices, sizeof *mixer->progress);
     mixer->scores[0].parts = khora_allocate_uninitialized(&desc->allocator, 3 * voices, sizeof(khora_part));
-    if (mixer->players == NULL || mixer->progress == NULL || mixer->scores[0].parts == NULL) {
+    if (mixer->players == nullptr || mixer->progress == nullptr || mixer->scores[0].parts == nullptr) {
         khora_mixer_destroy(mixer, &desc->allocator);
-        return NULL;
+        return nullptr;
     }
     mixer->scores[1].parts = mixer->scores[0].parts + voices;
     mixer->scores[2].parts = mixer->scores[1].parts + voices;
@@ -39,7 +39,7 @@ khora_mixer* khora_mixer_create(const khora_audio_desc* desc) {
 }
 
 void khora_mixer_destroy(khora_mixer* mixer, const khora_allocator* allocator) {
-    if (mixer != NULL) {
+    if (mixer != nullptr) {
         khora_release(allocator, mixer->players);
         khora_release(allocator, mixer->progress);
         khora_release(allocator, mixer->scores[0].parts);
@@ -64,7 +64,7 @@ static void note_load(khora_mixer* mixer, int64_t nanoseconds) {
 }
 
 static void mix_block(khora_mixer* mixer) {
-    int64_t began = khora_now(NULL);
+    int64_t began = khora_now(nullptr);
     if ((atomic_load(&mixer->spare) & SCORE_IS_NEW) != 0) {
         mixer->playing = atomic_exchange(&mixer->spare, mixer->playing) & SCORE_MASK;
         mixer->glide_left = mixer->scores[mixer->playing].glide_blocks;
@@ -78,7 +78,7 @@ static void mix_block(khora_mixer* mixer) {
     mixer->resampler = score->resampler;
     khora_limiter_run(&mixer->limiter, mixer->ears[0], mixer->ears[1], mixer->output);
     mixer->output_left = KHORA_AUDIO_BLOCK;
-    note_load(mixer, khora_now(NULL) - began);
+    note_load(mixer, khora_now(nullptr) - began);
 }
 
 void khora_mixer_run(khora_mixer* mixer, float* samples, size_t frames) {

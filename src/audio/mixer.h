@@ -55,10 +55,10 @@ typedef struct khora_progress {
 } khora_progress;
 
 // In place of a frame: the voice has ended.
-#define KHORA_VOICE_ENDED UINT32_MAX
+constexpr uint32_t KHORA_VOICE_ENDED = UINT32_MAX;
 
 typedef struct khora_mixer {
-    _Alignas(64) float ears[2][KHORA_AUDIO_BLOCK];
+    alignas(64) float ears[2][KHORA_AUDIO_BLOCK];
     float resampled[KHORA_ROWS_AT_ONCE][KHORA_AUDIO_BLOCK];
     float output[2 * KHORA_AUDIO_BLOCK];
     float window[KHORA_WINDOW_SIZE];
@@ -75,7 +75,7 @@ typedef struct khora_mixer {
     khora_resampler resampler;
 
     // Shared.
-    _Alignas(64) khora_score scores[3];
+    alignas(64) khora_score scores[3];
     atomic_int spare; // The score that neither side has, and whether it is new.
     khora_progress* progress;
     _Atomic uint64_t frames;

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MILLISECOND INT64_C(1000000)
+constexpr int64_t MILLISECOND = 1000000;
 
 enum {
     RING_FRAMES = 1 << 19, // Between the mix and the file: 11 seconds at 48 kHz.
@@ -26,7 +26,7 @@ typedef struct recording {
 
 struct khora_output {
     const khora_audio_desc* desc;
-    khora_mixer* mixer; // NULL until it starts.
+    khora_mixer* mixer; // Null until it starts.
     khora_audio_device* device;
     recording recording;
     int64_t began;
@@ -51,7 +51,7 @@ static uint64_t frames_in(const khora_output* output, int64_t nanoseconds) {
 static void mix(khora_output* output, float* samples, size_t frames) {
     khora_mixer_run(output->mixer, samples, frames);
     recording* record = &output->recording;
-    if (record->ring == NULL) {
+    if (record->ring == nullptr) {
         return;
     }
     uint64_t mixed = atomic_load(&record->mixed);
@@ -90,7 +90,7 @@ static void mix_until(khora_output* output, uint64_t end) {
 
 static void feed_device(void* state, float* samples, size_t frames) {
     khora_output* output = state;
-    int64_t now = khora_now(NULL);
+    int64_t now = khora_now(nullptr);
     atomic_store(&output->device_called, now);
     atomic_store(&output->device_is_live, true);
     if (atomic_exchange(&output->mixing, true)) {
@@ -135,11 +135,11 @@ static khora_result open_recording(khora_output* output, khora_error* error) {
     recording* record = &output->recording;
     snprintf(record->path, sizeof record->path, "%s", desc->record_path);
     record->ring = khora_allocate_uninitialized(&desc->allocator, RING_FRAMES, 2 * sizeof(float));
-    if (record->ring == NULL) {
+    if (record->ring == nullptr) {
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "%s: out of memory", record->path);
     }
     record->writer = khora_sound_writer_open(&desc->allocator, desc->record_path, desc->sample_rate, &record->failure);
-    if (record->writer == NULL) {
+    if (record->writer == nullptr) {
         return khora_fail(error, record->failure.code, "%s: %s", record->path, record->failure.message);
     }
     return KHORA_OK;
@@ -147,28 +147,28 @@ static khora_result open_recording(khora_output* output, khora_error* error) {
 
 khora_output* khora_output_create(const khora_audio_desc* desc, khora_error* error) {
     khora_output* output = khora_allocate(&desc->allocator, 1, sizeof *output);
-    if (output == NULL) {
+    if (output == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for audio");
-        return NULL;
+        return nullptr;
     }
     output->desc = desc;
-    if (desc->record_path != NULL && open_recording(output, error) != KHORA_OK) {
+    if (desc->record_path != nullptr && open_recording(output, error) != KHORA_OK) {
         khora_output_destroy(output);
-        return NULL;
+        return nullptr;
     }
     return output;
 }
 
 void khora_output_destroy(khora_output* output) {
-    if (output != NULL) {
+    if (output != nullptr) {
         khora_release(&output->desc->allocator, output->recording.ring);
         khora_release(&output->desc->allocator, output);
     }
 }
 
 bool khora_output_is_wanted(const khora_output* output) {
-    return output->mixer == NULL && !output->has_finished && output->desc->output != KHORA_AUDIO_MANUAL &&
-           (output->recording.writer != NULL || khora_store_has_had_sounds(output->desc->assets));
+    return output->mixer == nullptr && !output->has_finished && output->desc->output != KHORA_AUDIO_MANUAL &&
+           (output->recording.writer != nullptr || khora_store_has_had_sounds(output->desc->assets));
 }
 
 khora_result khora_output_start(khora_output* output, khora_mixer* mixer, khora_error* error) {
@@ -178,7 +178,7 @@ khora_result khora_output_start(khora_output* output, khora_mixer* mixer, khora_
     output->mark_time = output->began;
     output->score_ends = output->began;
     atomic_store(&output->device_called, output->began);
-    if (desc->clock.now != NULL) {
+    if (desc->clock.now != nullptr) {
         return KHORA_OK;
     }
     khora_audio_device_desc device = {.silent = desc->output == KHORA_AUDIO_SILENT,
@@ -190,19 +190,19 @@ khora_result khora_output_start(khora_output* output, khora_mixer* mixer, khora_
                                       .logger = &desc->logger};
     khora_error cause;
     output->device = khora_audio_device_open(&device, &cause);
-    if (output->device == NULL) {
-        output->mixer = NULL;
+    if (output->device == nullptr) {
+        output->mixer = nullptr;
         return khora_fail(error, cause.code, "%s", cause.message);
     }
     return KHORA_OK;
 }
 
 void khora_output_note_commit(khora_output* output, double seconds) {
-    if (output->mixer == NULL || output->has_finished) {
+    if (output->mixer == nullptr || output->has_finished) {
         return;
     }
     output->score_ends = khora_now(&output->desc->clock) + (int64_t)(seconds * 1e9);
-    if (output->device == NULL) {
+    if (output->device == nullptr) {
         tend(output, false);
     }
 }
@@ -210,13 +210,13 @@ void khora_output_note_commit(khora_output* output, double seconds) {
 // The recording runs to the end of the last frame's turn, or to now if that is later.
 static khora_result close_recording(khora_output* output, int64_t now, khora_error* error) {
     recording* record = &output->recording;
-    if (output->mixer != NULL) {
+    if (output->mixer != nullptr) {
         uint64_t end = frames_in(output, (now > output->score_ends ? now : output->score_ends) - output->began);
         mix_until(output, end);
         save(record, end, 1);
     }
-    khora_sound_writer_close(record->writer, record->failure.code == KHORA_OK ? &record->failure : NULL);
-    record->writer = NULL;
+    khora_sound_writer_close(record->writer, record->failure.code == KHORA_OK ? &record->failure : nullptr);
+    record->writer = nullptr;
     if (record->failure.code != KHORA_OK) {
         return khora_fail(error, record->failure.code, "%s: %s", record->path, record->failure.message);
     }
@@ -227,13 +227,13 @@ khora_result khora_output_finish(khora_output* output, khora_error* error) {
     int64_t now = khora_now(&output->desc->clock);
     if (khora_output_has_device(output)) {
         atomic_store(&output->closing, true);
-        khora_sleep_until(NULL, now + CLOSING_MS * MILLISECOND);
+        khora_sleep_until(nullptr, now + CLOSING_MS * MILLISECOND);
     }
     khora_audio_device_close(output->device);
-    output->device = NULL;
+    output->device = nullptr;
     output->has_finished = true;
     atomic_store(&output->device_is_live, false);
-    return output->recording.writer != NULL ? close_recording(output, now, error) : KHORA_OK;
+    return output->recording.writer != nullptr ? close_recording(output, now, error) : KHORA_OK;
 }
 
 bool khora_output_has_device(const khora_output* output) {

@@ -7,10 +7,10 @@
 
 typedef struct khora_output khora_output;
 
-// Creates the recording's file, if there is to be one, and does nothing else yet. Borrows `desc`. NULL on failure.
+// Creates the recording's file, if there is to be one, and does nothing else yet. Borrows `desc`. Null on failure.
 khora_output* khora_output_create(const khora_audio_desc* desc, khora_error* error);
 
-// Finish it first. Accepts NULL.
+// Finish it first. Accepts null.
 void khora_output_destroy(khora_output* output);
 
 // Whether it has yet to start, and has a reason to.

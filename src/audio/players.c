@@ -6,8 +6,8 @@
 // A sound that ends on anything but zero decays from there over this many of its frames.
 enum { TAIL = 64 };
 
-#define PRESENCE_RATE 0.25f  // For each block.
-#define QUIET_SAMPLE 0.0025f // Starting on one below this cannot be heard as a click.
+constexpr float PRESENCE_RATE = 0.25f;  // For each block.
+constexpr float QUIET_SAMPLE = 0.0025f; // Starting on one below this cannot be heard as a click.
 
 // A stretch of samples that is read round and round: a whole sound, or a stream's ring.
 typedef struct tape {
@@ -18,7 +18,7 @@ typedef struct tape {
 
 static tape tape_of(const khora_part* part, const khora_player* player, int channel) {
     const khora_stream* stream = part->stream;
-    if (stream != NULL) {
+    if (stream != nullptr) {
         return (tape){stream->ring[channel], stream->size, (size_t)player->travelled & (stream->size - 1)};
     }
     return (tape){part->sound->channels[channel], part->sound->info.frames, (size_t)(player->place >> 32)};
@@ -160,7 +160,7 @@ static void begin(const khora_part* part, khora_player* player) {
 
 // Of the next two blocks, how many have their samples ready. With only one, the voice fades out while it still can.
 static int blocks_ready(const khora_part* part, const khora_player* player, uint64_t step) {
-    if (part->stream == NULL) {
+    if (part->stream == nullptr) {
         return 2;
     }
     uint64_t ready = atomic_load(&part->stream->written) - player->travelled;
@@ -174,7 +174,7 @@ static void advance(const khora_part* part, khora_player* player, uint64_t step)
     player->travelled += (place >> 32) - (player->place >> 32);
     player->place = part->loops && place >= length ? place % length : place;
     player->has_ended = player->place >= length + TAIL * KHORA_ONE_FRAME;
-    if (part->stream != NULL) {
+    if (part->stream != nullptr) {
         atomic_store(&part->stream->read, player->travelled);
     }
 }

@@ -3,11 +3,11 @@
 
 #include <string.h>
 
-#define HEAD_RADIUS 0.1f      // Within it a voice slides to the middle, where it has no direction.
-#define FASTEST_SHARE 0.9f    // Of the speed of sound, at which the Doppler formula breaks down.
-#define FAINTEST_HEARD 1.0e-5f // Under the last bit of 16-bit sound.
-#define LOUDEST_GAIN 1.0e6f
-#define INCUMBENT_BONUS 1.25f // Keeps two voices of about one loudness from changing places all the time.
+constexpr float HEAD_RADIUS = 0.1f;       // Within it a voice slides to the middle, where it has no direction.
+constexpr float FASTEST_SHARE = 0.9f;     // Of the speed of sound, at which the Doppler formula breaks down.
+constexpr float FAINTEST_HEARD = 1.0e-5f; // Under the last bit of 16-bit sound.
+constexpr float LOUDEST_GAIN = 1.0e6f;
+constexpr float INCUMBENT_BONUS = 1.25f; // Keeps two voices of about one loudness from changing places all the time.
 
 static float distance_gain(const khora_audio_source* source, float distance) {
     float near = source->near_distance;
@@ -98,7 +98,7 @@ static float write_part(const khora_audio* audio, const khora_voice_record* reco
 
 // Moves the `wanted` highest of the ranks, which all differ, to the front.
 static void select_highest(uint64_t* ranks, int count, int wanted) {
-    khora_random random = {0};
+    khora_random random = {};
     int low = 0;
     int high = count;
     while (low < wanted && wanted < high) {
@@ -155,12 +155,12 @@ void khora_write_score(khora_audio* audio, khora_score* score) {
         khora_voice_record* record = &audio->voices[audio->indices[i]];
         if (khora_mixer_progress(audio->mixer, record->part.voice, 0) == KHORA_VOICE_ENDED) {
             // The frame never waits for a stream's job.
-            if (record->part.stream == NULL || khora_stream_is_idle(record->part.stream)) {
+            if (record->part.stream == nullptr || khora_stream_is_idle(record->part.stream)) {
                 khora_free_voice(audio, i--);
             }
             continue;
         }
-        if (record->part.stream != NULL) {
+        if (record->part.stream != nullptr) {
             feed_stream(audio, record);
         }
         khora_part* part = &score->parts[count];

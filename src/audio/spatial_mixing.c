@@ -19,8 +19,7 @@ static khora_result execute(void* state, khora_lane_context* context) {
 }
 
 // In units of one voice mixed with the cubic resampler. Every voice, real or not, has to be placed and kept moving.
-static float estimate_cost(const void* state, const khora_lane_context* context) {
-    (void)state;
+static float estimate_cost(const void*, const khora_lane_context* context) {
     const khora_audio_quality* quality = context->level->settings;
     float audible = context->counters[KHORA_COUNTER_AUDIBLE_VOICES];
     float real = quality->real_voices > 0 ? khora_min((float)quality->real_voices, audible) : audible;
@@ -28,7 +27,7 @@ static float estimate_cost(const void* state, const khora_lane_context* context)
     return (fixed + real * (quality->resampler == KHORA_RESAMPLE_CUBIC ? 1 : 0.6f)) / (fixed + audible);
 }
 
-khora_lane khora_spatial_mixing_lane(void) {
+khora_lane khora_spatial_mixing_lane() {
     return (khora_lane){.name = "SpatialMixing",
                         .execute = execute,
                         .estimate_cost = estimate_cost,

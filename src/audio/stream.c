@@ -18,7 +18,7 @@ static khora_result open_file(khora_stream* stream, khora_error* error) {
     const khora_sound* known = &stream->sound->info;
     khora_sound found = *known;
     stream->reader = khora_sound_reader_open(stream->sound->settings, stream->sound->path, &found, error);
-    if (stream->reader == NULL) {
+    if (stream->reader == nullptr) {
         return error->code;
     }
     if (found.sample_rate != known->sample_rate || found.channels != known->channels || found.frames != known->frames) {
@@ -47,10 +47,9 @@ static khora_result decode_run(khora_stream* stream, uint64_t end, khora_error* 
 }
 
 // Half a ring at most, since with one thread this holds up a frame.
-static void decode(void* state, khora_pool* pool) {
-    (void)pool;
+static void decode(void* state, khora_pool*) {
     khora_stream* stream = state;
-    khora_result result = stream->reader == NULL ? open_file(stream, &stream->failure) : KHORA_OK;
+    khora_result result = stream->reader == nullptr ? open_file(stream, &stream->failure) : KHORA_OK;
     uint64_t end = atomic_load(&stream->written) + smaller(free_frames(stream), stream->size / 2);
     while (result == KHORA_OK && atomic_load(&stream->written) < end) {
         result = decode_run(stream, end, &stream->failure);
@@ -64,24 +63,24 @@ khora_stream* khora_stream_create(const khora_sound_data* sound, size_t first_fr
     }
     size_t samples = size * (size_t)sound->info.channels;
     khora_stream* stream = khora_allocate(&sound->settings->allocator, 1, sizeof *stream + samples * sizeof(float));
-    if (stream == NULL) {
-        return NULL;
+    if (stream == nullptr) {
+        return nullptr;
     }
     stream->ring[0] = (float*)(stream + 1);
     stream->ring[1] = stream->ring[0] + samples - size;
     stream->size = size;
     stream->sound = sound;
     stream->next_frame = first_frame % sound->info.frames;
-    stream->job = pool != NULL ? khora_job_create(pool, decode, stream) : NULL;
-    if (pool != NULL && stream->job == NULL) {
+    stream->job = pool != nullptr ? khora_job_create(pool, decode, stream) : nullptr;
+    if (pool != nullptr && stream->job == nullptr) {
         khora_stream_destroy(stream);
-        return NULL;
+        return nullptr;
     }
     return stream;
 }
 
 void khora_stream_destroy(khora_stream* stream) {
-    if (stream != NULL) {
+    if (stream != nullptr) {
         khora_job_destroy(stream->job);
         khora_sound_reader_close(stream->reader);
         khora_release(&stream->sound->settings->allocator, stream);
@@ -89,7 +88,7 @@ void khora_stream_destroy(khora_stream* stream) {
 }
 
 bool khora_stream_is_idle(const khora_stream* stream) {
-    return stream->job == NULL || khora_job_is_done(stream->job);
+    return stream->job == nullptr || khora_job_is_done(stream->job);
 }
 
 khora_result khora_stream_top_up(khora_stream* stream, khora_error* error) {
@@ -102,10 +101,10 @@ khora_result khora_stream_top_up(khora_stream* stream, khora_error* error) {
     if (free_frames(stream) < SMALLEST_TOP_UP) {
         return KHORA_OK;
     }
-    if (stream->job != NULL) {
+    if (stream->job != nullptr) {
         khora_job_start(stream->job);
     } else {
-        decode(stream, NULL);
+        decode(stream, nullptr);
     }
     return KHORA_OK;
 }

@@ -27,10 +27,10 @@ typedef struct khora_stream {
 
 // The rest is for the thread that commits.
 
-// `pool` may be NULL. NULL when out of memory.
+// `pool` may be null. Null when out of memory.
 khora_stream* khora_stream_create(const khora_sound_data* sound, size_t first_frame, khora_pool* pool);
 
-// Waits for the job. Accepts NULL.
+// Waits for the job. Accepts null.
 void khora_stream_destroy(khora_stream* stream);
 
 bool khora_stream_is_idle(const khora_stream* stream);

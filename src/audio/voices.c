@@ -3,7 +3,7 @@
 
 #include <float.h>
 
-#define SHORTEST_STOP 0.010f // Seconds.
+constexpr float SHORTEST_STOP = 0.010f; // Seconds.
 
 float khora_decibels(float gain) {
     return gain > 0 ? 20 * log10f(gain) : -INFINITY;
@@ -69,11 +69,11 @@ static void set_pose(khora_voice_record* record, const khora_audio_pose* pose) {
 }
 
 static khora_voice_record* find_voice(const khora_audio* audio, khora_voice voice) {
-    if (audio->voices == NULL || voice.index >= (uint32_t)audio->desc.max_voices) {
-        return NULL;
+    if (audio->voices == nullptr || voice.index >= (uint32_t)audio->desc.max_voices) {
+        return nullptr;
     }
     khora_voice_record* record = &audio->voices[voice.index];
-    return record->in_use && record->part.voice.generation == voice.generation ? record : NULL;
+    return record->in_use && record->part.voice.generation == voice.generation ? record : nullptr;
 }
 
 // The change for each block of a fade that lasts this long. The slowest still registers in a float.
@@ -99,28 +99,28 @@ static khora_result check_start(khora_audio* audio, const khora_audio_source* so
 khora_voice khora_voice_start(khora_audio* audio, const khora_audio_source* source, const khora_audio_pose* pose,
                               khora_error* error) {
     const khora_sound_data* sound = khora_sound_find(audio->desc.assets, source->sound);
-    if (sound == NULL) {
+    if (sound == nullptr) {
         khora_fail(error, KHORA_ERROR_MISUSE, "cannot play a handle that names no sound in this store");
-        return (khora_voice){0};
+        return (khora_voice){};
     }
     if (check_start(audio, source, sound, error) != KHORA_OK) {
-        return (khora_voice){0};
+        return (khora_voice){};
     }
     khora_part part = {.sound = sound,
                        .fade = fade_rate(audio, source->fade_in),
                        .first_frame = first_frame_of(source, &sound->info),
-                       .placed = pose != NULL};
-    part.stream = sound->info.streams ? khora_stream_create(sound, part.first_frame, audio->desc.pool) : NULL;
-    if (sound->info.streams && part.stream == NULL) {
+                       .placed = pose != nullptr};
+    part.stream = sound->info.streams ? khora_stream_create(sound, part.first_frame, audio->desc.pool) : nullptr;
+    if (sound->info.streams && part.stream == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "cannot play \"%s\": out of memory", sound->info.name);
-        return (khora_voice){0};
+        return (khora_voice){};
     }
     part.voice.index = audio->indices[audio->voice_count++];
     khora_voice_record* record = &audio->voices[part.voice.index];
     part.voice.generation = record->part.voice.generation % UINT32_MAX + 1;
     *record = (khora_voice_record){.part = part, .in_use = true};
     set_source(audio, record, *source);
-    set_pose(record, pose != NULL ? pose : &(khora_audio_pose){0});
+    set_pose(record, pose != nullptr ? pose : &(khora_audio_pose){});
     khora_asset_retain(audio->desc.assets, source->sound);
     return part.voice;
 }
@@ -149,14 +149,14 @@ khora_voice khora_play_sound_at(khora_audio* audio, khora_asset sound, khora_vec
 }
 
 khora_voice khora_play_sound(khora_audio* audio, khora_asset sound) {
-    return play_once(audio, sound, NULL);
+    return play_once(audio, sound, nullptr);
 }
 
 khora_result khora_voice_change(khora_audio* audio, khora_voice voice, const khora_audio_source* source,
                                 khora_error* error) {
     khora_voice_record* record = find_voice(audio, voice);
-    khora_result result = record != NULL ? check_source(source, record->part.sound->info.name, error) : KHORA_OK;
-    if (record != NULL && result == KHORA_OK) {
+    khora_result result = record != nullptr ? check_source(source, record->part.sound->info.name, error) : KHORA_OK;
+    if (record != nullptr && result == KHORA_OK) {
         khora_audio_source changed = *source;
         changed.sound = record->source.sound;
         set_source(audio, record, changed);
@@ -166,14 +166,14 @@ khora_result khora_voice_change(khora_audio* audio, khora_voice voice, const kho
 
 void khora_voice_move(khora_audio* audio, khora_voice voice, const khora_audio_pose* pose) {
     khora_voice_record* record = find_voice(audio, voice);
-    if (record != NULL) {
+    if (record != nullptr) {
         set_pose(record, pose);
     }
 }
 
 void khora_voice_stop(khora_audio* audio, khora_voice voice, float fade_seconds) {
     khora_voice_record* record = find_voice(audio, voice);
-    if (record != NULL) {
+    if (record != nullptr) {
         record->part.fade = -fade_rate(audio, khora_max(fade_seconds, SHORTEST_STOP));
     }
 }
@@ -181,9 +181,9 @@ void khora_voice_stop(khora_audio* audio, khora_voice voice, float fade_seconds)
 khora_voice_state khora_read_voice(const khora_audio* audio, khora_voice voice) {
     const khora_voice_record* record = find_voice(audio, voice);
     uint32_t frame =
-        record != NULL ? khora_mixer_progress(audio->mixer, voice, record->part.first_frame) : KHORA_VOICE_ENDED;
+        record != nullptr ? khora_mixer_progress(audio->mixer, voice, record->part.first_frame) : KHORA_VOICE_ENDED;
     if (frame == KHORA_VOICE_ENDED) {
-        return (khora_voice_state){0};
+        return (khora_voice_state){};
     }
     const khora_sound* sound = &record->part.sound->info;
     return (khora_voice_state){.playing = true,

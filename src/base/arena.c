@@ -5,7 +5,7 @@ enum { FIRST_BLOCK_SIZE = 16 * 1024 };
 struct khora_arena_block {
     khora_arena_block* next;
     size_t size;
-    _Alignas(KHORA_CACHE_LINE) char bytes[];
+    alignas(KHORA_CACHE_LINE) char bytes[];
 };
 
 void khora_arena_init(khora_arena* arena, const khora_allocator* allocator) {
@@ -14,7 +14,7 @@ void khora_arena_init(khora_arena* arena, const khora_allocator* allocator) {
 }
 
 void khora_arena_destroy(khora_arena* arena) {
-    while (arena->first != NULL) {
+    while (arena->first != nullptr) {
         khora_arena_block* block = arena->first;
         arena->first = block->next;
         khora_release(arena->allocator, block);
@@ -24,15 +24,15 @@ void khora_arena_destroy(khora_arena* arena) {
 
 // Blocks at least double, so a frame whose requests come in a new order soon fits in the last one alone.
 static bool move_to_next_block(khora_arena* arena, size_t size) {
-    khora_arena_block** link = arena->current != NULL ? &arena->current->next : &arena->first;
-    if (*link == NULL) {
-        size_t doubled = arena->current != NULL ? 2 * arena->current->size : FIRST_BLOCK_SIZE;
+    khora_arena_block** link = arena->current != nullptr ? &arena->current->next : &arena->first;
+    if (*link == nullptr) {
+        size_t doubled = arena->current != nullptr ? 2 * arena->current->size : FIRST_BLOCK_SIZE;
         size_t block_size = size > doubled ? size : doubled;
         khora_arena_block* block = khora_allocate_uninitialized(arena->allocator, sizeof *block + block_size, 1);
-        if (block == NULL) {
+        if (block == nullptr) {
             return false;
         }
-        block->next = NULL;
+        block->next = nullptr;
         block->size = block_size;
         *link = block;
     }
@@ -43,17 +43,17 @@ static bool move_to_next_block(khora_arena* arena, size_t size) {
 
 void* khora_arena_allocate(khora_arena* arena, size_t size) {
     if (size > PTRDIFF_MAX) {
-        return NULL;
+        return nullptr;
     }
     size = (size + KHORA_CACHE_LINE - 1) / KHORA_CACHE_LINE * KHORA_CACHE_LINE;
-    void* memory = NULL;
+    void* memory = nullptr;
     khora_monitor_lock(&arena->lock);
     do {
-        if (arena->current != NULL && size <= arena->current->size - arena->used) {
+        if (arena->current != nullptr && size <= arena->current->size - arena->used) {
             memory = arena->current->bytes + arena->used;
             arena->used += size;
         }
-    } while (memory == NULL && move_to_next_block(arena, size));
+    } while (memory == nullptr && move_to_next_block(arena, size));
     khora_monitor_unlock(&arena->lock);
     return memory;
 }

@@ -16,7 +16,7 @@ typedef struct khora_arena {
 void khora_arena_init(khora_arena* arena, const khora_allocator* allocator);
 void khora_arena_destroy(khora_arena* arena);
 
-// Uninitialised, and aligned to a cache line. NULL when out of memory.
+// Uninitialised, and aligned to a cache line. Null when out of memory.
 void* khora_arena_allocate(khora_arena* arena, size_t size);
 
 // Keeps the blocks for reuse. No other thread may be using the arena.

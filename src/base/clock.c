@@ -16,13 +16,13 @@ khora_clock khora_manual_clock(int64_t* time) {
 }
 
 KHORA_EVERY_FRAME int64_t khora_now(const khora_clock* clock) {
-    return clock != NULL && clock->now != NULL ? clock->now(clock->context) : khora_system_now();
+    return clock != nullptr && clock->now != nullptr ? clock->now(clock->context) : khora_system_now();
 }
 
 void khora_sleep_until(const khora_clock* clock, int64_t time) {
-    if (clock == NULL || clock->now == NULL) {
+    if (clock == nullptr || clock->now == nullptr) {
         khora_system_sleep_until(time);
-    } else if (clock->sleep_until != NULL) {
+    } else if (clock->sleep_until != nullptr) {
         clock->sleep_until(clock->context, time);
     }
 }

@@ -1,7 +1,6 @@
 #include "base/cpu_quota.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,15 +17,15 @@ static FILE* open_under(const char* root, const char* folder, const char* group,
 static void read_numbers(const char* root, const char* folder, const char* group, const char* name, double numbers[2]) {
     char line[64] = "";
     FILE* file = open_under(root, folder, group, name);
-    if (file != NULL) {
-        if (fgets(line, sizeof line, file) == NULL) {
+    if (file != nullptr) {
+        if (fgets(line, sizeof line, file) == nullptr) {
             line[0] = '\0';
         }
         fclose(file);
     }
-    char* rest = NULL;
+    char* rest = nullptr;
     numbers[0] = strtod(line, &rest);
-    numbers[1] = strtod(rest, NULL);
+    numbers[1] = strtod(rest, nullptr);
 }
 
 static int limit_to_group(const char* root, const char* group, bool unified, int cores) {
@@ -44,17 +43,17 @@ static int limit_to_group(const char* root, const char* group, bool unified, int
 
 int khora_limit_to_cpu_quota(const char* root, int cores) {
     FILE* groups = open_under(root, "/proc/self", "", "cgroup");
-    if (groups == NULL) {
+    if (groups == nullptr) {
         return cores;
     }
     char line[PATH_SIZE];
-    while (fgets(line, sizeof line, groups) != NULL) {
+    while (fgets(line, sizeof line, groups) != nullptr) {
         bool unified = strncmp(line, "0::", 3) == 0;
         char* group = strchr(line, '/');
-        if (group == NULL || !(unified || strstr(line, ":cpu,") != NULL || strstr(line, ":cpu:") != NULL)) {
+        if (group == nullptr || !(unified || strstr(line, ":cpu,") != nullptr || strstr(line, ":cpu:") != nullptr)) {
             continue;
         }
-        for (char* end = strchr(group, '\n'); end != NULL; end = strrchr(group, '/')) {
+        for (char* end = strchr(group, '\n'); end != nullptr; end = strrchr(group, '/')) {
             *end = '\0';
             cores = limit_to_group(root, group, unified, cores);
         }

@@ -1,13 +1,15 @@
 #include "base/system.h"
 
+#include <stdckdint.h>
 #include <string.h>
 
 void* khora_allocate_uninitialized(const khora_allocator* allocator, size_t count, size_t item_size) {
-    if (item_size != 0 && count > PTRDIFF_MAX / item_size) {
-        return NULL;
+    ptrdiff_t bytes = 0;
+    if (ckd_mul(&bytes, count, item_size)) {
+        return nullptr;
     }
-    size_t size = count * item_size > 0 ? count * item_size : 1;
-    if (allocator != NULL && allocator->allocate != NULL) {
+    size_t size = bytes > 0 ? (size_t)bytes : 1;
+    if (allocator != nullptr && allocator->allocate != nullptr) {
         return allocator->allocate(allocator->context, size, KHORA_CACHE_LINE);
     }
     return khora_system_allocate(size, KHORA_CACHE_LINE);
@@ -15,13 +17,13 @@ void* khora_allocate_uninitialized(const khora_allocator* allocator, size_t coun
 
 void* khora_allocate(const khora_allocator* allocator, size_t count, size_t item_size) {
     void* memory = khora_allocate_uninitialized(allocator, count, item_size);
-    return memory != NULL ? memset(memory, 0, count * item_size) : NULL;
+    return memory != nullptr ? memset(memory, 0, count * item_size) : nullptr;
 }
 
 void khora_release(const khora_allocator* allocator, void* memory) {
-    if (allocator == NULL || allocator->allocate == NULL) {
+    if (allocator == nullptr || allocator->allocate == nullptr) {
         khora_system_release(memory);
-    } else if (memory != NULL && allocator->release != NULL) {
+    } else if (memory != nullptr && allocator->release != nullptr) {
         allocator->release(allocator->context, memory);
     }
 }
@@ -32,11 +34,11 @@ bool khora_reserve(const khora_allocator* allocator, void* items, size_t* capaci
     }
     size_t grown_capacity = count > 2 * *capacity ? count : 2 * *capacity;
     char* grown = khora_allocate_uninitialized(allocator, grown_capacity, item_size);
-    if (grown == NULL) {
+    if (grown == nullptr) {
         return false;
     }
     // The caller's pointer has its own type, so it is read and written as bytes.
-    void* old = NULL;
+    void* old = nullptr;
     memcpy((void*)&old, items, sizeof old);
     size_t kept = *capacity * item_size;
     if (kept > 0) {

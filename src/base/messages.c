@@ -49,7 +49,7 @@ static void tidy(char* text, size_t size, int wanted_length) {
 }
 
 khora_result khora_fail(khora_error* error, khora_result code, const char* format, ...) {
-    if (error != NULL) {
+    if (error != nullptr) {
         khora_error filled = {.code = code};
         va_list arguments;
         va_start(arguments, format);
@@ -68,7 +68,7 @@ void khora_log(const khora_logger* logger, khora_log_level level, const char* fo
     int length = vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     tidy(message, sizeof message, length);
-    if (logger != NULL && logger->write != NULL) {
+    if (logger != nullptr && logger->write != nullptr) {
         logger->write(logger->context, level, message);
     } else if (level != KHORA_LOG_INFO) {
         fprintf(stderr, "khora: %s: %s\n", level == KHORA_LOG_ERROR ? "error" : "warning", message);

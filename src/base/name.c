@@ -3,7 +3,7 @@
 #include <string.h>
 
 khora_result khora_name_set(khora_name* name, const char* text, const char* owner, khora_error* error) {
-    if (text == NULL || text[0] == '\0') {
+    if (text == nullptr || text[0] == '\0') {
         return khora_fail(error, KHORA_ERROR_MISUSE, "%s needs a name", owner);
     }
     size_t length = strlen(text);

@@ -19,19 +19,14 @@ typedef struct khora_monitor {
 typedef pthread_t khora_thread_handle;
 #endif
 
-#define KHORA_CACHE_LINE 64
+constexpr int KHORA_CACHE_LINE = 64;
 
 // Marks a function that every frame runs. The linker puts these side by side, so that a frame that starts on a cold
 // core has few pages of code to find. The other mark keeps a function, and the branches to it, out of their way.
-#ifdef __GNUC__
-#define KHORA_EVERY_FRAME __attribute__((hot))
-#define KHORA_RARELY __attribute__((cold, noinline))
-#else
-#define KHORA_EVERY_FRAME
-#define KHORA_RARELY
-#endif
+#define KHORA_EVERY_FRAME [[gnu::hot]]
+#define KHORA_RARELY [[gnu::cold, gnu::noinline]]
 
-#define KHORA_FOREVER INT64_MAX
+constexpr int64_t KHORA_FOREVER = INT64_MAX;
 
 // Must stay at one address until it is joined.
 typedef struct khora_thread {
@@ -42,10 +37,10 @@ typedef struct khora_thread {
 
 bool khora_thread_start(khora_thread* thread, void (*run)(void* argument), void* argument);
 void khora_thread_join(khora_thread* thread);
-void khora_thread_yield(void);
+void khora_thread_yield();
 
 // Differs between any two live threads.
-uintptr_t khora_thread_identity(void);
+uintptr_t khora_thread_identity();
 
 // A monitor is a lock with one condition variable.
 void khora_monitor_init(khora_monitor* monitor);
@@ -58,22 +53,18 @@ void khora_monitor_wake_all(khora_monitor* monitor);
 // Call with the lock held. Returns when woken, at `deadline` on the system clock, or for no reason.
 void khora_monitor_wait(khora_monitor* monitor, int64_t deadline);
 
-int64_t khora_system_now(void);
+int64_t khora_system_now();
 void khora_system_sleep_until(int64_t time);
 void* khora_system_allocate(size_t size, size_t alignment);
 void khora_system_release(void* memory);
 
 // Starts fetching the memory at `address`, which need not be valid.
 static inline void khora_prefetch(const void* address) {
-#ifdef __GNUC__
     __builtin_prefetch(address);
-#else
-    (void)address;
-#endif
 }
 
 // Tells the processor that this is a spin loop.
-static inline void khora_spin_pause(void) {
+static inline void khora_spin_pause() {
 #if defined(__x86_64__) || defined(__i386__)
     __builtin_ia32_pause();
 #elif defined(__aarch64__)

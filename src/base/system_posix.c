@@ -22,24 +22,24 @@ static struct timespec to_timespec(int64_t time) {
 static void* enter_thread(void* argument) {
     khora_thread* thread = argument;
     thread->run(thread->argument);
-    return NULL;
+    return nullptr;
 }
 
 bool khora_thread_start(khora_thread* thread, void (*run)(void* argument), void* argument) {
     thread->run = run;
     thread->argument = argument;
-    return pthread_create(&thread->handle, NULL, enter_thread, thread) == 0;
+    return pthread_create(&thread->handle, nullptr, enter_thread, thread) == 0;
 }
 
 void khora_thread_join(khora_thread* thread) {
-    pthread_join(thread->handle, NULL);
+    pthread_join(thread->handle, nullptr);
 }
 
-void khora_thread_yield(void) {
+void khora_thread_yield() {
     sched_yield();
 }
 
-KHORA_EVERY_FRAME uintptr_t khora_thread_identity(void) {
+KHORA_EVERY_FRAME uintptr_t khora_thread_identity() {
     return (uintptr_t)pthread_self();
 }
 
@@ -49,7 +49,7 @@ void khora_monitor_init(khora_monitor* monitor) {
     pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
     pthread_cond_init(&monitor->condition, &attributes);
     pthread_condattr_destroy(&attributes);
-    pthread_mutex_init(&monitor->lock, NULL);
+    pthread_mutex_init(&monitor->lock, nullptr);
 }
 
 void khora_monitor_destroy(khora_monitor* monitor) {
@@ -82,7 +82,7 @@ void khora_monitor_wait(khora_monitor* monitor, int64_t deadline) {
     pthread_cond_timedwait(&monitor->condition, &monitor->lock, &until);
 }
 
-KHORA_EVERY_FRAME int64_t khora_system_now(void) {
+KHORA_EVERY_FRAME int64_t khora_system_now() {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return ((int64_t)now.tv_sec * NANOSECONDS_PER_SECOND) + now.tv_nsec;
@@ -90,14 +90,14 @@ KHORA_EVERY_FRAME int64_t khora_system_now(void) {
 
 void khora_system_sleep_until(int64_t time) {
     struct timespec until = to_timespec(time);
-    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, NULL) == EINTR) {
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &until, nullptr) == EINTR) {
     }
 }
 
 void* khora_system_allocate(size_t size, size_t alignment) {
-    void* memory = NULL;
+    void* memory = nullptr;
     if (posix_memalign(&memory, size >= HUGE_PAGE ? HUGE_PAGE : alignment, size) != 0) {
-        return NULL;
+        return nullptr;
     }
 #ifdef MADV_HUGEPAGE
     // Page faults are most of the cost of filling a large array, and TLB misses much of the cost of reading it.
@@ -112,18 +112,18 @@ void khora_system_release(void* memory) {
     free(memory);
 }
 
-uint64_t khora_resident_memory(void) {
+uint64_t khora_resident_memory() {
     char text[128] = "";
     int file = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
     if (file < 0) {
         return 0;
     }
-    const char* second_number = read(file, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
+    const char* second_number = read(file, text, sizeof text - 1) > 0 ? strchr(text, ' ') : nullptr;
     close(file);
-    return second_number != NULL ? strtoull(second_number, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
+    return second_number != nullptr ? strtoull(second_number, nullptr, 10) * (uint64_t)sysconf(_SC_PAGESIZE) : 0;
 }
 
-int khora_usable_cores(void) {
+int khora_usable_cores() {
     int cores = (int)sysconf(_SC_NPROCESSORS_ONLN);
 #ifdef __linux__
     cpu_set_t allowed;

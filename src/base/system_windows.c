@@ -14,8 +14,8 @@
 #define CREATE_WAITABLE_TIMER_HIGH_RESOLUTION 2
 #endif
 
-_Static_assert(sizeof(SRWLOCK) == sizeof(void*) && sizeof(CONDITION_VARIABLE) == sizeof(void*),
-               "khora_monitor holds both as pointers, to keep windows.h out of other files");
+static_assert(sizeof(SRWLOCK) == sizeof(void*) && sizeof(CONDITION_VARIABLE) == sizeof(void*),
+              "khora_monitor holds both as pointers, to keep windows.h out of other files");
 
 static unsigned __stdcall enter_thread(void* argument) {
     khora_thread* thread = argument;
@@ -26,8 +26,8 @@ static unsigned __stdcall enter_thread(void* argument) {
 bool khora_thread_start(khora_thread* thread, void (*run)(void* argument), void* argument) {
     thread->run = run;
     thread->argument = argument;
-    thread->handle = (void*)_beginthreadex(NULL, 0, enter_thread, thread, 0, NULL);
-    return thread->handle != NULL;
+    thread->handle = (void*)_beginthreadex(nullptr, 0, enter_thread, thread, 0, nullptr);
+    return thread->handle != nullptr;
 }
 
 void khora_thread_join(khora_thread* thread) {
@@ -35,11 +35,11 @@ void khora_thread_join(khora_thread* thread) {
     CloseHandle(thread->handle);
 }
 
-void khora_thread_yield(void) {
+void khora_thread_yield() {
     SwitchToThread();
 }
 
-uintptr_t khora_thread_identity(void) {
+uintptr_t khora_thread_identity() {
     return GetCurrentThreadId();
 }
 
@@ -77,7 +77,7 @@ void khora_monitor_wait(khora_monitor* monitor, int64_t deadline) {
     SleepConditionVariableSRW((CONDITION_VARIABLE*)&monitor->condition, (SRWLOCK*)&monitor->lock, milliseconds, 0);
 }
 
-int64_t khora_system_now(void) {
+int64_t khora_system_now() {
     LARGE_INTEGER ticks;
     LARGE_INTEGER rate;
     QueryPerformanceCounter(&ticks);
@@ -87,16 +87,16 @@ int64_t khora_system_now(void) {
 
 // Sleep() rounds to the scheduler's tick of up to 16 ms, which is a whole frame.
 void khora_system_sleep_until(int64_t time) {
-    HANDLE timer = CreateWaitableTimerExW(NULL, NULL, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, TIMER_ALL_ACCESS);
+    HANDLE timer = CreateWaitableTimerExW(nullptr, nullptr, CREATE_WAITABLE_TIMER_HIGH_RESOLUTION, TIMER_ALL_ACCESS);
     for (int64_t left = time - khora_system_now(); left > 0; left = time - khora_system_now()) {
         LARGE_INTEGER due = {.QuadPart = -((left + 99) / 100)};
-        if (timer != NULL && SetWaitableTimer(timer, &due, 0, NULL, NULL, FALSE)) {
+        if (timer != nullptr && SetWaitableTimer(timer, &due, 0, nullptr, nullptr, FALSE)) {
             WaitForSingleObject(timer, INFINITE);
         } else {
             Sleep((DWORD)(left / 1000000));
         }
     }
-    if (timer != NULL) {
+    if (timer != nullptr) {
         CloseHandle(timer);
     }
 }
@@ -109,12 +109,12 @@ void khora_system_release(void* memory) {
     _aligned_free(memory);
 }
 
-uint64_t khora_resident_memory(void) {
+uint64_t khora_resident_memory() {
     PROCESS_MEMORY_COUNTERS counters;
     return K32GetProcessMemoryInfo(GetCurrentProcess(), &counters, sizeof counters) ? counters.WorkingSetSize : 0;
 }
 
-int khora_usable_cores(void) {
+int khora_usable_cores() {
     DWORD_PTR allowed = 0;
     DWORD_PTR present = 0;
     GetProcessAffinityMask(GetCurrentProcess(), &allowed, &present);

@@ -3,8 +3,9 @@
 #include "draw/list.h"
 #include "draw/sort.h"
 
-#define LEFT_OUT UINT32_MAX
-#define SORTED_ALONE 0x80000000U // In a key: the object is seen through, and has to be drawn in its own turn.
+constexpr uint32_t LEFT_OUT = UINT32_MAX;
+// In a key: the object is seen through, and has to be drawn in its own turn.
+constexpr uint32_t SORTED_ALONE = 0x80000000U;
 
 typedef struct batching {
     khora_draw_list* list;

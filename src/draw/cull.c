@@ -88,7 +88,7 @@ static void keep_block(const culling* work, size_t first, const float* reach, ui
 static void cull_range(void* state, size_t begin, size_t end) {
     const culling* work = state;
     const bounds_block* blocks = work->list->drawing->objects.blocks;
-    culled_range range = {0};
+    culled_range range = {};
     for (size_t first = begin; first < end; first += BLOCK_SIZE) {
         float reach[BLOCK_SIZE];
         test_block(&blocks[first / BLOCK_SIZE], work, reach);
@@ -98,7 +98,7 @@ static void cull_range(void* state, size_t begin, size_t end) {
 }
 
 static khora_view_counts join_ranges(const culling* work, size_t slot_count) {
-    khora_view_counts total = {0};
+    khora_view_counts total = {};
     for (size_t begin = 0; begin < slot_count; begin += LIST_GRAIN) {
         const culled_range* range = &work->list->ranges[begin / LIST_GRAIN];
         memmove(work->found + total.objects, work->found + begin, range->count * sizeof *work->found);

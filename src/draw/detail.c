@@ -55,7 +55,7 @@ static void keep_levels(const asset_mirror* mirror, const detail_work* work) {
     const detail_level* last = &work->levels[work->level_count - 1];
     uint32_t first = work->levels[1].first_index;
     size_t size = (size_t)(last->first_index + last->index_count - first) * sizeof(uint32_t);
-    primitive->simpler_indices = khora_gpu_create_buffer(mirror->gpu, WGPUBufferUsage_Index, size, NULL);
+    primitive->simpler_indices = khora_gpu_create_buffer(mirror->gpu, WGPUBufferUsage_Index, size, nullptr);
     if (!primitive->simpler_indices) {
         return;
     }

@@ -5,7 +5,7 @@ khora_draw_list* khora_draw_list_create(const khora_drawing* drawing, khora_erro
     khora_draw_list* list = khora_allocate(&drawing->allocator, 1, sizeof *list);
     if (!list) {
         drawing_out_of_memory(error);
-        return NULL;
+        return nullptr;
     }
     list->drawing = drawing;
     list->allocator = drawing->allocator;
@@ -77,7 +77,7 @@ static recorder start_recording(const khora_draw_list* list, int view, const kho
 static void set_group(recorder* record, uint32_t index, WGPUBindGroup group) {
     if (record->groups[index] != group) {
         record->groups[index] = group;
-        wgpuRenderPassEncoderSetBindGroup(record->pass, index, group, 0, NULL);
+        wgpuRenderPassEncoderSetBindGroup(record->pass, index, group, 0, nullptr);
     }
 }
 

@@ -29,7 +29,7 @@ static khora_result create_gpu_objects(khora_drawing* drawing, khora_error* erro
                                           256 * sizeof(object_record), error);
     }
     if (result == KHORA_OK) {
-        result = khora_set_poses(drawing, NULL, 0, error);
+        result = khora_set_poses(drawing, nullptr, 0, error);
     }
     return result == KHORA_OK ? khora_gpu_build_pipelines(gpu, error) : result;
 }
@@ -39,7 +39,7 @@ static khora_result join_runtime(khora_drawing* drawing, khora_slots* services, 
         .filter.with = {khora_renderable_key(), khora_world_transform_key()},
         .optional = {khora_deformation_key()},
     };
-    drawing->watch = khora_watch_create(drawing->world, &watch, NULL);
+    drawing->watch = khora_watch_create(drawing->world, &watch, nullptr);
     bool joined = drawing->watch && khora_drawing_service_put(services, &(khora_drawing_service){drawing}) &&
                   khora_asset_uploader_put(services, &(khora_asset_uploader){khora_upload_asset, &drawing->mirror});
     return joined ? KHORA_OK : drawing_out_of_memory(error);
@@ -51,12 +51,12 @@ khora_drawing* khora_drawing_create(khora_runtime* runtime, const khora_assets* 
     if (!service || !context->world || !assets || khora_drawing_service_get(context->services)) {
         khora_fail(error, KHORA_ERROR_MISUSE,
                    "a drawing needs an asset store, and a runtime with a world, an attached GPU and no other drawing");
-        return NULL;
+        return nullptr;
     }
     khora_drawing* drawing = khora_allocate(context->allocator, 1, sizeof *drawing);
     if (!drawing) {
         drawing_out_of_memory(error);
-        return NULL;
+        return nullptr;
     }
     drawing->allocator = *context->allocator;
     drawing->logger = *context->logger;
@@ -71,7 +71,7 @@ khora_drawing* khora_drawing_create(khora_runtime* runtime, const khora_assets* 
     drawing->scene.bounds = khora_box_empty();
     if (create_gpu_objects(drawing, error) != KHORA_OK || join_runtime(drawing, context->services, error) != KHORA_OK) {
         khora_drawing_destroy(drawing);
-        return NULL;
+        return nullptr;
     }
     return drawing;
 }
@@ -113,7 +113,7 @@ void khora_set_streaming(khora_drawing* drawing, bool streaming) {
 
 const khora_gpu_texture* khora_drawing_image(const khora_drawing* drawing, khora_asset image) {
     const gpu_image* copy = khora_find_image(&drawing->mirror, image);
-    return copy ? &copy->texture : NULL;
+    return copy ? &copy->texture : nullptr;
 }
 
 static uint64_t size_of(WGPUBuffer buffer) {
@@ -175,5 +175,5 @@ khora_result khora_draw_lines(const khora_engine_context* context, const khora_l
 
 const khora_line_set* khora_frame_lines(const khora_engine_context* context) {
     const khora_drawing_service* service = khora_drawing_service_get(context->services);
-    return service && service->drawing->lines_frame == context->time->frame ? service->drawing->lines : NULL;
+    return service && service->drawing->lines_frame == context->time->frame ? service->drawing->lines : nullptr;
 }

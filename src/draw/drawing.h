@@ -14,7 +14,7 @@ enum {
     MAX_CHANGES = 256, // Boxes in `khora_scene.changes`.
 };
 
-#define NO_INDEX UINT32_MAX
+constexpr uint32_t NO_INDEX = UINT32_MAX;
 
 struct khora_technique {
     const khora_drawing* drawing;
@@ -25,7 +25,7 @@ struct khora_technique {
 };
 
 typedef struct variant_pipeline {
-    const khora_pipeline* pipeline; // NULL if the technique does not draw this variant.
+    const khora_pipeline* pipeline; // Null if the technique does not draw this variant.
     unsigned streams;
     bool reads_material;
 } variant_pipeline;

@@ -33,7 +33,7 @@ enum { FEATURE_NAMED_COUNT = FEATURE_MIRRORED };
 
 #define FEATURE(name) ((feature_set)1 << FEATURE_##name)
 #define TEXTURE(role) ((feature_set)1 << KHORA_TEXTURE_##role)
-#define ALL_TEXTURES (((feature_set)1 << KHORA_TEXTURE_ROLE_COUNT) - 1)
+constexpr feature_set ALL_TEXTURES = ((feature_set)1 << KHORA_TEXTURE_ROLE_COUNT) - 1;
 
 // Each is also a @location.
 typedef enum vertex_stream {

@@ -65,7 +65,7 @@ khora_result khora_upload_image(asset_mirror* mirror, gpu_image* image, size_t* 
 
 static void draw_mipmaps(const asset_mirror* mirror, const gpu_image* image, WGPUBindGroupLayout layout,
                          WGPUSampler sampler, khora_gpu_commands* commands) {
-    khora_bind_group group = {0};
+    khora_bind_group group = {};
     WGPUTextureView larger = khora_gpu_view_level(&image->texture, 0, 0);
     for (int level = 1; level < image->levels; level++) {
         WGPUTextureView smaller = khora_gpu_view_level(&image->texture, level, 0);
@@ -88,7 +88,7 @@ khora_result khora_make_mipmaps(asset_mirror* mirror, khora_error* error) {
     if (!sampler) {
         return drawing_out_of_memory(error);
     }
-    khora_gpu_commands* commands = khora_gpu_begin(mirror->gpu, (khora_agent_id){0}, KHORA_GPU_UPLOAD, error);
+    khora_gpu_commands* commands = khora_gpu_begin(mirror->gpu, (khora_agent_id){}, KHORA_GPU_UPLOAD, error);
     if (!commands) {
         return KHORA_ERROR_DEVICE;
     }

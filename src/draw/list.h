@@ -6,8 +6,8 @@
 enum { LIST_GRAIN = 2048 };
 
 // A batched object is its slot, under the angle by which its simpler mesh may stray. Shaders are told both numbers.
-#define SLOT_MASK 0x3FFFFFFU
-#define STRAY_STEPS_PER_RADIAN 2048.0f
+constexpr uint32_t SLOT_MASK = 0x3FFFFFFU;
+constexpr float STRAY_STEPS_PER_RADIAN = 2048.0f;
 
 // As in view.wgsl. Its size is the alignment that a dynamic offset needs.
 typedef struct view_uniforms {

@@ -146,7 +146,7 @@ khora_result khora_bind_material(asset_mirror* mirror, gpu_material* material, k
             kinds[2 + 2 * role] = KHORA_BIND_SAMPLER;
             bindings[1 + 2 * role].texture = image ? image->texture.view : mirror->white.view;
             bindings[2 + 2 * role].sampler = find_sampler(mirror->gpu, source->textures[role].sampler);
-            enough_memory &= bindings[2 + 2 * role].sampler != NULL;
+            enough_memory &= bindings[2 + 2 * role].sampler != nullptr;
         }
     }
     WGPUBindGroupLayout layout = khora_gpu_layout(mirror->gpu, kinds, COUNT);
@@ -176,5 +176,5 @@ khora_result khora_upload_material(asset_mirror* mirror, gpu_material* material,
 void khora_release_material(gpu_material* material) {
     khora_gpu_release_group(&material->group);
     khora_gpu_release_buffer(material->uniforms);
-    material->uniforms = NULL;
+    material->uniforms = nullptr;
 }

@@ -9,7 +9,7 @@ typedef struct sender {
     uint64_t position; // In the walk.
     uint64_t begin;    // The part of the walk to send.
     uint64_t end;
-    WGPUBuffer buffer; // Where the bytes go; NULL while the walk only measures.
+    WGPUBuffer buffer; // Where the bytes go; null while the walk only measures.
     uint64_t offset;
     uint64_t staged_offset;
     size_t staged;
@@ -111,7 +111,7 @@ static feature_set primitive_features(const khora_primitive* primitive, int targ
 static khora_result create_morphs(const asset_mirror* mirror, const khora_primitive* source, int target_count,
                                   gpu_primitive* primitive, khora_error* error) {
     sender measure = {.mirror = mirror};
-    send_morphs(&measure, source, target_count, NULL);
+    send_morphs(&measure, source, target_count, nullptr);
     khora_result result =
         khora_gpu_reserve_buffer(mirror->gpu, &primitive->morphs, WGPUBufferUsage_Storage, measure.offset, error);
     if (result == KHORA_OK) {
@@ -150,7 +150,7 @@ static khora_result create_mesh(const asset_mirror* mirror, const khora_mesh* so
 
 khora_result khora_upload_mesh(asset_mirror* mirror, gpu_mesh* mesh, size_t* budget, khora_error* error) {
     const khora_mesh* source = khora_mesh_get(mirror->assets, mesh->state.asset);
-    khora_error fault = {0};
+    khora_error fault = {};
     if (!mesh->primitives && create_mesh(mirror, source, mesh, &fault) != KHORA_OK) {
         khora_release_mesh(mirror, mesh);
         return khora_fail(error, fault.code, "mesh \"%s\": %s", source->name, fault.message);

@@ -16,7 +16,7 @@ static khora_result open_stand_ins(asset_mirror* mirror, khora_error* error) {
                           &(WGPUTexelCopyBufferLayout){0, sizeof pixel, 1}, &(WGPUExtent3D){1, 1, 1});
 
     WGPUBindGroupLayout layout = khora_gpu_layout(mirror->gpu, (khora_binding_kind[]){KHORA_BIND_STORAGE}, 1);
-    WGPUBuffer empty = NULL;
+    WGPUBuffer empty = nullptr;
     result = layout ? khora_gpu_reserve_buffer(mirror->gpu, &empty, WGPUBufferUsage_Storage, 16, error)
                     : drawing_out_of_memory(error);
     if (result != KHORA_OK) {
@@ -72,7 +72,7 @@ static bool is_copy_of(const copy_state* state, khora_asset asset) {
 
 const gpu_image* khora_find_image(const asset_mirror* mirror, khora_asset asset) {
     bool found = asset.index < mirror->image_capacity && is_copy_of(&mirror->images[asset.index].state, asset);
-    return found ? &mirror->images[asset.index] : NULL;
+    return found ? &mirror->images[asset.index] : nullptr;
 }
 
 const gpu_material* khora_find_material(const asset_mirror* mirror, khora_asset asset) {
@@ -82,7 +82,7 @@ const gpu_material* khora_find_material(const asset_mirror* mirror, khora_asset 
 
 const gpu_mesh* khora_find_mesh(const asset_mirror* mirror, khora_asset asset) {
     bool found = asset.index < mirror->mesh_capacity && is_copy_of(&mirror->meshes[asset.index].state, asset);
-    return found ? &mirror->meshes[asset.index] : NULL;
+    return found ? &mirror->meshes[asset.index] : nullptr;
 }
 
 // Starts the copy afresh if it is of something else, and says whether it did.

@@ -132,7 +132,7 @@ khora_result khora_bind_material(asset_mirror* mirror, gpu_material* material, k
 void khora_release_material(gpu_material* material);
 void khora_release_mesh(const asset_mirror* mirror, gpu_mesh* mesh);
 
-// The copy of the asset if it is whole, and otherwise NULL, or for a material the default one.
+// The copy of the asset if it is whole, and otherwise null, or for a material the default one.
 const gpu_image* khora_find_image(const asset_mirror* mirror, khora_asset asset);
 const gpu_material* khora_find_material(const asset_mirror* mirror, khora_asset asset);
 const gpu_mesh* khora_find_mesh(const asset_mirror* mirror, khora_asset asset);

@@ -68,7 +68,7 @@ static bool add_object(khora_drawing* drawing, entity_entry* entry, const kind_k
 
 const khora_mat4* khora_drawn_matrix(const khora_world* world, khora_entity entity,
                                      const khora_deformation* deformation) {
-    const khora_world_transform* space = deformation ? khora_world_transform_get(world, deformation->space) : NULL;
+    const khora_world_transform* space = deformation ? khora_world_transform_get(world, deformation->space) : nullptr;
     return &(space ? space : khora_world_transform_get(world, entity))->matrix;
 }
 
@@ -126,7 +126,7 @@ static void take_changes(khora_drawing* drawing) {
         entity_entry* entry = &objects->entities[change.entity.index];
         if (change.kind == KHORA_REMOVED) {
             free_objects(drawing, entry);
-            entry->entity = (khora_entity){0};
+            entry->entity = (khora_entity){};
         } else if (change.kind == KHORA_ADDED) {
             entry->entity = change.entity;
             enqueue(objects, change.entity.index, true);

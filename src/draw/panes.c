@@ -47,7 +47,7 @@ static uint8_t cover(uint8_t depths[GRID_SIZE][GRID_SIZE], cell_range cells) {
 }
 
 int khora_sort_into_panes(khora_draw_list* list, int view, size_t count, int most) {
-    uint8_t depths[GRID_SIZE][GRID_SIZE] = {0};
+    uint8_t depths[GRID_SIZE][GRID_SIZE] = {};
     int deepest = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t run = (uint32_t)list->order[i];

@@ -17,7 +17,7 @@ typedef struct placed_range {
 typedef struct placing {
     khora_drawing* drawing;
     placed_range* ranges;
-    khora_box* changes; // One for each entity, if there are few; otherwise NULL.
+    khora_box* changes; // One for each entity, if there are few; otherwise null.
 } placing;
 
 static object_record make_record(const khora_mat4* matrix, const khora_deformation* deformation) {
@@ -134,14 +134,14 @@ static khora_result send_records(khora_drawing* drawing, size_t count, const kho
     khora_result result = khora_gpu_reserve_buffer(drawing->gpu, &objects->updates, WGPUBufferUsage_Storage,
                                                    size + sizeof(object_record), context->error);
     khora_gpu_commands* commands =
-        result == KHORA_OK ? khora_gpu_begin(drawing->gpu, (khora_agent_id){0}, KHORA_GPU_UPLOAD, context->error)
-                           : NULL;
+        result == KHORA_OK ? khora_gpu_begin(drawing->gpu, (khora_agent_id){}, KHORA_GPU_UPLOAD, context->error)
+                           : nullptr;
     if (!commands) {
         return result == KHORA_OK ? KHORA_ERROR_DEVICE : result;
     }
     result = grow_buffer(drawing, commands, context->error);
     if (result != KHORA_OK) {
-        khora_gpu_end(commands, NULL);
+        khora_gpu_end(commands, nullptr);
         return result;
     }
     khora_gpu_write(drawing->gpu, objects->updates, 0, objects->records, size + sizeof(object_record));
@@ -151,7 +151,7 @@ static khora_result send_records(khora_drawing* drawing, size_t count, const kho
     if (khora_use_compute_pipeline(pass, objects->scatter)) {
         const size_t row = 32768;
         size_t groups = (count + SCATTER_GROUP - 1) / SCATTER_GROUP;
-        wgpuComputePassEncoderSetBindGroup(pass, 0, objects->scatter_group.handle, 0, NULL);
+        wgpuComputePassEncoderSetBindGroup(pass, 0, objects->scatter_group.handle, 0, nullptr);
         wgpuComputePassEncoderDispatchWorkgroups(pass, (uint32_t)(groups < row ? groups : row),
                                                  (uint32_t)((groups + row - 1) / row), 1);
     }
@@ -184,7 +184,7 @@ static khora_result place_and_send(khora_drawing* drawing, const khora_engine_co
     placing work = {
         .drawing = drawing,
         .ranges = khora_frame_allocate(context->frame, (objects->queue_count / PLACE_GRAIN + 1) * sizeof(placed_range)),
-        .changes = objects->queue_count <= MAX_CHANGES ? changes : NULL,
+        .changes = objects->queue_count <= MAX_CHANGES ? changes : nullptr,
     };
     if (!work.ranges) {
         return drawing_out_of_memory(context->error);

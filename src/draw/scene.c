@@ -10,7 +10,7 @@ static void extract_camera(khora_drawing* drawing) {
     const khora_world_transform* transform = khora_world_transform_get(drawing->world, entity);
     khora_mat4 pose = transform ? transform->matrix : khora_mat4_identity();
     khora_scene* scene = &drawing->scene;
-    scene->camera = khora_camera_resolve(camera ? *camera : (khora_camera){0});
+    scene->camera = khora_camera_resolve(camera ? *camera : (khora_camera){});
     scene->view.eye = khora_mat4_position(pose);
     pose.columns[3] = khora_vec4_make(0, 0, 0, 1);
     scene->view.rotation = khora_camera_view(pose);
@@ -92,14 +92,14 @@ const khora_scene* khora_extract_scene(khora_engine_context* context) {
     const khora_drawing_service* service = khora_drawing_service_get(context->services);
     if (!service) {
         khora_fail(context->error, KHORA_ERROR_MISSING_SERVICE, "there is no drawing: call khora_drawing_create");
-        return NULL;
+        return nullptr;
     }
     khora_drawing* drawing = service->drawing;
     extraction work = {.drawing = drawing, .context = context};
     khora_parallel_for(context->pool, 2, drawing->scene.light_count < LIGHTS_WORTH_A_THREAD ? 2 : 1, extract_part,
                        &work);
     if (work.objects != KHORA_OK) {
-        return NULL;
+        return nullptr;
     }
     khora_scene* scene = &drawing->scene;
     extract_camera(drawing);
@@ -107,10 +107,10 @@ const khora_scene* khora_extract_scene(khora_engine_context* context) {
     scene->changes = drawing->changes;
     scene->change_count = drawing->change_count;
     scene->serial++;
-    extracted = work.lights ? khora_scene_put(context->bus, scene) : NULL;
+    extracted = work.lights ? khora_scene_put(context->bus, scene) : nullptr;
     if (!extracted) {
         drawing_out_of_memory(context->error);
-        return NULL;
+        return nullptr;
     }
     drawing->change_count = 0;
     return extracted;

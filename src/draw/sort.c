@@ -12,7 +12,7 @@ static void insertion_sort(uint64_t* items, size_t count) {
 }
 
 static void sort_by_byte(const uint64_t* from, uint64_t* to, size_t count, int shift) {
-    uint32_t starts[257] = {0};
+    uint32_t starts[257] = {};
     for (size_t i = 0; i < count; i++) {
         starts[((from[i] >> shift) & 255) + 1]++;
     }

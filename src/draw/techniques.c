@@ -85,7 +85,7 @@ static bool request_pipeline(khora_drawing* drawing, const khora_technique* tech
         WGPUVertexFormat_Float32x2, WGPUVertexFormat_Float32x4, WGPUVertexFormat_Uint16x4,  WGPUVertexFormat_Float32x4};
     bool colored = technique->shader[0];
     variant_pipeline* slot = &variant->pipelines[technique->index];
-    *slot = (variant_pipeline){0};
+    *slot = (variant_pipeline){};
     if (!colored && (variant->features & (FEATURE(BLEND) | FEATURE(TRANSMISSION)))) {
         return true;
     }
@@ -99,7 +99,7 @@ static bool request_pipeline(khora_drawing* drawing, const khora_technique* tech
     khora_pipeline_desc desc = {
         .shader = colored ? technique->shader : "draw/depth.wgsl",
         .defines = defines,
-        .fragment_entry = slot->reads_material ? "fragment" : NULL,
+        .fragment_entry = slot->reads_material ? "fragment" : nullptr,
         .groups = {drawing->view_layout,
                    slot->reads_material ? variant->material_layout : drawing->mirror.default_material.group.layout,
                    drawing->mirror.no_morphs.layout, technique->desc.groups[0], technique->desc.groups[1]},
@@ -115,7 +115,7 @@ static bool request_pipeline(khora_drawing* drawing, const khora_technique* tech
         desc.attributes[i] = (slot->streams >> i) & 1 ? formats[i] : 0;
     }
     slot->pipeline = khora_gpu_pipeline(drawing->gpu, &desc, error);
-    return slot->pipeline != NULL;
+    return slot->pipeline != nullptr;
 }
 
 uint32_t khora_find_variant(khora_drawing* drawing, feature_set features, WGPUBindGroupLayout material_layout,
@@ -173,7 +173,7 @@ const khora_technique* khora_add_technique(khora_drawing* drawing, const khora_t
                                            khora_error* error) {
     if (drawing->technique_count == MAX_TECHNIQUES) {
         khora_fail(error, KHORA_ERROR_LIMIT, "a drawing has room for %d techniques", MAX_TECHNIQUES);
-        return NULL;
+        return nullptr;
     }
     khora_technique* technique = &drawing->techniques[drawing->technique_count];
     *technique = (khora_technique){.drawing = drawing, .index = drawing->technique_count, .desc = *desc};
@@ -181,13 +181,13 @@ const khora_technique* khora_add_technique(khora_drawing* drawing, const khora_t
         !copy_text(technique->defines, sizeof technique->defines, desc->defines)) {
         khora_fail(error, KHORA_ERROR_LIMIT, "a technique's shader name and defines may each have %zu bytes",
                    sizeof technique->shader - 1);
-        return NULL;
+        return nullptr;
     }
     technique->desc.shader = technique->shader;
     technique->desc.defines = technique->defines;
     for (size_t i = 0; i < drawing->variant_count; i++) {
         if (!request_pipeline(drawing, technique, &drawing->variants[i], error)) {
-            return NULL;
+            return nullptr;
         }
     }
     drawing->technique_count++;

@@ -9,9 +9,9 @@ static bool open_window(khora_engine* engine, const khora_engine_desc* desc, kho
     if (desc->headless) {
         return true;
     }
-    const char* title = desc->title != NULL ? desc->title : "Khora";
+    const char* title = desc->title != nullptr ? desc->title : "Khora";
     engine->window = khora_window_create(title, desc->width, desc->height, &engine->allocator, error);
-    if (engine->window == NULL) {
+    if (engine->window == nullptr) {
         return false;
     }
     engine->window_state = khora_window_read(engine->window);
@@ -26,11 +26,11 @@ static bool display_can_show(double target_fps, double refresh_hz) {
 
 static bool open_gpu(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
     double target_fps = desc->runtime.target_fps;
-    engine->follows_display = engine->window != NULL && !desc->no_vsync &&
+    engine->follows_display = engine->window != nullptr && !desc->no_vsync &&
                               (target_fps == 0 || display_can_show(target_fps, engine->window_state.refresh_hz));
     khora_gpu_desc gpu = {
-        .window = engine->window != NULL && !desc->copy_to_window ? khora_window_native(engine->window)
-                                                                  : (khora_native_window){0},
+        .window = engine->window != nullptr && !desc->copy_to_window ? khora_window_native(engine->window)
+                                                                     : (khora_native_window){},
         .width = engine->window_state.width,
         .height = engine->window_state.height,
         .no_vsync = !engine->follows_display,
@@ -40,18 +40,17 @@ static bool open_gpu(khora_engine* engine, const khora_engine_desc* desc, khora_
         .logger = engine->logger,
     };
     engine->gpu = khora_gpu_create(&gpu, error);
-    if (engine->gpu == NULL) {
+    if (engine->gpu == nullptr) {
         return false;
     }
-    engine->copies_to_window = engine->window != NULL && !khora_gpu_get_info(engine->gpu)->draws_to_window;
+    engine->copies_to_window = engine->window != nullptr && !khora_gpu_get_info(engine->gpu)->draws_to_window;
     engine->follows_display &= !engine->copies_to_window;
     return true;
 }
 
-static bool make_world(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
-    (void)desc;
+static bool make_world(khora_engine* engine, const khora_engine_desc*, khora_error* error) {
     engine->world = khora_world_create(&(khora_world_desc){.allocator = engine->allocator}, error);
-    return engine->world != NULL;
+    return engine->world != nullptr;
 }
 
 static bool make_assets(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
@@ -59,15 +58,14 @@ static bool make_assets(khora_engine* engine, const khora_engine_desc* desc, kho
     assets.allocator = engine->allocator;
     assets.logger = engine->logger;
     engine->assets = khora_assets_create(&assets, error);
-    return engine->assets != NULL;
+    return engine->assets != nullptr;
 }
 
-static bool make_input(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
-    (void)desc;
-    static const khora_input none = {0};
+static bool make_input(khora_engine* engine, const khora_engine_desc*, khora_error* error) {
+    static const khora_input none = {};
     engine->input = &none;
     engine->queue = khora_input_queue_create(&engine->allocator, error);
-    return engine->queue != NULL;
+    return engine->queue != nullptr;
 }
 
 static bool make_runtime(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
@@ -87,11 +85,11 @@ static bool make_runtime(khora_engine* engine, const khora_engine_desc* desc, kh
     }
     runtime.gorna.vsync_hz = engine->follows_display ? engine->window_state.refresh_hz : 0;
     engine->runtime = khora_runtime_create(&runtime, error);
-    return engine->runtime != NULL && khora_engine_add_hooks(engine, error) == KHORA_OK;
+    return engine->runtime != nullptr && khora_engine_add_hooks(engine, error) == KHORA_OK;
 }
 
 static bool call_host(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
-    if (desc->before_agents == NULL) {
+    if (desc->before_agents == nullptr) {
         return true;
     }
     khora_error cause = {.message = "before_agents failed"};
@@ -99,34 +97,29 @@ static bool call_host(khora_engine* engine, const khora_engine_desc* desc, khora
     return result == KHORA_OK || khora_fail(error, result, "%s", cause.message) == KHORA_OK;
 }
 
-static bool make_drawing(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
-    (void)desc;
+static bool make_drawing(khora_engine* engine, const khora_engine_desc*, khora_error* error) {
     if (khora_gpu_attach(engine->gpu, engine->runtime, error) == KHORA_OK) {
         engine->drawing = khora_drawing_create(engine->runtime, engine->assets, error);
     }
-    return engine->drawing != NULL;
+    return engine->drawing != nullptr;
 }
 
-static bool add_window_copy(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
-    (void)desc;
+static bool add_window_copy(khora_engine* engine, const khora_engine_desc*, khora_error* error) {
     khora_hook hook = {.point = KHORA_HOOK_DRAIN, .run = khora_engine_copy_to_window, .state = engine, .last = true};
     return !engine->copies_to_window || khora_add_hook(engine->runtime, &hook, error) == KHORA_OK;
 }
 
-static bool add_assets_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
-    (void)desc;
+static bool add_assets_agent(khora_engine* engine, const khora_engine_desc*, khora_error* error) {
     return khora_add_assets_agent(engine->runtime, &(khora_assets_agent_desc){.assets = engine->assets}, error)
                .generation != 0;
 }
 
-static bool add_animation_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
-    (void)desc;
-    return khora_add_animation_agent(engine->runtime, engine->assets, error) != NULL;
+static bool add_animation_agent(khora_engine* engine, const khora_engine_desc*, khora_error* error) {
+    return khora_add_animation_agent(engine->runtime, engine->assets, error) != nullptr;
 }
 
-static int64_t system_time(void* context) {
-    (void)context;
-    return khora_now(NULL);
+static int64_t system_time(void*) {
+    return khora_now(nullptr);
 }
 
 static bool add_audio_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
@@ -135,17 +128,17 @@ static bool add_audio_agent(khora_engine* engine, const khora_engine_desc* desc,
     audio.pool = khora_engine_pool(engine);
     audio.output = desc->headless && audio.output == KHORA_AUDIO_DEVICE ? KHORA_AUDIO_SILENT : audio.output;
     audio.clock = desc->runtime.clock;
-    if (desc->runtime.no_threads && audio.clock.now == NULL) {
+    if (desc->runtime.no_threads && audio.clock.now == nullptr) {
         audio.clock.now = system_time;
     }
     audio.allocator = engine->allocator;
     audio.logger = engine->logger;
     engine->audio = khora_audio_create(&audio, error);
-    return engine->audio != NULL && khora_add_audio_agent(engine->runtime, engine->audio, error).generation != 0;
+    return engine->audio != nullptr && khora_add_audio_agent(engine->runtime, engine->audio, error).generation != 0;
 }
 
 static bool add_physics_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
-    return khora_add_physics_agent(engine->runtime, &desc->physics, error) != NULL;
+    return khora_add_physics_agent(engine->runtime, &desc->physics, error) != nullptr;
 }
 
 static bool add_shadow_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
@@ -156,22 +149,21 @@ static bool add_render_agent(khora_engine* engine, const khora_engine_desc* desc
     return khora_add_render_agent(engine->runtime, &desc->render, error).generation != 0;
 }
 
-static bool add_ui_agent(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
-    (void)desc;
+static bool add_ui_agent(khora_engine* engine, const khora_engine_desc*, khora_error* error) {
     if (khora_add_ui_agent(engine->runtime, error).generation != 0) {
         engine->ui = khora_ui_create(engine->runtime, error);
     }
-    return engine->ui != NULL;
+    return engine->ui != nullptr;
 }
 
 static bool make_inspector(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
-    engine->inspector = desc->no_inspector ? NULL : khora_inspector_create(engine->runtime, error);
-    return desc->no_inspector || engine->inspector != NULL;
+    engine->inspector = desc->no_inspector ? nullptr : khora_inspector_create(engine->runtime, error);
+    return desc->no_inspector || engine->inspector != nullptr;
 }
 
 static bool make_sky(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
-    return desc->no_sky || desc->render.settings.environment != NULL ||
-           khora_engine_set_sky(engine, NULL, error) == KHORA_OK;
+    return desc->no_sky || desc->render.settings.environment != nullptr ||
+           khora_engine_set_sky(engine, nullptr, error) == KHORA_OK;
 }
 
 // A new subsystem is one more step.
@@ -181,44 +173,44 @@ static engine_step* const steps[] = {
     add_shadow_agent, add_render_agent, add_audio_agent, add_ui_agent,     make_inspector,      make_sky,
 };
 
-bool khora_has_display(void) {
+bool khora_has_display() {
     return khora_display_exists();
 }
 
 khora_engine* khora_engine_create(const khora_engine_desc* desc, khora_error* error) {
-    khora_engine_desc filled = desc != NULL ? *desc : (khora_engine_desc){0};
+    khora_engine_desc filled = desc != nullptr ? *desc : (khora_engine_desc){};
     if (filled.width < 0 || filled.height < 0) {
         khora_fail(error, KHORA_ERROR_MISUSE, "an engine's size cannot be %d by %d", filled.width, filled.height);
-        return NULL;
+        return nullptr;
     }
     filled.width = filled.width > 0 ? filled.width : 1280;
     filled.height = filled.height > 0 ? filled.height : 720;
 
     khora_engine* engine = khora_allocate(&filled.runtime.allocator, 1, sizeof *engine);
-    if (engine == NULL) {
+    if (engine == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for an engine");
-        return NULL;
+        return nullptr;
     }
     engine->allocator = filled.runtime.allocator;
     engine->logger = filled.runtime.logger;
     for (int i = 0; i < KHORA_COUNT(steps); i++) {
         if (!steps[i](engine, &filled, error)) {
             khora_engine_destroy(engine);
-            return NULL;
+            return nullptr;
         }
     }
     return engine;
 }
 
 void khora_engine_destroy(khora_engine* engine) {
-    if (engine == NULL) {
+    if (engine == nullptr) {
         return;
     }
     if (engine->frame_is_open) {
         khora_runtime_end_frame(engine->runtime);
     }
     khora_error error;
-    if (engine->audio != NULL && khora_audio_finish(engine->audio, &error) != KHORA_OK) {
+    if (engine->audio != nullptr && khora_audio_finish(engine->audio, &error) != KHORA_OK) {
         khora_log(&engine->logger, KHORA_LOG_ERROR, "%s", error.message);
     }
     khora_gpu_detach(engine->gpu);
@@ -302,7 +294,7 @@ const char* khora_engine_adapter(const khora_engine* engine) {
 
 void khora_engine_set_environment(khora_engine* engine, khora_environment* environment) {
     khora_render_settings* settings = khora_edit_render_settings(engine->runtime);
-    if (settings != NULL) {
+    if (settings != nullptr) {
         settings->environment = environment;
     }
     if (engine->environment != environment) {
@@ -315,7 +307,7 @@ khora_result khora_engine_set_sky(khora_engine* engine, const khora_sky* sky, kh
     khora_error cause;
     khora_environment_desc making = {khora_engine_pool(engine), engine->allocator};
     khora_environment* environment = khora_environment_from_sky(sky, &making, &cause);
-    if (environment == NULL) {
+    if (environment == nullptr) {
         return khora_fail(error, cause.code, "%s", cause.message);
     }
     khora_engine_set_environment(engine, environment);
@@ -323,7 +315,7 @@ khora_result khora_engine_set_sky(khora_engine* engine, const khora_sky* sky, kh
 }
 
 void khora_engine_resize(khora_engine* engine, int width, int height) {
-    if (engine->window != NULL) {
+    if (engine->window != nullptr) {
         khora_window_resize(engine->window, width, height);
     } else {
         khora_gpu_resize(engine->gpu, width, height);
@@ -332,7 +324,7 @@ void khora_engine_resize(khora_engine* engine, int width, int height) {
 }
 
 void khora_engine_set_fullscreen(khora_engine* engine, bool fullscreen) {
-    if (engine->window != NULL) {
+    if (engine->window != nullptr) {
         khora_window_set_fullscreen(engine->window, fullscreen);
     }
 }

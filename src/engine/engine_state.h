@@ -12,7 +12,7 @@ struct khora_engine {
     khora_allocator allocator;
     khora_logger logger;
 
-    khora_window* window; // NULL when headless.
+    khora_window* window; // Null when headless.
     khora_gpu* gpu;
     khora_world* world;
     khora_assets* assets;

@@ -2,7 +2,7 @@
 #include "engine/engine_state.h"
 
 static khora_result show_input(khora_engine* engine, khora_engine_context* context, const khora_input* input) {
-    if (input == NULL || khora_input_put(context->bus, input) == NULL) {
+    if (input == nullptr || khora_input_put(context->bus, input) == nullptr) {
         return KHORA_ERROR_OUT_OF_MEMORY;
     }
     engine->input = input;
@@ -79,7 +79,7 @@ static void follow_window(khora_engine* engine) {
     if (engine->follows_display && now.refresh_hz != before.refresh_hz) {
         khora_gorna_desc settings = khora_gorna_settings(engine->runtime);
         settings.vsync_hz = now.refresh_hz;
-        khora_configure_gorna(engine->runtime, &settings, NULL);
+        khora_configure_gorna(engine->runtime, &settings, nullptr);
     }
 }
 
@@ -96,10 +96,10 @@ static void begin_ui(khora_engine* engine) {
 
 static khora_result open_frame(khora_engine* engine, khora_error* error) {
     khora_engine_context* context = khora_runtime_begin_frame(engine->runtime);
-    if (context == NULL) {
+    if (context == nullptr) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "the engine's runtime already has a frame open");
     }
-    if (engine->window != NULL) {
+    if (engine->window != nullptr) {
         follow_window(engine);
     }
     engine->frame_input = khora_input_begin_frame(engine->queue, context->time->step + context->time->steps_due);
@@ -126,7 +126,7 @@ static khora_result finish_frame(khora_engine* engine, bool streaming, khora_err
     engine->frame_is_running = false;
     engine->frame_is_open = false;
     engine->has_drawn = true;
-    engine->picture_is_in_memory = engine->window == NULL && result == KHORA_OK;
+    engine->picture_is_in_memory = engine->window == nullptr && result == KHORA_OK;
     return result;
 }
 

@@ -19,14 +19,14 @@ static const khora_image* read_picture(khora_engine* engine, khora_error* error)
     size_t size = (size_t)info->width * (size_t)info->height * 4;
     if (size == 0) {
         khora_fail(error, KHORA_ERROR_FAILED, "there is no picture while the window is minimised");
-        return NULL;
+        return nullptr;
     }
     if (!KHORA_RESERVE(&engine->allocator, engine->pixels, engine->pixel_capacity, size)) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for a picture of %dx%d", info->width, info->height);
-        return NULL;
+        return nullptr;
     }
     if (khora_gpu_read_pixels(engine->gpu, engine->pixels, size, error) != KHORA_OK) {
-        return NULL;
+        return nullptr;
     }
     engine->picture =
         (khora_image){.width = (uint32_t)info->width, .height = (uint32_t)info->height, .pixels = engine->pixels};
@@ -34,7 +34,7 @@ static const khora_image* read_picture(khora_engine* engine, khora_error* error)
 }
 
 const khora_image* khora_engine_picture(khora_engine* engine, khora_error* error) {
-    return draw_to_memory(engine, error) == KHORA_OK ? read_picture(engine, error) : NULL;
+    return draw_to_memory(engine, error) == KHORA_OK ? read_picture(engine, error) : nullptr;
 }
 
 khora_result khora_engine_copy_to_window(void* state, khora_engine_context* context) {
@@ -43,11 +43,11 @@ khora_result khora_engine_copy_to_window(void* state, khora_engine_context* cont
     if (info->width == 0) {
         return KHORA_OK;
     }
-    int64_t began = khora_now(NULL);
+    int64_t began = khora_now(nullptr);
     khora_gpu_wait(engine->gpu);
-    khora_report_wait(engine->runtime, khora_now(NULL) - began);
+    khora_report_wait(engine->runtime, khora_now(nullptr) - began);
     const khora_image* picture = read_picture(engine, context->error);
-    return picture != NULL
+    return picture != nullptr
                ? khora_window_show_pixels(engine->window, picture->pixels, info->width, info->height, context->error)
                : context->error->code;
 }
@@ -55,7 +55,7 @@ khora_result khora_engine_copy_to_window(void* state, khora_engine_context* cont
 khora_result khora_engine_screenshot(khora_engine* engine, const char* path, khora_error* error) {
     khora_error cause;
     const khora_image* picture = khora_engine_picture(engine, &cause);
-    if (picture == NULL) {
+    if (picture == nullptr) {
         return khora_fail(error, cause.code, "%s: %s", path, cause.message);
     }
     return khora_image_save(picture, path, error);

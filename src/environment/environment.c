@@ -1,7 +1,7 @@
 #include "environment/environment.h"
 
 // Brighter than any real sun, and low enough that sums of squares stay finite.
-#define MAX_RADIANCE 1e12f
+constexpr float MAX_RADIANCE = 1e12f;
 
 typedef struct sampling {
     khora_texel_function* texel;
@@ -33,15 +33,15 @@ static float storage_scale(const khora_cube* cube) {
 }
 
 static khora_environment* allocate_environment(const khora_allocator* allocator, int size) {
-    size_t offsets[KHORA_MAX_CUBE_LEVELS + 1] = {0};
+    size_t offsets[KHORA_MAX_CUBE_LEVELS + 1] = {};
     int count = 0;
     for (; size >> count >= KHORA_LOBE_TEXELS; count++) {
         offsets[count + 1] = offsets[count] + khora_cube_texel_count(size >> count);
     }
     khora_environment* environment =
         khora_allocate(allocator, 1, sizeof(khora_environment) + offsets[count] * sizeof(uint32_t));
-    if (environment == NULL) {
-        return NULL;
+    if (environment == nullptr) {
+        return nullptr;
     }
     *environment = (khora_environment){.allocator = *allocator, .size = size, .level_count = count};
     for (int level = 0; level < count; level++) {
@@ -52,12 +52,12 @@ static khora_environment* allocate_environment(const khora_allocator* allocator,
 
 khora_environment* khora_environment_build(khora_texel_function* texel, const void* source, int size,
                                            const khora_environment_desc* desc, khora_error* error) {
-    khora_environment_desc settings = desc != NULL ? *desc : (khora_environment_desc){0};
+    khora_environment_desc settings = desc != nullptr ? *desc : (khora_environment_desc){};
     size_t count = khora_cube_texel_count(size);
     sampling job = {
         texel, source, {size, khora_allocate_uninitialized(&settings.allocator, count, sizeof(khora_vec3))}};
     khora_environment* environment = allocate_environment(&settings.allocator, size);
-    bool built = environment != NULL && job.cube.texels != NULL;
+    bool built = environment != nullptr && job.cube.texels != nullptr;
     if (built) {
         khora_parallel_for(settings.pool, 6 * (size_t)size, 8, sample_rows, &job);
         environment->scale = storage_scale(&job.cube);
@@ -67,14 +67,14 @@ khora_environment* khora_environment_build(khora_texel_function* texel, const vo
     if (!built) {
         khora_environment_destroy(environment);
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for an environment of %d texels a side", size);
-        return NULL;
+        return nullptr;
     }
     environment->identity = khora_hash(0, environment->levels[0], count * sizeof(uint32_t));
     return environment;
 }
 
 void khora_environment_destroy(khora_environment* environment) {
-    if (environment != NULL) {
+    if (environment != nullptr) {
         khora_allocator allocator = environment->allocator;
         khora_release(&allocator, environment);
     }

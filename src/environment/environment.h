@@ -7,10 +7,10 @@
 
 // The level of `size` texels a side holds the GGX lobe whose alpha is this over `size`, so each lobe spans a few
 // texels whatever its width. The largest level is a mirror, and the smallest has an alpha of 1.
-#define KHORA_LOBE_TEXELS 4
+constexpr int KHORA_LOBE_TEXELS = 4;
 
-#define KHORA_MAX_CUBE_SIZE 1024
-#define KHORA_MAX_CUBE_LEVELS 9
+constexpr int KHORA_MAX_CUBE_SIZE = 1024;
+constexpr int KHORA_MAX_CUBE_LEVELS = 9;
 
 // Diffuse light as a function of the normal n, over pi.
 typedef struct khora_irradiance {
@@ -51,7 +51,7 @@ typedef struct khora_panorama_source {
     uint32_t width;
     uint32_t height;
     const khora_vec3* pixels;
-    const uint8_t* rgbe; // Radiance's four bytes a pixel, if `pixels` is NULL.
+    const uint8_t* rgbe; // Radiance's four bytes a pixel, if `pixels` is null.
 } khora_panorama_source;
 
 // Refuses a size that is empty or past the limits.

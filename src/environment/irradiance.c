@@ -2,8 +2,8 @@
 #include "environment/environment.h"
 
 // The key light is whatever exceeds this many times the mean, within 37 degrees of the brightest texel.
-#define KEY_CONTRAST 3
-#define KEY_COSINE 0.8f
+constexpr int KEY_CONTRAST = 3;
+constexpr float KEY_COSINE = 0.8f;
 
 static void polynomial_terms(khora_vec3 n, float terms[9]) {
     terms[0] = 1;
@@ -43,7 +43,7 @@ khora_irradiance khora_irradiance_of(const khora_cube* cube) {
 
     khora_vec3 key_energy = {0, 0, 0};
     khora_vec3 key_pull = {0, 0, 0};
-    khora_vec3 sums[9] = {0};
+    khora_vec3 sums[9] = {};
     for (size_t i = 0; i < count; i++) {
         khora_vec3 direction = khora_cube_texel_direction(cube->size, i);
         khora_vec3 energy = khora_vec3_scale(cube->texels[i], khora_cube_solid_angle(cube->size, direction));

@@ -4,7 +4,7 @@
 #include <float.h>
 #include <inttypes.h>
 
-#define MIN_CUBE_SIZE 64
+constexpr int MIN_CUBE_SIZE = 64;
 
 typedef struct projection {
     const khora_panorama_source* source;
@@ -19,7 +19,7 @@ static float finite_or_zero(float value) {
 static khora_vec3 pixel_at(const projection* job, int x, int y) {
     const khora_panorama_source* source = job->source;
     size_t index = (size_t)y * source->width + (size_t)x;
-    if (source->pixels != NULL) {
+    if (source->pixels != nullptr) {
         khora_vec3 pixel = source->pixels[index];
         return khora_vec3_make(finite_or_zero(pixel.x), finite_or_zero(pixel.y), finite_or_zero(pixel.z));
     }
@@ -87,13 +87,13 @@ khora_environment* khora_environment_from_source(const khora_panorama_source* so
 
 khora_environment* khora_environment_from_panorama(const khora_panorama* panorama, const khora_environment_desc* desc,
                                                    khora_error* error) {
-    if (panorama == NULL || panorama->pixels == NULL) {
+    if (panorama == nullptr || panorama->pixels == nullptr) {
         khora_fail(error, KHORA_ERROR_MISUSE, "a panorama needs pixels");
-        return NULL;
+        return nullptr;
     }
     if (khora_check_panorama_size("panorama", panorama->width, panorama->height, error) != KHORA_OK) {
-        return NULL;
+        return nullptr;
     }
-    khora_panorama_source source = {panorama->width, panorama->height, panorama->pixels, NULL};
+    khora_panorama_source source = {panorama->width, panorama->height, panorama->pixels, nullptr};
     return khora_environment_from_source(&source, desc, error);
 }

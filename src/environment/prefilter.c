@@ -5,11 +5,11 @@
 // its centre of brightness. One cut through that tree serves a whole block of output texels.
 #include "environment/environment.h"
 
-#define FINEST_SIZE 128 // Larger levels have lobes so narrow that plain averaging stands in for them.
-#define TREE_DEPTH 8    // From whole faces to texels of the finest size.
-#define IRRADIANCE_SIZE 32
-#define BLOCK 4
-#define BLOCK_TEXELS (BLOCK * BLOCK)
+constexpr int FINEST_SIZE = 128; // Larger levels have lobes so narrow that plain averaging stands in for them.
+constexpr int TREE_DEPTH = 8;    // From whole faces to texels of the finest size.
+constexpr int IRRADIANCE_SIZE = 32;
+constexpr int BLOCK = 4;
+constexpr int BLOCK_TEXELS = BLOCK * BLOCK;
 
 typedef struct patch {
     khora_vec3 direction; // Its centre of brightness.
@@ -41,7 +41,7 @@ typedef struct filtering {
 
 static patch merge_patches(const patch* top, const patch* bottom) {
     const patch* parts[4] = {top, top + 1, bottom, bottom + 1};
-    patch merged = {0};
+    patch merged = {};
     for (int i = 0; i < 4; i++) {
         float pull = khora_luminance(parts[i]->energy) + 1e-9f * parts[i]->solid_angle;
         merged.direction = khora_vec3_add_scaled(merged.direction, parts[i]->direction, pull);
@@ -53,13 +53,13 @@ static patch merge_patches(const patch* top, const patch* bottom) {
     return merged;
 }
 
-// The caller releases `levels[depth]`, which is NULL when out of memory.
+// The caller releases `levels[depth]`, which is null when out of memory.
 static patch_tree build_tree(const khora_cube* cube, const khora_allocator* allocator) {
     patch_tree tree = {.depth = ilogbf((float)cube->size)};
     size_t count = khora_cube_texel_count(cube->size);
     patch* next = khora_allocate_uninitialized(allocator, count + count / 3, sizeof(patch));
     tree.levels[tree.depth] = next;
-    if (next == NULL) {
+    if (next == nullptr) {
         return tree;
     }
     for (size_t i = 0; i < count; i++) {
@@ -168,7 +168,7 @@ bool khora_prefilter(khora_environment* environment, khora_cube* cube, khora_poo
     } while (cube->size > FINEST_SIZE);
 
     patch_tree tree = build_tree(cube, &environment->allocator);
-    if (tree.levels[tree.depth] == NULL) {
+    if (tree.levels[tree.depth] == nullptr) {
         return false;
     }
     for (; level < environment->level_count; level++) {

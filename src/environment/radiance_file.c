@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MIN_ENCODED_WIDTH 8
-#define MAX_ENCODED_WIDTH 32767
-#define LONGEST_RUN 127
+constexpr int MIN_ENCODED_WIDTH = 8;
+constexpr int MAX_ENCODED_WIDTH = 32767;
+constexpr int LONGEST_RUN = 127;
 
 typedef struct reader {
     const char* name;
@@ -31,7 +31,7 @@ static khora_result damaged(const reader* file, const char* cause) {
 // Copies the start of the next line, without its ending. False at the end of the file.
 static bool read_line(reader* file, char* line, size_t size) {
     const uint8_t* newline = memchr(file->next, '\n', remaining(file));
-    if (newline == NULL) {
+    if (newline == nullptr) {
         return false;
     }
     size_t length = (size_t)(newline - file->next);
@@ -43,27 +43,27 @@ static bool read_line(reader* file, char* line, size_t size) {
     return true;
 }
 
-// Parses "-Y 512" or "+X 1024". NULL if the text is anything else.
+// Parses "-Y 512" or "+X 1024". Null if the text is anything else.
 static const char* parse_axis(const char* text, char axis, bool* negative, uint64_t* count) {
-    if (text == NULL) {
-        return NULL;
+    if (text == nullptr) {
+        return nullptr;
     }
     text += strspn(text, " ");
     if ((text[0] != '+' && text[0] != '-') || text[1] != axis) {
-        return NULL;
+        return nullptr;
     }
     *negative = text[0] == '-';
     text += 2 + strspn(text + 2, " ");
-    char* end = NULL;
+    char* end = nullptr;
     *count = strtoull(text, &end, 10);
-    return text[0] >= '0' && text[0] <= '9' ? end : NULL;
+    return text[0] >= '0' && text[0] <= '9' ? end : nullptr;
 }
 
 static khora_result read_size(reader* file, const char* line) {
     uint64_t width = 0;
     uint64_t height = 0;
     bool top_first = false;
-    if (parse_axis(parse_axis(line, 'Y', &top_first, &height), 'X', &file->right_first, &width) == NULL) {
+    if (parse_axis(parse_axis(line, 'Y', &top_first, &height), 'X', &file->right_first, &width) == nullptr) {
         return khora_fail(file->error, KHORA_ERROR_FORMAT, "%s: expected a size such as \"-Y 512 +X 1024\", not \"%s\"",
                           file->name, line);
     }
@@ -79,7 +79,7 @@ static khora_result read_header(reader* file) {
     }
     char line[64] = "";
     while (read_line(file, line, sizeof line)) {
-        if (strncmp(line, "FORMAT=", 7) == 0 && strstr(line, "32-bit_rle_rgbe") == NULL) {
+        if (strncmp(line, "FORMAT=", 7) == 0 && strstr(line, "32-bit_rle_rgbe") == nullptr) {
             return khora_fail(file->error, KHORA_ERROR_UNSUPPORTED, "%s: %s is not supported; save it as RGBE",
                               file->name, line);
         }
@@ -166,19 +166,19 @@ khora_environment* khora_environment_decode(const char* name, const void* bytes,
     const uint8_t* start = size > 0 ? bytes : (const void*)"";
     reader file = {.name = name, .next = start, .end = start + size, .error = error};
     if (read_header(&file) != KHORA_OK) {
-        return NULL;
+        return nullptr;
     }
     if (!could_hold_rows(&file)) {
         damaged(&file, "the file is cut short");
-        return NULL;
+        return nullptr;
     }
-    const khora_allocator* allocator = desc != NULL ? &desc->allocator : NULL;
+    const khora_allocator* allocator = desc != nullptr ? &desc->allocator : nullptr;
     uint32_t* pixels = khora_allocate_uninitialized(allocator, (size_t)file.width * file.height, sizeof *pixels);
-    if (pixels == NULL) {
+    if (pixels == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "%s: out of memory", name);
-        return NULL;
+        return nullptr;
     }
-    khora_environment* environment = NULL;
+    khora_environment* environment = nullptr;
     if (read_rows(&file, pixels) == KHORA_OK) {
         khora_panorama_source source = {.width = file.width, .height = file.height, .rgbe = (const uint8_t*)pixels};
         environment = khora_environment_from_source(&source, desc, error);
@@ -188,14 +188,14 @@ khora_environment* khora_environment_decode(const char* name, const void* bytes,
 }
 
 khora_environment* khora_environment_load(const char* path, const khora_environment_desc* desc, khora_error* error) {
-    khora_assets_desc reading = {.allocator = desc != NULL ? desc->allocator : (khora_allocator){0}};
-    khora_asset_settings settings = {0};
-    khora_file file = {0};
-    khora_error cause = {0};
+    khora_assets_desc reading = {.allocator = desc != nullptr ? desc->allocator : (khora_allocator){}};
+    khora_asset_settings settings = {};
+    khora_file file = {};
+    khora_error cause = {};
     if (khora_asset_settings_init(&settings, &reading, &cause) != KHORA_OK ||
-        khora_file_open(&settings, path, &file, NULL, &cause) != KHORA_OK) {
+        khora_file_open(&settings, path, &file, nullptr, &cause) != KHORA_OK) {
         khora_fail(error, cause.code, "%s: %s", path, cause.message);
-        return NULL;
+        return nullptr;
     }
     khora_environment* environment = khora_environment_decode(path, file.bytes, file.size, desc, error);
     khora_file_close(&settings, &file);

@@ -1,9 +1,9 @@
 // The built-in sky: a gradient with a glow around the sun, and a layer of soft clouds.
 #include "environment/environment.h"
 
-#define SKY_SIZE 128
+constexpr int SKY_SIZE = 128;
 
-khora_sky khora_day_sky(void) {
+khora_sky khora_day_sky() {
     return (khora_sky){
         .zenith = {0.20f, 0.33f, 0.62f},
         .horizon = {0.62f, 0.66f, 0.72f},
@@ -17,7 +17,7 @@ khora_sky khora_day_sky(void) {
     };
 }
 
-khora_sky khora_night_sky(void) {
+khora_sky khora_night_sky() {
     return (khora_sky){
         .zenith = {0.004f, 0.007f, 0.022f},
         .horizon = {0.030f, 0.034f, 0.075f},
@@ -87,10 +87,10 @@ static khora_vec3 sky_texel(const void* state, int size, int face, int x, int y)
 
 khora_environment* khora_environment_from_sky(const khora_sky* sky, const khora_environment_desc* desc,
                                               khora_error* error) {
-    khora_sky settings = sky != NULL ? *sky : khora_day_sky();
+    khora_sky settings = sky != nullptr ? *sky : khora_day_sky();
     settings.sun_direction = khora_vec3_normalize(settings.sun_direction);
     khora_environment* environment = khora_environment_build(sky_texel, &settings, SKY_SIZE, desc, error);
-    if (environment != NULL) {
+    if (environment != nullptr) {
         environment->sky = settings;
     }
     return environment;

@@ -14,7 +14,7 @@ void khora_call_init(khora_call* call, khora_runtime* runtime) {
         .services = &call->services_view,
         .bus = &call->bus_view,
         .deck = &call->deck_view,
-        .frame = runtime->frame_state != KHORA_FRAME_CLOSED ? &runtime->frame : NULL,
+        .frame = runtime->frame_state != KHORA_FRAME_CLOSED ? &runtime->frame : nullptr,
         .pool = runtime->pool,
         .allocator = &runtime->desc.allocator,
         .logger = &runtime->desc.logger,
@@ -26,7 +26,7 @@ void khora_call_init(khora_call* call, khora_runtime* runtime) {
 void khora_call_enter(khora_call* call, khora_agent_entry* agent) {
     bool isolated = agent->record.hooks.info.access == KHORA_ACCESS_ISOLATED;
     call->context.agent = agent->record.id;
-    call->context.world_view = isolated ? NULL : agent->runtime->desc.world;
+    call->context.world_view = isolated ? nullptr : agent->runtime->desc.world;
     call->context.lane_inputs = &agent->lane_inputs;
     call->error.code = KHORA_OK;
 }

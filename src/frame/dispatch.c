@@ -17,7 +17,7 @@ enum {
 // The steps that one thread is working through. It lives on that thread's stack.
 typedef struct khora_cursor {
     const khora_wave* wave;
-    const int* order; // NULL for the schedule's own.
+    const int* order; // Null for the schedule's own.
     int next;
     int end;
 } khora_cursor;
@@ -125,7 +125,7 @@ static inline void run_step(khora_runtime* runtime, khora_call* call, khora_step
 
 static inline khora_step* take_step(const khora_runtime* runtime, khora_cursor* cursor) {
     int position = cursor->next++;
-    return &runtime->schedule.steps[cursor->order != NULL ? cursor->order[position] : position];
+    return &runtime->schedule.steps[cursor->order != nullptr ? cursor->order[position] : position];
 }
 
 static inline void run_cursor(khora_runtime* runtime, khora_call* call, khora_step_chunk* chunk, khora_cursor* cursor,
@@ -136,7 +136,7 @@ static inline void run_cursor(khora_runtime* runtime, khora_call* call, khora_st
         run_step(runtime, call, take_step(runtime, cursor));
     }
     atomic_store_explicit(&chunk->thread, 0, memory_order_relaxed);
-    chunk->cursor = NULL;
+    chunk->cursor = nullptr;
 }
 
 static void begin_shared_call(khora_call* call, khora_runtime* runtime, const khora_wave* wave) {
@@ -164,8 +164,7 @@ bool khora_dispatch_own_next_step(khora_runtime* runtime) {
     return ran;
 }
 
-static void run_chunk(void* state, size_t index, size_t end) {
-    (void)end;
+static void run_chunk(void* state, size_t index, size_t) {
     const shared_wave* shared = state;
     khora_runtime* runtime = shared->runtime;
     khora_step_chunk* chunk = &runtime->schedule.chunks[(size_t)shared->wave->first + index];
@@ -245,9 +244,9 @@ static void run_wave(khora_runtime* runtime, khora_wave* wave, uintptr_t thread)
     if (wave->helpers == 0 || !share_wave(runtime, wave)) {
         khora_call* call = &dispatcher->call;
         call->context.phase = wave->phase;
-        call->context.world = wave->exclusive ? runtime->desc.world : NULL;
+        call->context.world = wave->exclusive ? runtime->desc.world : nullptr;
         call->context.services = wave->exclusive ? &runtime->overlay : &call->services_view;
-        khora_cursor cursor = {wave, NULL, wave->first, wave->first + wave->count};
+        khora_cursor cursor = {wave, nullptr, wave->first, wave->first + wave->count};
         run_cursor(runtime, call, &dispatcher->inline_chunk, &cursor, thread);
     }
     for (int i = wave->first; wave->writes_deck && i < wave->first + wave->count; i++) {
@@ -268,7 +267,7 @@ KHORA_EVERY_FRAME void khora_dispatch_phase(khora_runtime* runtime, int position
     }
     if (began != 0) {
         const char* name = khora_phase_name(runtime, runtime->phases.order[position]);
-        khora_span_end(runtime->pool, began, KHORA_SPAN_PHASE, name, NULL, 0);
+        khora_span_end(runtime->pool, began, KHORA_SPAN_PHASE, name, nullptr, 0);
     }
 }
 
@@ -299,7 +298,7 @@ KHORA_EVERY_FRAME void khora_dispatch_extract(khora_runtime* runtime) {
             extract(runtime, agent);
         }
     }
-    khora_span_end(runtime->pool, began, KHORA_SPAN_PHASE, "Extract", NULL, 0);
+    khora_span_end(runtime->pool, began, KHORA_SPAN_PHASE, "Extract", nullptr, 0);
 }
 
 void khora_dispatcher_init(khora_runtime* runtime) {

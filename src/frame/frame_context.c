@@ -29,24 +29,24 @@ void khora_frame_context_destroy(khora_frame_context* frame) {
 
 KHORA_EVERY_FRAME void khora_frame_context_reset(khora_frame_context* frame) {
     khora_store_clear(&frame->blackboard);
-    frame->stages = NULL;
+    frame->stages = nullptr;
     khora_arena_reset(&frame->arena);
 }
 
 khora_slots* khora_blackboard(khora_frame_context* frame) {
-    return frame != NULL ? &frame->blackboard : NULL;
+    return frame != nullptr ? &frame->blackboard : nullptr;
 }
 
 void* khora_frame_allocate(khora_frame_context* frame, size_t size) {
-    return frame != NULL ? khora_arena_allocate(&frame->arena, size) : NULL;
+    return frame != nullptr ? khora_arena_allocate(&frame->arena, size) : nullptr;
 }
 
 khora_result khora_spawn(khora_frame_context* frame, khora_task_function* function, void* state) {
-    if (frame == NULL || function == NULL) {
+    if (frame == nullptr || function == nullptr) {
         return KHORA_ERROR_MISUSE;
     }
     khora_task* task = khora_arena_allocate(&frame->arena, sizeof *task);
-    if (task == NULL) {
+    if (task == nullptr) {
         return KHORA_ERROR_OUT_OF_MEMORY;
     }
     *task = (khora_task){.function = function, .state = state, .unfinished = &frame->unfinished_tasks};
@@ -63,17 +63,17 @@ KHORA_EVERY_FRAME void khora_frame_finish_tasks(khora_frame_context* frame) {
 
 khora_stage* khora_frame_stage(khora_frame_context* frame, const char* name) {
     khora_name checked;
-    if (frame == NULL || khora_name_set(&checked, name, "a stage", NULL) != KHORA_OK) {
-        return NULL;
+    if (frame == nullptr || khora_name_set(&checked, name, "a stage", nullptr) != KHORA_OK) {
+        return nullptr;
     }
     khora_monitor_lock(&frame->stage_lock);
     khora_stage* stage = frame->stages;
-    while (stage != NULL && strcmp(stage->name.text, name) != 0) {
+    while (stage != nullptr && strcmp(stage->name.text, name) != 0) {
         stage = stage->next;
     }
-    if (stage == NULL) {
+    if (stage == nullptr) {
         stage = khora_arena_allocate(&frame->arena, sizeof *stage);
-        if (stage != NULL) {
+        if (stage != nullptr) {
             *stage = (khora_stage){.unfinished = 1, .runtime = frame->runtime, .next = frame->stages, .name = checked};
             frame->stages = stage;
         }
@@ -83,18 +83,18 @@ khora_stage* khora_frame_stage(khora_frame_context* frame, const char* name) {
 }
 
 void khora_stage_mark_done(khora_stage* stage) {
-    if (stage != NULL) {
+    if (stage != nullptr) {
         atomic_store(&stage->unfinished, 0);
         khora_workers_note_progress(stage->runtime->pool->workers);
     }
 }
 
 bool khora_stage_is_done(const khora_stage* stage) {
-    return stage != NULL && atomic_load(&stage->unfinished) == 0;
+    return stage != nullptr && atomic_load(&stage->unfinished) == 0;
 }
 
 khora_result khora_stage_wait(khora_stage* stage, khora_error* error) {
-    if (stage == NULL) {
+    if (stage == nullptr) {
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "cannot wait for a stage that could not be made");
     }
     while (!khora_stage_is_done(stage) && khora_dispatch_own_next_step(stage->runtime)) {

@@ -14,7 +14,7 @@ khora_result khora_add_hook(khora_runtime* runtime, const khora_hook* hook, khor
     if (khora_require_no_frame(runtime, __func__, error) != KHORA_OK) {
         return KHORA_ERROR_MISUSE;
     }
-    if (hook->run == NULL || (unsigned)hook->point >= KHORA_HOOK_POINT_COUNT) {
+    if (hook->run == nullptr || (unsigned)hook->point >= KHORA_HOOK_POINT_COUNT) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "a hook needs a `run` function and a valid `point`");
     }
     if (belongs_to_phase(hook->point) && (hook->phases == 0 || (hook->phases & ~runtime->phases.all) != 0)) {
@@ -74,5 +74,5 @@ void khora_hooks_run(khora_runtime* runtime, khora_hook_point point, khora_phase
         }
     }
     host->context.phase = 0;
-    khora_span_end(runtime->pool, began, KHORA_SPAN_HOST, names[point], NULL, 0);
+    khora_span_end(runtime->pool, began, KHORA_SPAN_HOST, names[point], nullptr, 0);
 }

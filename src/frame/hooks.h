@@ -6,7 +6,7 @@
 enum { KHORA_HOOK_POINT_COUNT = KHORA_HOOK_DRAIN + 1 };
 
 // Stands for the phase at a point that belongs to none.
-#define KHORA_ANY_PHASE UINT32_MAX
+constexpr uint32_t KHORA_ANY_PHASE = UINT32_MAX;
 
 typedef struct khora_hook_list {
     khora_phase wanted[KHORA_HOOK_POINT_COUNT]; // The phases for which each point has a hook.

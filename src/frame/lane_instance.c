@@ -12,28 +12,28 @@ static bool is_fraction(float value) {
 }
 
 static const char* find_mistake(const khora_lane* lane) {
-    if (lane->execute == NULL) {
+    if (lane->execute == nullptr) {
         return "it has no `execute`";
     }
-    if (strchr(lane->name, '@') != NULL) {
+    if (strchr(lane->name, '@') != nullptr) {
         return "'@' separates a lane's name from a level's";
     }
     if (lane->level_count < 0 || lane->level_count > KHORA_MAX_STRATEGIES ||
-        (lane->level_count > 0) != (lane->levels != NULL)) {
+        (lane->level_count > 0) != (lane->levels != nullptr)) {
         return "`levels` needs a `level_count` from 1 to KHORA_MAX_STRATEGIES";
     }
     bool in_range = is_fraction(lane->quality);
     for (int i = 0; i < lane->level_count; i++) {
         in_range = in_range && is_fraction(lane->levels[i].quality) && isfinite(lane->levels[i].value);
     }
-    return in_range ? NULL : "a `quality` is from 0 to 1, and a `value` is finite";
+    return in_range ? nullptr : "a `quality` is from 0 to 1, and a `value` is finite";
 }
 
 static khora_result copy_level(khora_lane_instance* instance, int index, khora_level level, khora_error* error) {
     char printed[KHORA_NAME_SIZE];
     snprintf(printed, sizeof printed, "%.7g", (double)level.value);
     khora_name* name = &instance->level_names[index];
-    if (khora_name_set(name, level.name != NULL ? level.name : printed, "a level", error) != KHORA_OK) {
+    if (khora_name_set(name, level.name != nullptr ? level.name : printed, "a level", error) != KHORA_OK) {
         return error->code;
     }
     for (int i = 0; i < index; i++) {
@@ -59,8 +59,8 @@ static khora_result copy_lane(khora_lane_instance* instance, const khora_lane* l
     if (lane->runs_as_job) {
         instance->background.job = khora_job_create(runtime->pool, khora_lane_run_job, instance);
     }
-    if (instance->levels == NULL || instance->level_names == NULL ||
-        (lane->runs_as_job && instance->background.job == NULL)) {
+    if (instance->levels == nullptr || instance->level_names == nullptr ||
+        (lane->runs_as_job && instance->background.job == nullptr)) {
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for lane %s", lane->name);
     }
     instance->has_levels = lane->level_count > 0;
@@ -74,7 +74,7 @@ static khora_result copy_lane(khora_lane_instance* instance, const khora_lane* l
     }
     khora_result result = KHORA_OK;
     for (int i = 0; i < count && result == KHORA_OK; i++) {
-        result = copy_level(instance, i, instance->has_levels ? lane->levels[i] : (khora_level){0}, error);
+        result = copy_level(instance, i, instance->has_levels ? lane->levels[i] : (khora_level){}, error);
     }
     return result;
 }
@@ -112,18 +112,18 @@ khora_lane_instance* khora_add_lane(const khora_engine_context* context, const k
     khora_error* error = context->error;
     khora_agent_entry* agent = khora_require_agent(context->runtime, context->agent, __func__, error);
     khora_name name;
-    if (agent == NULL || khora_name_set(&name, lane->name, "a lane", error) != KHORA_OK) {
-        return NULL;
+    if (agent == nullptr || khora_name_set(&name, lane->name, "a lane", error) != KHORA_OK) {
+        return nullptr;
     }
     const char* mistake = find_mistake(lane);
-    if (mistake != NULL) {
+    if (mistake != nullptr) {
         khora_fail(error, KHORA_ERROR_MISUSE, "lane %s is not valid: %s", lane->name, mistake);
-        return NULL;
+        return nullptr;
     }
     khora_lane_instance* instance = khora_allocate(context->allocator, 1, sizeof *instance);
-    if (instance == NULL) {
+    if (instance == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for lane %s", lane->name);
-        return NULL;
+        return nullptr;
     }
     instance->agent = agent;
     instance->traced = &agent->runtime->dispatcher.traced;
@@ -137,7 +137,7 @@ khora_lane_instance* khora_add_lane(const khora_engine_context* context, const k
         khora_is_failure(
             khora_lane_call(instance, lane->on_initialize, "on_initialize", context, agent->record.counters))) {
         free_lane(instance);
-        return NULL;
+        return nullptr;
     }
     khora_lane_sweep_slots(instance);
     instance->next = agent->lanes;
@@ -147,13 +147,13 @@ khora_lane_instance* khora_add_lane(const khora_engine_context* context, const k
 
 void khora_destroy_lanes(const khora_engine_context* context, khora_agent_entry* agent) {
     // Lanes often share their agent's state, so no job may still run when the first lane shuts down.
-    for (khora_lane_instance* lane = agent->lanes; lane != NULL; lane = lane->next) {
+    for (khora_lane_instance* lane = agent->lanes; lane != nullptr; lane = lane->next) {
         khora_lane_abandon_job(context, lane);
     }
-    while (agent->lanes != NULL) {
+    while (agent->lanes != nullptr) {
         khora_lane_instance* lane = agent->lanes;
         agent->lanes = lane->next;
-        if (lane->lane.on_shutdown != NULL) {
+        if (lane->lane.on_shutdown != nullptr) {
             lane->lane.on_shutdown(lane->lane.state);
         }
         free_lane(lane);
@@ -168,12 +168,12 @@ float khora_lane_estimate(const khora_engine_context* context, khora_lane_instan
     if (level < 0 || level >= lane->lane.level_count) {
         return 1;
     }
-    if (lane->lane.estimate_cost == NULL) {
+    if (lane->lane.estimate_cost == nullptr) {
         const khora_level* setting = &lane->levels[level];
         return lane->lane.quality * (setting->value > 0 ? setting->value / lane->largest_value : setting->quality);
     }
     // The lane's own slots may be in use by its job.
-    khora_slots inputs = khora_store_view(&lane->agent->lane_inputs, "`estimate_cost` only reads", NULL);
+    khora_slots inputs = khora_store_view(&lane->agent->lane_inputs, "`estimate_cost` only reads", nullptr);
     khora_lane_context lane_context = khora_lane_context_for(lane, level, context, lane->agent->record.counters);
     lane_context.slots = &inputs;
     float estimate = lane->lane.estimate_cost(lane->lane.state, &lane_context);

@@ -54,7 +54,7 @@ void khora_lane_describe_failure(const khora_lane_instance* lane, const char* ho
 // Calls one of the lane's hooks, if it has it, at its current level. A failure is described in `engine->error`.
 static inline khora_result khora_lane_call(khora_lane_instance* lane, khora_lane_function* hook, const char* hook_name,
                                            const khora_engine_context* engine, const float* counters) {
-    if (hook == NULL) {
+    if (hook == nullptr) {
         return KHORA_OK;
     }
     khora_lane_context context = khora_lane_context_for(lane, lane->level, engine, counters);

@@ -13,18 +13,18 @@ static bool is_in_background(const khora_lane_instance* lane) {
 }
 
 static bool can_run(const khora_engine_context* context, const khora_lane_instance* lane, int level) {
-    return lane != NULL && lane->agent_id.index == context->agent.index && context->agent.generation != 0 &&
+    return lane != nullptr && lane->agent_id.index == context->agent.index && context->agent.generation != 0 &&
            level >= 0 && level < lane->lane.level_count &&
            (lane->stage == KHORA_LANE_INITIALIZED || is_in_background(lane));
 }
 
 static khora_result refuse_run(const khora_engine_context* context, const khora_lane_instance* lane, int level) {
-    if (lane != NULL && (level < 0 || level >= lane->lane.level_count)) {
+    if (lane != nullptr && (level < 0 || level >= lane->lane.level_count)) {
         return khora_fail(context->error, KHORA_ERROR_MISUSE, "lane %s has no level %d", lane->name.text, level);
     }
     return khora_fail(context->error, KHORA_ERROR_MISUSE,
                       "lane %s is run by the agent that added it, one run at a time",
-                      lane != NULL ? lane->name.text : "NULL");
+                      lane != nullptr ? lane->name.text : "NULL");
 }
 
 static khora_result call_prepare(const khora_engine_context* context, khora_lane_instance* lane) {
@@ -32,10 +32,10 @@ static khora_result call_prepare(const khora_engine_context* context, khora_lane
     khora_slots services = khora_store_view(context->services, refusal, &context->agent);
     khora_slots deck = khora_store_view(context->deck, refusal, &context->agent);
     khora_engine_context reader = *context;
-    reader.world = NULL;
+    reader.world = nullptr;
     reader.services = &services;
     reader.deck = &deck;
-    reader.lane_inputs = NULL;
+    reader.lane_inputs = nullptr;
     reader.error = &lane->error;
     return khora_lane_call(lane, lane->lane.prepare, "prepare", &reader, lane->agent->record.counters);
 }
@@ -46,7 +46,7 @@ static inline khora_result prepare(const khora_engine_context* context, khora_la
     }
     lane->stage = KHORA_LANE_PREPARING;
     lane->level = level;
-    return lane->lane.prepare != NULL ? call_prepare(context, lane) : KHORA_OK;
+    return lane->lane.prepare != nullptr ? call_prepare(context, lane) : KHORA_OK;
 }
 
 static inline khora_result clean_up(const khora_engine_context* context, khora_lane_instance* lane) {
@@ -88,7 +88,7 @@ static void send_to_background(const khora_engine_context* context, khora_lane_i
         job->counters[i] = lane->agent->record.counters[i];
     }
     job->result = KHORA_PENDING;
-    lane->slots.parent = NULL;
+    lane->slots.parent = nullptr;
     lane->stage = KHORA_LANE_EXECUTING;
 }
 
@@ -135,8 +135,7 @@ khora_result khora_run_lane(const khora_engine_context* context, khora_lane_inst
                                          : refuse_run(context, lane, level);
 }
 
-static void prepare_range(void* state, size_t index, size_t end) {
-    (void)end;
+static void prepare_range(void* state, size_t index, size_t) {
     const lane_group* group = state;
     khora_lane_run* run = &group->runs[index];
     const khora_clock* clock = &group->context->runtime->desc.clock;
@@ -168,7 +167,7 @@ khora_result khora_prepare_lanes(const khora_engine_context* context, khora_lane
         }
     }
     lane_group group = {context, runs};
-    khora_parallel_for(pays_to_share(runs, count) ? context->pool : NULL, count > 0 ? (size_t)count : 0, 1,
+    khora_parallel_for(pays_to_share(runs, count) ? context->pool : nullptr, count > 0 ? (size_t)count : 0, 1,
                        prepare_range, &group);
     return KHORA_OK;
 }

@@ -38,7 +38,7 @@ int khora_phase_list_first(const khora_phase_list* list, khora_phase phases) {
 static khora_result check_new_phase(const khora_runtime* runtime, const char* name, khora_phase after,
                                     khora_error* error) {
     const khora_phase_list* list = &runtime->phases;
-    if (khora_phase_name(runtime, after) == NULL || after == KHORA_PHASE_FIXED_STEP) {
+    if (khora_phase_name(runtime, after) == nullptr || after == KHORA_PHASE_FIXED_STEP) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "phase %s must follow one phase, other than the fixed step", name);
     }
     if (list->count == KHORA_MAX_PHASES) {
@@ -69,5 +69,5 @@ khora_phase khora_add_phase(khora_runtime* runtime, const char* name, khora_phas
 
 const char* khora_phase_name(const khora_runtime* runtime, khora_phase phase) {
     bool exists = khora_is_power_of_two(phase) && (runtime->phases.all & phase) != 0;
-    return exists ? runtime->phases.names[khora_lowest_bit(phase)].text : NULL;
+    return exists ? runtime->phases.names[khora_lowest_bit(phase)].text : nullptr;
 }

@@ -1,10 +1,10 @@
 #include "frame/plan.h"
 
 // Nanoseconds.
-#define WORTH_TIMING 10000.0f    // Below this, two clock readings in every frame would show.
-#define SMALLEST_CHUNK 1500.0f   // A claim moves a cache line between cores.
-#define SMALLEST_SHARE 3000.0f   // For each thread in a wave.
-#define SHARING_OVERHEAD 1500.0f // Of opening a wave to other threads, and waiting for the last.
+constexpr float WORTH_TIMING = 10000.0f;    // Below this, two clock readings in every frame would show.
+constexpr float SMALLEST_CHUNK = 1500.0f;   // A claim moves a cache line between cores.
+constexpr float SMALLEST_SHARE = 3000.0f;   // For each thread in a wave.
+constexpr float SHARING_OVERHEAD = 1500.0f; // Of opening a wave to other threads, and waiting for the last.
 
 enum { FIRST_PATIENCE = 120, MOST_PATIENCE = 1920 }; // Frames.
 

@@ -4,7 +4,7 @@
 #include "frame/schedule.h"
 
 // Nanoseconds of saving that repay waking one worker: a system call, and its first work on cold caches.
-#define KHORA_WAKE_COST 25000.0f
+constexpr float KHORA_WAKE_COST = 25000.0f;
 
 float khora_median_of_three(float a, float b, float c);
 

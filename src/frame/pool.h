@@ -15,13 +15,13 @@ typedef struct khora_workers khora_workers;
 // Which work a thread is willing to take. The low bits are those of the batch table, which is divided by kind so that
 // a thread looking at a reused entry still finds the kind that it wanted.
 typedef uint64_t khora_work_set;
-#define KHORA_WORK_WAVE UINT64_C(0x1)
-#define KHORA_WORK_FRAME_LOOPS UINT64_C(0x00000000FFFFFFFE)
-#define KHORA_WORK_BACKGROUND_LOOPS UINT64_C(0x3FFFFFFF00000000)
-#define KHORA_WORK_TASKS (UINT64_C(1) << 62)
-#define KHORA_WORK_JOBS (UINT64_C(1) << 63)
-#define KHORA_WORK_FRAME (KHORA_WORK_WAVE | KHORA_WORK_FRAME_LOOPS | KHORA_WORK_TASKS)
-#define KHORA_WORK_BACKGROUND (KHORA_WORK_BACKGROUND_LOOPS | KHORA_WORK_JOBS)
+constexpr khora_work_set KHORA_WORK_WAVE = 0x1;
+constexpr khora_work_set KHORA_WORK_FRAME_LOOPS = 0x00000000FFFFFFFE;
+constexpr khora_work_set KHORA_WORK_BACKGROUND_LOOPS = 0x3FFFFFFF00000000;
+constexpr khora_work_set KHORA_WORK_TASKS = UINT64_C(1) << 62;
+constexpr khora_work_set KHORA_WORK_JOBS = UINT64_C(1) << 63;
+constexpr khora_work_set KHORA_WORK_FRAME = KHORA_WORK_WAVE | KHORA_WORK_FRAME_LOOPS | KHORA_WORK_TASKS;
+constexpr khora_work_set KHORA_WORK_BACKGROUND = KHORA_WORK_BACKGROUND_LOOPS | KHORA_WORK_JOBS;
 enum { KHORA_BATCH_COUNT = 62 };
 
 // A pool is a view of the workers: jobs get a second one, whose loops are background work.
@@ -31,7 +31,7 @@ struct khora_pool {
 };
 
 typedef struct khora_batch {
-    _Alignas(KHORA_CACHE_LINE) atomic_size_t unclaimed;
+    alignas(KHORA_CACHE_LINE) atomic_size_t unclaimed;
     atomic_size_t unfinished;
     khora_range_function* function;
     void* state;
@@ -81,10 +81,10 @@ struct khora_workers {
     khora_task_system task_system;
     khora_allocator allocator;
 
-    _Alignas(KHORA_CACHE_LINE) _Atomic khora_work_set available; // What idle workers watch.
+    alignas(KHORA_CACHE_LINE) _Atomic khora_work_set available; // What idle workers watch.
     atomic_bool stopping;
 
-    _Alignas(KHORA_CACHE_LINE) atomic_int spinning; // Workers that are awake and idle.
+    alignas(KHORA_CACHE_LINE) atomic_int spinning; // Workers that are awake and idle.
     atomic_int rising;          // Sleepers that have been called, or will be. Changed under the lock of `idle`.
     int calls_to_pass_on;       // Those of them that the first to wake is to call.
     atomic_int host_runs;       // Submitted to the host, and still taking work.
@@ -94,8 +94,8 @@ struct khora_workers {
     _Atomic int64_t expected_time;
     atomic_int early_risers;
 
-    _Alignas(KHORA_CACHE_LINE) _Atomic uint64_t census; // See pool_wait.c.
-    _Alignas(KHORA_CACHE_LINE) _Atomic khora_work_set batches_in_use;
+    alignas(KHORA_CACHE_LINE) _Atomic uint64_t census; // See pool_wait.c.
+    alignas(KHORA_CACHE_LINE) _Atomic khora_work_set batches_in_use;
     khora_dormitory idle;
     khora_dormitory waiting;
 

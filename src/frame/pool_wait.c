@@ -5,10 +5,10 @@
 // those workers and the frame thread are stuck, nothing will ever change.
 #include "frame/pool.h"
 
-#define ONE_STUCK UINT64_C(1)
-#define ONE_WORKER (UINT64_C(1) << 16)
-#define ONE_EPOCH (UINT64_C(1) << 32)
-#define NEVER_COUNTED UINT64_MAX
+constexpr uint64_t ONE_STUCK = 1;
+constexpr uint64_t ONE_WORKER = UINT64_C(1) << 16;
+constexpr uint64_t ONE_EPOCH = UINT64_C(1) << 32;
+constexpr uint64_t NEVER_COUNTED = UINT64_MAX;
 
 enum { SPIN_TIME = 100000, NAP_TIME = 1000000 }; // Nanoseconds.
 

@@ -48,7 +48,7 @@ static int64_t begin_share(const khora_workers* workers, int entry) {
 }
 
 static void end_share(khora_workers* workers, int64_t began) {
-    khora_span_end(&workers->frame_view, began, KHORA_SPAN_TASK, "parallel for", NULL, 0);
+    khora_span_end(&workers->frame_view, began, KHORA_SPAN_TASK, "parallel for", nullptr, 0);
 }
 
 // The opener keeps range 0 for itself. There are at least two.
@@ -124,10 +124,10 @@ static khora_task_queue* queue_of(khora_workers* workers, khora_work_set kind) {
 
 static void enqueue(khora_workers* workers, khora_work_set kind, khora_task* task) {
     atomic_fetch_add(task->unfinished, 1);
-    task->next = NULL;
+    task->next = nullptr;
     khora_task_queue* queue = queue_of(workers, kind);
     khora_monitor_lock(&workers->queue_lock);
-    bool has_company = queue->first != NULL;
+    bool has_company = queue->first != nullptr;
     *(has_company ? &queue->last->next : &queue->first) = task;
     queue->last = task;
     atomic_fetch_or(&workers->available, kind);
@@ -135,31 +135,32 @@ static void enqueue(khora_workers* workers, khora_work_set kind, khora_task* tas
     khora_workers_wake(workers, has_company ? workers->threads : 1, khora_workers_spinning(workers));
 }
 
-// Runs the given task if it is still queued, or with NULL the oldest.
+// Runs the given task if it is still queued, or with null the oldest.
 static bool run_queued(khora_workers* workers, khora_work_set kind, const khora_task* wanted) {
     khora_task_queue* queue = queue_of(workers, kind);
     khora_monitor_lock(&workers->queue_lock);
-    khora_task* before = NULL;
+    khora_task* before = nullptr;
     khora_task* task = queue->first;
-    while (task != NULL && wanted != NULL && task != wanted) {
+    while (task != nullptr && wanted != nullptr && task != wanted) {
         before = task;
         task = task->next;
     }
-    if (task != NULL) {
-        *(before != NULL ? &before->next : &queue->first) = task->next;
+    if (task != nullptr) {
+        *(before != nullptr ? &before->next : &queue->first) = task->next;
         queue->last = task == queue->last ? before : queue->last;
     }
-    if (queue->first == NULL) {
+    if (queue->first == nullptr) {
         atomic_fetch_and(&workers->available, ~kind);
     }
     khora_monitor_unlock(&workers->queue_lock);
-    if (task != NULL) {
+    if (task != nullptr) {
         int64_t began = khora_span_begin(&workers->traced);
         task->function(task->state);
-        khora_span_end(&workers->frame_view, began, KHORA_SPAN_TASK, kind == KHORA_WORK_JOBS ? "job" : "task", NULL, 0);
+        khora_span_end(&workers->frame_view, began, KHORA_SPAN_TASK, kind == KHORA_WORK_JOBS ? "job" : "task", nullptr,
+                       0);
         finish(workers, task->unfinished, 1);
     }
-    return task != NULL;
+    return task != nullptr;
 }
 
 bool khora_workers_help(khora_workers* workers, khora_work_set wanted) {
@@ -167,7 +168,7 @@ bool khora_workers_help(khora_workers* workers, khora_work_set wanted) {
         int entry = khora_lowest_bit(left);
         khora_work_set kind = UINT64_C(1) << entry;
         if (entry >= KHORA_BATCH_COUNT) {
-            if (run_queued(workers, kind, NULL)) {
+            if (run_queued(workers, kind, nullptr)) {
                 return true;
             }
             continue;
@@ -196,7 +197,7 @@ static void run_job(void* argument) {
 
 khora_job* khora_job_create(khora_pool* pool, khora_job_function* function, void* state) {
     khora_job* job = khora_allocate(&pool->workers->allocator, 1, sizeof *job);
-    if (job != NULL) {
+    if (job != nullptr) {
         job->task = (khora_task){.function = run_job, .state = job, .unfinished = &job->unfinished};
         job->workers = pool->workers;
         job->function = function;
@@ -206,7 +207,7 @@ khora_job* khora_job_create(khora_pool* pool, khora_job_function* function, void
 }
 
 void khora_job_destroy(khora_job* job) {
-    if (job != NULL) {
+    if (job != nullptr) {
         khora_job_wait(job);
         khora_release(&job->workers->allocator, job);
     }

@@ -123,7 +123,7 @@ static void run_on_host_thread(void* argument) {
 
 void khora_workers_wake(khora_workers* workers, int wanted, int coming) {
     int missing = smaller(wanted, workers->threads - 1) - coming;
-    if (workers->task_system.submit != NULL) {
+    if (workers->task_system.submit != nullptr) {
         for (; missing > 0 && reserve_host_run(workers); missing--) {
             atomic_fetch_add(&workers->host_runs_alive, 1);
             workers->task_system.submit(workers->task_system.context, run_on_host_thread, workers);
@@ -141,7 +141,7 @@ void khora_workers_expect(khora_workers* workers, int64_t time, int64_t period, 
 
 static khora_result start_threads(khora_workers* workers, khora_error* error) {
     workers->handles = khora_allocate(&workers->allocator, (size_t)workers->threads, sizeof *workers->handles);
-    if (workers->handles == NULL) {
+    if (workers->handles == nullptr) {
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the worker pool");
     }
     for (; workers->started < workers->threads - 1; workers->started++) {
@@ -154,16 +154,16 @@ static khora_result start_threads(khora_workers* workers, khora_error* error) {
 }
 
 khora_pool* khora_pool_create(const khora_pool_desc* desc, khora_error* error) {
-    khora_pool_desc chosen = desc != NULL ? *desc : (khora_pool_desc){0};
+    khora_pool_desc chosen = desc != nullptr ? *desc : (khora_pool_desc){};
     if (chosen.threads < 0 || chosen.threads > KHORA_MAX_THREADS) {
         khora_fail(error, KHORA_ERROR_MISUSE, "`threads` must be from 1 to %d, not %d", KHORA_MAX_THREADS,
                    chosen.threads);
-        return NULL;
+        return nullptr;
     }
     khora_workers* workers = khora_allocate(&chosen.allocator, 1, sizeof *workers);
-    if (workers == NULL) {
+    if (workers == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the worker pool");
-        return NULL;
+        return nullptr;
     }
     workers->frame_view = (khora_pool){workers, KHORA_WORK_FRAME_LOOPS};
     workers->background_view = (khora_pool){workers, KHORA_WORK_BACKGROUND_LOOPS};
@@ -174,15 +174,15 @@ khora_pool* khora_pool_create(const khora_pool_desc* desc, khora_error* error) {
     khora_monitor_init(&workers->waiting.monitor);
     khora_monitor_init(&workers->queue_lock);
     khora_monitor_init(&workers->tracers.lock);
-    if (workers->task_system.submit == NULL && start_threads(workers, error) != KHORA_OK) {
+    if (workers->task_system.submit == nullptr && start_threads(workers, error) != KHORA_OK) {
         khora_pool_destroy(&workers->frame_view);
-        return NULL;
+        return nullptr;
     }
     return &workers->frame_view;
 }
 
 void khora_pool_destroy(khora_pool* pool) {
-    if (pool == NULL) {
+    if (pool == nullptr) {
         return;
     }
     khora_workers* workers = pool->workers;
@@ -207,5 +207,5 @@ void khora_pool_destroy(khora_pool* pool) {
 }
 
 int khora_pool_threads(const khora_pool* pool) {
-    return pool != NULL ? pool->workers->threads : 1;
+    return pool != nullptr ? pool->workers->threads : 1;
 }

@@ -52,13 +52,13 @@ void khora_roster_destroy(khora_roster* roster, const khora_allocator* allocator
 
 static inline khora_agent_entry* khora_roster_get(const khora_roster* roster, khora_agent_id id) {
     bool matches = id.index < roster->place_count && roster->places[id.index].generation == id.generation;
-    return matches ? roster->places[id.index].agent : NULL;
+    return matches ? roster->places[id.index].agent : nullptr;
 }
 
 static inline void khora_roster_raise(const khora_roster* roster, khora_agent_id id, unsigned char flags) {
     atomic_fetch_or(&roster->marks[id.index].flags, flags);
 }
 
-// The agent, or NULL with an error that names the public function.
+// The agent, or null with an error that names the public function.
 khora_agent_entry* khora_require_agent(const khora_runtime* runtime, khora_agent_id id, const char* function,
                                        khora_error* error);

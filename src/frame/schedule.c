@@ -63,7 +63,7 @@ static khora_agent_entry* pop_ready(builder* build) {
 }
 
 static bool is_in_phase(const builder* build, const khora_agent_entry* agent) {
-    return agent != NULL && (info_of(agent)->timing.phases & build->phase) != 0;
+    return agent != nullptr && (info_of(agent)->timing.phases & build->phase) != 0;
 }
 
 static int wave_after_dependencies(const builder* build, const khora_agent_entry* agent) {
@@ -83,7 +83,7 @@ static int wave_after_other_writers(const builder* build, khora_agent_entry* age
         int slot = agent->written_slots[i];
         const khora_agent_entry* other = build->last_writers[slot];
         build->last_writers[slot] = agent;
-        if (other != NULL && other != agent && other->wave >= earliest) {
+        if (other != nullptr && other != agent && other->wave >= earliest) {
             khora_log(&build->runtime->desc.logger, KHORA_LOG_WARNING,
                       "agents %s and %s both write %s to the deck, so they run in that order; a dependency between "
                       "them says that this is meant",
@@ -130,8 +130,8 @@ static int place_agents(builder* build) {
         khora_agent_entry* agent = pop_ready(build);
         build->placed[count++] = agent;
         choose_wave(build, agent);
-        for (const khora_edge* edge = agent->node->dependants; edge != NULL; edge = edge->next) {
-            if (khora_edge_predecessor(edge) != NULL && is_in_phase(build, edge->owner) &&
+        for (const khora_edge* edge = agent->node->dependants; edge != nullptr; edge = edge->next) {
+            if (khora_edge_predecessor(edge) != nullptr && is_in_phase(build, edge->owner) &&
                 --edge->owner->blockers == 0) {
                 push_ready(build, edge->owner->rank);
             }
@@ -149,7 +149,7 @@ static khora_step make_step(khora_agent_entry* agent) {
         .execute = agent->record.hooks.execute,
         .state = info->state,
         .agent = agent,
-        .world_view = info->access != KHORA_ACCESS_ISOLATED ? agent->runtime->desc.world : NULL,
+        .world_view = info->access != KHORA_ACCESS_ISOLATED ? agent->runtime->desc.world : nullptr,
         .id = agent->record.id,
         .samples = {-1},
         .always_timed = always_timed,
@@ -165,7 +165,7 @@ static void build_phase(builder* build, int position) {
     build->phase = runtime->phases.order[position];
     build->first_open_wave = first_wave;
     for (int slot = 0; slot < runtime->slot_table.capacity; slot++) {
-        build->last_writers[slot] = NULL;
+        build->last_writers[slot] = nullptr;
     }
     int count = place_agents(build);
 
@@ -184,7 +184,7 @@ static void build_phase(builder* build, int position) {
         if (khora_phase_list_first(&runtime->phases, info_of(agent)->timing.phases) == position) {
             agent->record.wave = agent->wave;
             schedule->extractors[schedule->extractor_count] = agent;
-            schedule->extractor_count += info_of(agent)->extract != NULL;
+            schedule->extractor_count += info_of(agent)->extract != nullptr;
         }
     }
     schedule->phase_waves[position + 1] = schedule->wave_count;
@@ -194,7 +194,7 @@ static void build_phase(builder* build, int position) {
 static size_t rank_agents(builder* build) {
     const khora_roster* roster = &build->runtime->roster;
     size_t steps = 0;
-    for (khora_agent_entry* agent = roster->newest; agent != NULL; agent = agent->older) {
+    for (khora_agent_entry* agent = roster->newest; agent != nullptr; agent = agent->older) {
         build->ranked[build->agent_count++] = agent;
         for (khora_phase phases = info_of(agent)->timing.phases; phases != 0; phases &= phases - 1) {
             steps++;
@@ -212,7 +212,7 @@ static bool allocate_schedule(khora_schedule* schedule, const khora_allocator* a
     size_t step_size = sizeof(khora_step) + sizeof(khora_step_chunk) + sizeof(khora_wave) + sizeof(int);
     size_t agent_size = sizeof(khora_agent_entry*) + sizeof(khora_agent_mark);
     schedule->steps = khora_allocate(allocator, steps * step_size + agents * agent_size, 1);
-    if (schedule->steps == NULL) {
+    if (schedule->steps == nullptr) {
         return false;
     }
     schedule->chunks = (khora_step_chunk*)(schedule->steps + steps);
@@ -225,11 +225,11 @@ static bool allocate_schedule(khora_schedule* schedule, const khora_allocator* a
 
 static const char* missing_dependency(const khora_agent_entry* agent) {
     for (int i = 0; i < info_of(agent)->timing.dependency_count; i++) {
-        if (agent->edges[i].kind == KHORA_DEPENDENCY_HARD && agent->edges[i].target->agent == NULL) {
+        if (agent->edges[i].kind == KHORA_DEPENDENCY_HARD && agent->edges[i].target->agent == nullptr) {
             return agent->edges[i].target->name.text;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 static void fill_schedule(builder* build) {
@@ -238,7 +238,7 @@ static void fill_schedule(builder* build) {
     }
     for (int rank = 0; rank < build->agent_count; rank++) {
         const char* missing = missing_dependency(build->ranked[rank]);
-        if (missing != NULL) {
+        if (missing != nullptr) {
             khora_log(&build->runtime->desc.logger, KHORA_LOG_WARNING,
                       "agent %s is skipped until its hard dependency %s is added", build->ranked[rank]->name.text,
                       missing);
@@ -258,7 +258,7 @@ khora_result khora_schedule_build(khora_runtime* runtime, khora_error* error) {
     build.ready = khora_allocate(allocator, agents, sizeof *build.ready);
     build.last_writers = khora_allocate(allocator, (size_t)runtime->slot_table.capacity, sizeof *build.last_writers);
     khora_result result = KHORA_OK;
-    if (build.ranked != NULL && build.placed != NULL && build.ready != NULL && build.last_writers != NULL &&
+    if (build.ranked != nullptr && build.placed != nullptr && build.ready != nullptr && build.last_writers != nullptr &&
         allocate_schedule(build.schedule, allocator, agents, rank_agents(&build))) {
         fill_schedule(&build);
     } else {
@@ -274,7 +274,7 @@ khora_result khora_schedule_build(khora_runtime* runtime, khora_error* error) {
 
 void khora_schedule_destroy(khora_schedule* schedule, const khora_allocator* allocator) {
     khora_release(allocator, schedule->steps);
-    *schedule = (khora_schedule){0};
+    *schedule = (khora_schedule){};
 }
 
 void khora_schedule_apply_mode(khora_runtime* runtime) {
@@ -282,10 +282,10 @@ void khora_schedule_apply_mode(khora_runtime* runtime) {
     schedule->starts_troubled = false;
     for (int i = 0; i < schedule->step_count; i++) {
         const khora_step* step = &schedule->steps[i];
-        khora_agent_mark mark = {0};
+        khora_agent_mark mark = {};
         if (!khora_agent_runs_in_mode(step->agent, runtime->mode.text)) {
             mark = (khora_agent_mark){KHORA_OUTCOME_SKIPPED_FOR_MODE, KHORA_FLAG_BLOCKED};
-        } else if (missing_dependency(step->agent) != NULL) {
+        } else if (missing_dependency(step->agent) != nullptr) {
             mark = (khora_agent_mark){KHORA_OUTCOME_SKIPPED_FOR_DEPENDENCY, KHORA_FLAG_BLOCKED};
         }
         step->agent->record.resting = mark.flags != 0;

@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-#define MARGINAL_GAIN 500000.0f // Nanoseconds a frame. Above this, a run of bad luck is no reason to stop sharing.
-#define SMOOTHING 0.125f
+// Nanoseconds a frame. Above this, a run of bad luck is no reason to stop sharing.
+constexpr float MARGINAL_GAIN = 500000.0f;
+constexpr float SMOOTHING = 0.125f;
 
 enum { REST_FRAMES = 240 };
 

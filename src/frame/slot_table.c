@@ -23,7 +23,7 @@ bool khora_slot_table_init(khora_slot_table* table, const khora_allocator* alloc
     table->bucket_mask = bucket_count - 1;
     table->buckets = khora_allocate(allocator, bucket_count, sizeof *table->buckets);
     table->types = khora_allocate(allocator, (size_t)capacity, sizeof *table->types);
-    return table->buckets != NULL && table->types != NULL;
+    return table->buckets != nullptr && table->types != nullptr;
 }
 
 void khora_slot_table_destroy(khora_slot_table* table, const khora_allocator* allocator) {
@@ -46,7 +46,7 @@ static int search(const khora_slot_table* table, khora_slot_type type, uint32_t*
 
 int khora_slot_table_find(const khora_slot_table* table, khora_slot_type type) {
     uint32_t bucket = 0;
-    return type.name != NULL ? search(table, type, &bucket) : -1;
+    return type.name != nullptr ? search(table, type, &bucket) : -1;
 }
 
 static int add(khora_slot_table* table, khora_slot_type type, khora_error* error) {

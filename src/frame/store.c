@@ -7,12 +7,12 @@
 #include <string.h>
 
 static void* own_value(const khora_slots* store, int index) {
-    return store->cells != NULL ? atomic_load_explicit(&store->cells[index].value, memory_order_acquire) : NULL;
+    return store->cells != nullptr ? atomic_load_explicit(&store->cells[index].value, memory_order_acquire) : nullptr;
 }
 
 static const void* visible_value(const khora_slots* store, int index) {
-    const void* value = NULL;
-    for (; store != NULL && value == NULL; store = store->parent) {
+    const void* value = nullptr;
+    for (; store != nullptr && value == nullptr; store = store->parent) {
         value = own_value(store, index);
     }
     return value;
@@ -20,31 +20,31 @@ static const void* visible_value(const khora_slots* store, int index) {
 
 static void set_value(khora_slots* store, int index, void* value) {
     const void* old = atomic_exchange(&store->cells[index].value, value);
-    if ((old == NULL) != (value == NULL)) {
-        atomic_fetch_add(&store->filled, value != NULL ? 1 : -1);
+    if ((old == nullptr) != (value == nullptr)) {
+        atomic_fetch_add(&store->filled, value != nullptr ? 1 : -1);
     }
 }
 
 static khora_agent_entry* writer_of(const khora_slots* store) {
-    return store->writer != NULL ? khora_roster_get(&store->runtime->roster, *store->writer) : NULL;
+    return store->writer != nullptr ? khora_roster_get(&store->runtime->roster, *store->writer) : nullptr;
 }
 
 // A mistake repeats every frame, so it is logged ever more rarely.
 static void* refuse(const khora_slots* store, const char* reason) {
     khora_runtime* runtime = store->runtime;
     khora_agent_entry* agent = writer_of(store);
-    if (agent != NULL) {
+    if (agent != nullptr) {
         khora_roster_raise(&runtime->roster, agent->record.id, KHORA_FLAG_REFUSED);
     }
-    if (khora_is_power_of_two(++*(agent != NULL ? &agent->refusals : &runtime->refusals))) {
-        khora_log(&runtime->desc.logger, KHORA_LOG_ERROR, "%s%s%s: %s", agent != NULL ? "agent " : "",
-                  agent != NULL ? agent->name.text : "", agent != NULL ? "" : store->description, reason);
+    if (khora_is_power_of_two(++*(agent != nullptr ? &agent->refusals : &runtime->refusals))) {
+        khora_log(&runtime->desc.logger, KHORA_LOG_ERROR, "%s%s%s: %s", agent != nullptr ? "agent " : "",
+                  agent != nullptr ? agent->name.text : "", agent != nullptr ? "" : store->description, reason);
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool is_declared(const khora_agent_entry* agent, int index) {
-    for (int i = 0; agent != NULL && i < agent->record.hooks.info.deck_write_count; i++) {
+    for (int i = 0; agent != nullptr && i < agent->record.hooks.info.deck_write_count; i++) {
         if (agent->written_slots[i] == index) {
             return true;
         }
@@ -69,24 +69,25 @@ static int admit(const khora_slots* store, khora_slot_type type) {
 
 static void* memory_for(khora_slots* store, int index, size_t size) {
     if (!khora_store_reserve(store)) {
-        return NULL;
+        return nullptr;
     }
     khora_cell* cell = &store->cells[index];
     if (store->kind == KHORA_STORE_LASTING) {
-        cell->memory = cell->memory != NULL ? cell->memory : khora_allocate(&store->runtime->desc.allocator, 1, size);
+        cell->memory =
+            cell->memory != nullptr ? cell->memory : khora_allocate(&store->runtime->desc.allocator, 1, size);
         return cell->memory;
     }
-    void* value = store->kind != KHORA_STORE_BLACKBOARD ? own_value(store, index) : NULL;
-    return value != NULL ? value : khora_arena_allocate(&store->runtime->frame.arena, size);
+    void* value = store->kind != KHORA_STORE_BLACKBOARD ? own_value(store, index) : nullptr;
+    return value != nullptr ? value : khora_arena_allocate(&store->runtime->frame.arena, size);
 }
 
-// A NULL `value` writes zeros.
+// A null `value` writes zeros.
 static void* write_value(khora_slots* store, int index, size_t size, const void* value) {
     void* memory = memory_for(store, index, size);
-    if (memory == NULL) {
+    if (memory == nullptr) {
         return refuse(store, "out of memory for a slot");
     }
-    if (value != NULL) {
+    if (value != nullptr) {
         memmove(memory, value, size);
     } else {
         memset(memory, 0, size);
@@ -95,54 +96,54 @@ static void* write_value(khora_slots* store, int index, size_t size, const void*
     const khora_runtime* runtime = store->runtime;
     if (store == &runtime->services) {
         store->cells[index].provider =
-            runtime->change != NULL ? runtime->change->agent->record.id : (khora_agent_id){0};
+            runtime->change != nullptr ? runtime->change->agent->record.id : (khora_agent_id){};
     }
-    if (store->kind == KHORA_STORE_FRAME && store->writer != NULL) {
+    if (store->kind == KHORA_STORE_FRAME && store->writer != nullptr) {
         khora_roster_raise(&runtime->roster, *store->writer, KHORA_FLAG_HOLDS_INPUTS);
     }
     return memory;
 }
 
 const void* khora_slots_get(const khora_slots* slots, khora_slot_type type) {
-    int index = slots != NULL ? khora_slot_table_find(&slots->runtime->slot_table, type) : -1;
+    int index = slots != nullptr ? khora_slot_table_find(&slots->runtime->slot_table, type) : -1;
     if (index >= 0 && !khora_slot_layout_matches(&slots->runtime->slot_table.types[index], type)) {
         index = admit(slots, type); // Reports the clash.
     }
-    return index >= 0 ? visible_value(slots, index) : NULL;
+    return index >= 0 ? visible_value(slots, index) : nullptr;
 }
 
 void* khora_slots_put(khora_slots* slots, khora_slot_type type, const void* value) {
-    int index = slots != NULL ? admit(slots, type) : -1;
-    return index >= 0 ? write_value(slots, index, type.size, value) : NULL;
+    int index = slots != nullptr ? admit(slots, type) : -1;
+    return index >= 0 ? write_value(slots, index, type.size, value) : nullptr;
 }
 
 void* khora_slots_edit(khora_slots* slots, khora_slot_type type) {
-    int index = slots != NULL ? admit(slots, type) : -1;
+    int index = slots != nullptr ? admit(slots, type) : -1;
     if (index < 0) {
-        return NULL;
+        return nullptr;
     }
     void* value = own_value(slots, index);
-    return value != NULL ? value : write_value(slots, index, type.size, visible_value(slots->parent, index));
+    return value != nullptr ? value : write_value(slots, index, type.size, visible_value(slots->parent, index));
 }
 
 void khora_slots_remove(khora_slots* slots, khora_slot_type type) {
-    int index = slots != NULL ? admit(slots, type) : -1;
-    if (index >= 0 && slots->cells != NULL) {
-        set_value(slots, index, NULL);
+    int index = slots != nullptr ? admit(slots, type) : -1;
+    if (index >= 0 && slots->cells != nullptr) {
+        set_value(slots, index, nullptr);
     }
 }
 
 bool khora_store_reserve(khora_slots* store) {
-    if (store->cells == NULL) {
+    if (store->cells == nullptr) {
         const khora_runtime* runtime = store->runtime;
         store->cells =
             khora_allocate(&runtime->desc.allocator, (size_t)runtime->slot_table.capacity, sizeof *store->cells);
     }
-    return store->cells != NULL;
+    return store->cells != nullptr;
 }
 
 void khora_store_destroy(khora_slots* store) {
-    if (store->cells == NULL) {
+    if (store->cells == nullptr) {
         return;
     }
     const khora_runtime* runtime = store->runtime;
@@ -155,11 +156,11 @@ void khora_store_destroy(khora_slots* store) {
 void khora_store_empty(khora_slots* store, khora_slots* heir) {
     for (int index = 0; !khora_store_is_empty(store); index++) {
         void* value = own_value(store, index);
-        if (value == NULL) {
+        if (value == nullptr) {
             continue;
         }
-        set_value(store, index, NULL);
-        if (heir != NULL) {
+        set_value(store, index, nullptr);
+        if (heir != nullptr) {
             set_value(heir, index, value);
         }
     }
@@ -167,10 +168,10 @@ void khora_store_empty(khora_slots* store, khora_slots* heir) {
 
 void khora_withdraw_services(khora_runtime* runtime, khora_agent_id agent) {
     khora_slots* services = &runtime->services;
-    for (int index = 0; services->cells != NULL && index < runtime->slot_table.count; index++) {
+    for (int index = 0; services->cells != nullptr && index < runtime->slot_table.count; index++) {
         khora_agent_id provider = services->cells[index].provider;
         if (provider.index == agent.index && provider.generation == agent.generation) {
-            set_value(services, index, NULL);
+            set_value(services, index, nullptr);
         }
     }
 }
@@ -179,7 +180,7 @@ void khora_store_describe(const khora_slots* store, char* text, size_t size) {
     const khora_slot_table* table = &store->runtime->slot_table;
     text[0] = '\0';
     for (int index = 0; index < table->count; index++) {
-        if (own_value(store, index) != NULL) {
+        if (own_value(store, index) != nullptr) {
             size_t used = strlen(text);
             snprintf(text + used, size - used, "%s%s", used > 0 ? ", " : "", table->types[index].name.text);
         }

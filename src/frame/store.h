@@ -26,7 +26,7 @@ struct khora_slots {
     atomic_int filled;
     khora_store_kind kind;
     const char* description;      // For messages, as in "the deck".
-    const khora_agent_id* writer; // The agent that answers for a refused write, or NULL.
+    const khora_agent_id* writer; // The agent that answers for a refused write, or null.
 };
 
 static inline khora_slots khora_store_view(const khora_slots* store, const char* description,
@@ -47,7 +47,7 @@ static inline bool khora_store_is_empty(const khora_slots* store) {
 
 static inline void khora_store_clear(khora_slots* store) {
     if (!khora_store_is_empty(store)) {
-        khora_store_empty(store, NULL);
+        khora_store_empty(store, nullptr);
     }
 }
 

@@ -5,8 +5,8 @@
 #include <limits.h>
 #include <math.h>
 
-#define DEFAULT_MAX_STEPS 8
-#define LONGEST_SET_DELTA 86400 // Seconds.
+constexpr int DEFAULT_MAX_STEPS = 8;
+constexpr int LONGEST_SET_DELTA = 86400; // Seconds.
 
 static double to_seconds(int64_t nanoseconds) {
     return (double)nanoseconds * 1e-9;

@@ -28,7 +28,7 @@ static void note_count(khora_runtime* runtime, int count) {
 }
 
 khora_result khora_add_tracer(khora_runtime* runtime, khora_tracer tracer, khora_error* error) {
-    if (tracer.receive == NULL) {
+    if (tracer.receive == nullptr) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "a tracer needs a receive function");
     }
     khora_tracers* tracers = &runtime->pool->workers->tracers;
@@ -60,7 +60,7 @@ void khora_remove_tracer(khora_runtime* runtime, khora_tracer tracer) {
 }
 
 void khora_report_span(khora_pool* pool, const khora_span* span) {
-    if (pool == NULL || !khora_is_on(&pool->workers->traced) || span->name == NULL ||
+    if (pool == nullptr || !khora_is_on(&pool->workers->traced) || span->name == nullptr ||
         (unsigned)span->kind > KHORA_SPAN_GPU) {
         return;
     }
@@ -75,7 +75,7 @@ void khora_report_span(khora_pool* pool, const khora_span* span) {
     khora_monitor_unlock(&tracers->lock);
 }
 
-int64_t khora_span_now(void) {
+int64_t khora_span_now() {
     return khora_system_now();
 }
 

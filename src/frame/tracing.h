@@ -11,7 +11,7 @@ static inline bool khora_is_on(const atomic_bool* traced) {
     return atomic_load_explicit(traced, memory_order_relaxed);
 }
 
-KHORA_RARELY int64_t khora_span_now(void);
+KHORA_RARELY int64_t khora_span_now();
 
 // The time, or 0 if the span is not wanted.
 static inline int64_t khora_span_begin(const atomic_bool* traced) {

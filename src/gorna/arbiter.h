@@ -7,10 +7,10 @@
 
 #include <khora/gorna.h>
 
-#define KHORA_HISTORY 16 // Frames that may be waiting for their GPU time.
-#define KHORA_MAX_OBSERVERS 8
-#define KHORA_LARGEST_INPUT 1e18f
-#define KHORA_FAILING_HEALTH 0.25f // Below it, an agent is held at its lowest strategy.
+constexpr int KHORA_HISTORY = 16; // Frames that may be waiting for their GPU time.
+constexpr int KHORA_MAX_OBSERVERS = 8;
+constexpr float KHORA_LARGEST_INPUT = 1e18f;
+constexpr float KHORA_FAILING_HEALTH = 0.25f; // Below it, an agent is held at its lowest strategy.
 
 // Each comment lists the input's values, none of which is negative. An agent is its position in `members`.
 typedef enum khora_input_kind {
@@ -196,8 +196,8 @@ typedef struct khora_channel {
     int since_beyond;
     float reserve; // Milliseconds of margin, for errors far beyond the prices' that keep coming back.
     float upsets;  // A fading count of those.
-    float trend; // A slow average of `mean`, free of our own switches.
-    float floor; // `mean` with the cheapest strategies.
+    float trend;   // A slow average of `mean`, free of our own switches.
+    float floor;   // `mean` with the cheapest strategies.
     float floor_margin;
 } khora_channel;
 
@@ -214,7 +214,7 @@ typedef struct khora_pending_frame {
     float measured[KHORA_RESOURCES]; // By resource.
     float planned_cpu;               // As it would have been with the planned number of fixed steps.
     bool cut;
-    bool doubtful;                   // It says little about the margin.
+    bool doubtful; // It says little about the margin.
 } khora_pending_frame;
 
 typedef struct khora_gpu_watch {

@@ -2,24 +2,24 @@
 #include "gorna/choice.h"
 
 // In margins. Leaving more room to rise than to stay is what keeps noise from undoing a switch.
-#define RISE_HEADROOM 0.16f
-#define DROP_HEADROOM 0.04f
+constexpr float RISE_HEADROOM = 0.16f;
+constexpr float DROP_HEADROOM = 0.04f;
 
 // Of the floors' time, when they do not fit: quality that costs less than this is free.
-#define RISE_TOLERANCE 0.01f
-#define STAY_TOLERANCE 0.03f
+constexpr float RISE_TOLERANCE = 0.01f;
+constexpr float STAY_TOLERANCE = 0.03f;
 
 // In seconds.
-#define RISE_WAIT 0.06
-#define STABLE_RISE_WAIT 2.0
-#define CUT_SPACING 0.75 // Jumps that come faster are the workload's nature, not cuts.
-#define FAILURE_WINDOW 5.0
-#define FAILURE_MEMORY 10.0
-#define FIRST_HOLD 0.5
+constexpr double RISE_WAIT = 0.06;
+constexpr double STABLE_RISE_WAIT = 2.0;
+constexpr double CUT_SPACING = 0.75; // Jumps that come faster are the workload's nature, not cuts.
+constexpr double FAILURE_WINDOW = 5.0;
+constexpr double FAILURE_MEMORY = 10.0;
+constexpr double FIRST_HOLD = 0.5;
 
-#define NEW_LOW 0.97f
-#define SAME_QUALITY 0.004f
-#define SEARCH_EVERY 4 // Frames, while nothing better is in sight.
+constexpr float NEW_LOW = 0.97f;
+constexpr float SAME_QUALITY = 0.004f;
+constexpr int SEARCH_EVERY = 4; // Frames, while nothing better is in sight.
 
 static bool is_stable(const khora_arbiter* arbiter) {
     return arbiter->settings[KHORA_SETTING_ADAPTATION] == (float)KHORA_ADAPT_STABLE;
@@ -194,11 +194,11 @@ void khora_choose(khora_arbiter* arbiter) {
         policy->overloaded |= load_of(arbiter, channel) > arbiter->conditions.budget_ms;
     }
     bool due = arbiter->opened % SEARCH_EVERY == 0 || policy->fits_since >= 0 || arbiter->now < 3;
-    if (!due && !policy->overloaded && !policy->cut && policy->tried == NULL && !policy->rules_changed) {
+    if (!due && !policy->overloaded && !policy->cut && policy->tried == nullptr && !policy->rules_changed) {
         return;
     }
     policy->rules_changed = false;
-    if (policy->tried != NULL && khora_continue_trial(arbiter)) {
+    if (policy->tried != nullptr && khora_continue_trial(arbiter)) {
         return;
     }
     khora_make_items(arbiter);

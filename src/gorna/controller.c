@@ -3,7 +3,7 @@
 
 #include <float.h>
 
-#define DEFAULT_TOLERATED_MISSES 0.001f
+constexpr float DEFAULT_TOLERATED_MISSES = 0.001f;
 
 static float milliseconds(int64_t nanoseconds) {
     return khora_as_input((float)nanoseconds * 1e-6f);
@@ -23,13 +23,13 @@ static const char* find_mistake(const khora_gorna_desc* settings, double target_
     if (!(settings->vsync_hz == 0 || (settings->vsync_hz >= 1 && settings->vsync_hz <= 1e6f))) {
         return "vsync_hz must be 0 or a refresh rate";
     }
-    return NULL;
+    return nullptr;
 }
 
 khora_result khora_send_settings(khora_controller* controller, const khora_gorna_desc* settings, double target_fps,
                                  khora_error* error) {
     const char* mistake = find_mistake(settings, target_fps);
-    if (mistake != NULL) {
+    if (mistake != nullptr) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "%s", mistake);
     }
     controller->settings = *settings;
@@ -98,7 +98,7 @@ static uint64_t memory_share(uint64_t limit, uint64_t used, uint64_t own, int ag
 static float time_limit(const khora_arbiter* arbiter, const khora_member* member) {
     float budget = arbiter->conditions.budget_ms;
     float frame = khora_most(arbiter->channels[KHORA_CPU].mean, arbiter->channels[KHORA_GPU].mean);
-    if (member->pricing == NULL || frame <= 0) {
+    if (member->pricing == nullptr || frame <= 0) {
         return budget;
     }
     const float* mean = member->pricing->strategies[member->strategy].mean;
@@ -131,13 +131,13 @@ static void apply_budget(khora_controller* controller, const khora_member* membe
     link->budget = budget;
     link->has_budget = true;
     link->record->strategy = budget.strategy;
-    if (link->record->hooks.apply_budget != NULL) {
+    if (link->record->hooks.apply_budget != nullptr) {
         link->record->hooks.apply_budget(link->record->hooks.info.state, &budget);
     }
 }
 
 static khora_budget memory_in_use(const khora_controller* controller) {
-    khora_budget used = {0};
+    khora_budget used = {};
     bool limited = controller->settings.memory_limit > 0 || controller->settings.gpu_memory_limit > 0;
     for (int i = 0; i < controller->arbiter.member_count && limited; i++) {
         const khora_member* member = controller->arbiter.members[i];
@@ -182,22 +182,22 @@ void khora_apply_budgets(khora_controller* controller) {
 
 khora_controller* khora_controller_create(const khora_runtime_desc* desc, khora_error* error) {
     khora_controller* controller = khora_allocate(&desc->allocator, 1, sizeof *controller);
-    if (controller == NULL || !KHORA_RESERVE(&desc->allocator, controller->values, controller->value_capacity, 2)) {
+    if (controller == nullptr || !KHORA_RESERVE(&desc->allocator, controller->values, controller->value_capacity, 2)) {
         khora_release(&desc->allocator, controller);
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for GORNA");
-        return NULL;
+        return nullptr;
     }
     controller->desc = desc;
     khora_arbiter_init(&controller->arbiter, &desc->allocator);
     if (khora_send_settings(controller, &desc->gorna, desc->target_fps, error) != KHORA_OK) {
         khora_controller_destroy(controller);
-        return NULL;
+        return nullptr;
     }
     return controller;
 }
 
 static void release_link(const khora_allocator* allocator, khora_link* link) {
-    if (link != NULL) {
+    if (link != nullptr) {
         khora_release(allocator, link->published);
         khora_release(allocator, link->answer);
         khora_release(allocator, link);
@@ -221,7 +221,8 @@ static bool admit(khora_controller* controller, khora_link* link) {
     khora_arbiter* arbiter = &controller->arbiter;
     size_t values = 2 + (size_t)(arbiter->member_count + 1) * (1 + KHORA_MAX_COUNTERS);
     link->published = khora_allocate(allocator, link->record->hooks.published_size + 1, 1);
-    if (link->published == NULL || !KHORA_RESERVE(allocator, controller->values, controller->value_capacity, values)) {
+    if (link->published == nullptr ||
+        !KHORA_RESERVE(allocator, controller->values, controller->value_capacity, values)) {
         return false;
     }
     khora_link_prepare(controller, link);
@@ -233,7 +234,7 @@ static bool admit(khora_controller* controller, khora_link* link) {
     for (khora_phase phases = info->timing.phases & ~KHORA_PHASE_FIXED_STEP; phases != 0; phases &= phases - 1) {
         other_phases++;
     }
-    return link->answer != NULL &&
+    return link->answer != nullptr &&
            KHORA_APPLY(controller, KHORA_INPUT_AGENT, info->name, khora_within(info->weight, 1e-9f, 1e9f),
                        (float)info->counter_count, (float)link->answer_count,
                        (info->timing.phases & KHORA_PHASE_FIXED_STEP) != 0, (float)other_phases) == KHORA_OK;
@@ -245,19 +246,19 @@ khora_result khora_controller_add_agent(khora_controller* controller, khora_agen
         return khora_fail(error, KHORA_ERROR_FAILED, "the DCC's thread could not be started for agent %s", info->name);
     }
     khora_link* link = khora_allocate(&controller->desc->allocator, 1, sizeof *link);
-    if (link != NULL) {
+    if (link != nullptr) {
         link->record = agent;
         link->negotiate = agent->hooks.negotiate;
         link->report_status = agent->hooks.report_status;
     }
-    if (link == NULL || !admit(controller, link)) {
+    if (link == nullptr || !admit(controller, link)) {
         release_link(&controller->desc->allocator, link);
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the costs of agent %s", info->name);
     }
     khora_arbiter* arbiter = &controller->arbiter;
     khora_member* member = link->member = arbiter->members[arbiter->member_count - 1];
     member->owner = agent->control = link;
-    for (int c = 0; c < info->counter_count && member->pricing != NULL; c++) {
+    for (int c = 0; c < info->counter_count && member->pricing != nullptr; c++) {
         KHORA_APPLY(controller, KHORA_INPUT_COUNTER, info->counters[c], (float)member->index, (float)c);
     }
     khora_link_send_options(controller, link, controller->response.options, link->answer_count);
@@ -268,13 +269,13 @@ khora_result khora_controller_add_agent(khora_controller* controller, khora_agen
 
 void khora_controller_remove_agent(khora_controller* controller, khora_agent_record* agent) {
     khora_link* link = agent->control;
-    if (link == NULL) {
+    if (link == nullptr) {
         return;
     }
     khora_dcc_settle(controller);
     KHORA_APPLY(controller, KHORA_INPUT_REMOVE, "", (float)link->member->index);
     release_link(&controller->desc->allocator, link);
-    agent->control = NULL;
+    agent->control = nullptr;
 }
 
 static const khora_agent_record* priced_record(const khora_arbiter* arbiter, int position) {

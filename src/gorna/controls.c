@@ -10,7 +10,8 @@ khora_gorna_desc khora_gorna_settings(const khora_runtime* runtime) {
 
 khora_result khora_configure_gorna(khora_runtime* runtime, const khora_gorna_desc* desc, khora_error* error) {
     khora_controller* controller = khora_runtime_controller(runtime);
-    return khora_send_settings(controller, desc != NULL ? desc : &(khora_gorna_desc){0}, controller->target_fps, error);
+    return khora_send_settings(controller, desc != nullptr ? desc : &(khora_gorna_desc){}, controller->target_fps,
+                               error);
 }
 
 khora_result khora_set_target_fps(khora_runtime* runtime, double fps, khora_error* error) {
@@ -29,8 +30,8 @@ static void list_name(name_list* list, const char* name) {
 
 static khora_member* find_member(const khora_controller* controller, const char* name, khora_error* error) {
     const khora_arbiter* arbiter = &controller->arbiter;
-    name_list known = {0};
-    for (int i = 0; i < arbiter->member_count && name != NULL; i++) {
+    name_list known = {};
+    for (int i = 0; i < arbiter->member_count && name != nullptr; i++) {
         if (strcmp(arbiter->members[i]->name, name) == 0) {
             return arbiter->members[i];
         }
@@ -39,25 +40,25 @@ static khora_member* find_member(const khora_controller* controller, const char*
         list_name(&known, arbiter->members[i]->name);
     }
     khora_fail(error, KHORA_ERROR_MISUSE, "no agent with strategies is named \"%.100s\"; there are: %s",
-               name != NULL ? name : "", arbiter->member_count > 0 ? known.text : "none");
-    return NULL;
+               name != nullptr ? name : "", arbiter->member_count > 0 ? known.text : "none");
+    return nullptr;
 }
 
 khora_result khora_pin(khora_runtime* runtime, const char* agent, const char* strategy, khora_error* error) {
     khora_controller* controller = khora_runtime_controller(runtime);
     const khora_member* member = find_member(controller, agent, error);
-    if (member == NULL) {
+    if (member == nullptr) {
         return KHORA_ERROR_MISUSE;
     }
-    if (strategy != NULL && khora_member_pinned(member, strategy) == 0) {
-        name_list known = {0};
+    if (strategy != nullptr && khora_member_pinned(member, strategy) == 0) {
+        name_list known = {};
         for (int s = 0; s < member->menu.count; s++) {
             list_name(&known, khora_option_of(member, s)->name);
         }
         return khora_fail(error, KHORA_ERROR_MISUSE, "agent %s has no strategy \"%.100s\"; it has: %s", agent, strategy,
                           known.text);
     }
-    KHORA_APPLY(controller, KHORA_INPUT_PIN, strategy != NULL ? strategy : "", (float)member->index);
+    KHORA_APPLY(controller, KHORA_INPUT_PIN, strategy != nullptr ? strategy : "", (float)member->index);
     khora_apply_budgets(controller);
     return KHORA_OK;
 }
@@ -66,7 +67,7 @@ khora_result khora_bound(khora_runtime* runtime, const char* agent, float min_qu
                          khora_error* error) {
     khora_controller* controller = khora_runtime_controller(runtime);
     const khora_member* member = find_member(controller, agent, error);
-    if (member == NULL) {
+    if (member == nullptr) {
         return KHORA_ERROR_MISUSE;
     }
     if (khora_member_bounded(member, min_quality, max_quality) == 0) {
@@ -83,7 +84,7 @@ static khora_result send_factor(khora_runtime* runtime, khora_input_kind kind, c
                                 khora_error* error) {
     khora_controller* controller = khora_runtime_controller(runtime);
     const khora_member* member = find_member(controller, agent, error);
-    if (member == NULL) {
+    if (member == nullptr) {
         return KHORA_ERROR_MISUSE;
     }
     if (!(factor > 0) || isinf(factor)) {
@@ -102,12 +103,12 @@ khora_result khora_announce_spawn(khora_runtime* runtime, const char* agent, flo
 }
 
 void khora_announce_cut(khora_runtime* runtime) {
-    khora_arbiter_apply(&khora_runtime_controller(runtime)->arbiter, KHORA_INPUT_CUT, "", NULL, 0);
+    khora_arbiter_apply(&khora_runtime_controller(runtime)->arbiter, KHORA_INPUT_CUT, "", nullptr, 0);
 }
 
 void khora_feed_sensors(khora_runtime* runtime, const khora_sensors* sensors) {
     khora_controller* controller = khora_runtime_controller(runtime);
-    controller->fed_sensors = sensors != NULL ? *sensors : (khora_sensors){0};
+    controller->fed_sensors = sensors != nullptr ? *sensors : (khora_sensors){};
     khora_send_sensors(controller);
     khora_apply_budgets(controller);
 }
@@ -150,9 +151,9 @@ void khora_report_gpu_times(khora_runtime* runtime, uint64_t frame, float total_
     if (controller->settings.gpu == KHORA_GPU_NONE && total_ms > 0) {
         khora_gorna_desc settings = controller->settings;
         settings.gpu = KHORA_GPU_HARDWARE;
-        khora_configure_gorna(runtime, &settings, NULL);
+        khora_configure_gorna(runtime, &settings, nullptr);
     }
-    count = times != NULL ? count : 0;
+    count = times != nullptr ? count : 0;
     for (int i = 0; i < arbiter->priced_count; i++) {
         khora_link* link = arbiter->priced[i]->owner;
         khora_agent_id id = link->record->id;
@@ -175,7 +176,7 @@ void khora_report_gpu_times(khora_runtime* runtime, uint64_t frame, float total_
 khora_result khora_add_observer(khora_runtime* runtime, khora_observer observer, khora_error* error) {
     khora_controller* controller = khora_runtime_controller(runtime);
     khora_arbiter* arbiter = &controller->arbiter;
-    if (observer.receive == NULL) {
+    if (observer.receive == nullptr) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "an observer needs a receive function");
     }
     if (arbiter->observer_count == KHORA_MAX_OBSERVERS) {
@@ -185,7 +186,7 @@ khora_result khora_add_observer(khora_runtime* runtime, khora_observer observer,
     arbiter->receives_inputs[arbiter->observer_count] = from_the_start;
     arbiter->observers[arbiter->observer_count++] = observer;
     if (from_the_start) {
-        khora_send_settings(controller, &controller->settings, controller->target_fps, NULL);
+        khora_send_settings(controller, &controller->settings, controller->target_fps, nullptr);
         controller->sent_sensors[0] = -1;
         khora_send_sensors(controller);
         if (arbiter->policy.cut_announced) {

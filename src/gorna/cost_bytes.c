@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define COSTS_VERSION 1
+constexpr int COSTS_VERSION = 1;
 
 typedef struct header {
     char magic[8];
@@ -45,7 +45,7 @@ static uint32_t write_anchors(const khora_arbiter* arbiter, const khora_member* 
         float scale = arbiter->resources[resource].slowdown.value * member->pricing->accounts[resource].load.value;
         for (int s = 0; s < member->menu.count; s++) {
             const khora_evidence* evidence = &member->pricing->models[resource].evidence[s];
-            for (int i = 0; i < evidence->count && bytes != NULL; i++) {
+            for (int i = 0; i < evidence->count && bytes != nullptr; i++) {
                 const khora_anchor* anchor = &evidence->anchors[i];
                 stored_anchor stored = {agent, s, resource, anchor->ms * scale, anchor->samples, anchor->counters};
                 memcpy(bytes + sizeof(header) + (count + i) * sizeof stored, &stored, sizeof stored);
@@ -67,9 +67,9 @@ static uint32_t write_all_anchors(const khora_arbiter* arbiter, char* bytes) {
 size_t khora_export_costs(khora_runtime* runtime, void* bytes, size_t capacity) {
     khora_controller* controller = khora_runtime_controller(runtime);
     khora_dcc_settle(controller);
-    header head = {.version = COSTS_VERSION, .anchors = write_all_anchors(&controller->arbiter, NULL)};
+    header head = {.version = COSTS_VERSION, .anchors = write_all_anchors(&controller->arbiter, nullptr)};
     size_t size = sizeof head + head.anchors * sizeof(stored_anchor);
-    if (bytes != NULL && size + sizeof(uint64_t) <= capacity) {
+    if (bytes != nullptr && size + sizeof(uint64_t) <= capacity) {
         memcpy(head.magic, magic, sizeof magic);
         memcpy(bytes, &head, sizeof head);
         write_all_anchors(&controller->arbiter, bytes);
@@ -101,7 +101,7 @@ static void read_anchors(khora_controller* controller, const khora_member* membe
 khora_result khora_import_costs(khora_runtime* runtime, const void* bytes, size_t size, khora_error* error) {
     header head;
     uint64_t hash;
-    if (bytes == NULL || size < sizeof head + sizeof hash || memcmp(bytes, magic, sizeof magic) != 0) {
+    if (bytes == nullptr || size < sizeof head + sizeof hash || memcmp(bytes, magic, sizeof magic) != 0) {
         return khora_fail(error, KHORA_ERROR_FORMAT, "these bytes are not learnt costs");
     }
     size -= sizeof hash;

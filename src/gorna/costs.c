@@ -3,18 +3,18 @@
 
 #include <float.h>
 
-#define ANCHOR_RADIUS 0.12f
-#define ANCHOR_MEMORY 128.0f // Samples.
-#define YOUNG_SAMPLES 8.0f
-#define REFIT_ROUNDS 10
+constexpr float ANCHOR_RADIUS = 0.12f;
+constexpr float ANCHOR_MEMORY = 128.0f; // Samples.
+constexpr float YOUNG_SAMPLES = 8.0f;
+constexpr int REFIT_ROUNDS = 10;
 
 // The error of a price for each unit of `khora_change` between the workload and the nearest that was measured by the
 // strategy itself, by its lane, and by any of the agent's strategies.
-#define STRATEGY_REACH 0.01f
-#define LANE_REACH 0.4f
-#define AGENT_REACH 0.12f
-#define SIBLING_REACH 0.04f
-#define OUT_OF_SIGHT 1.3f
+constexpr float STRATEGY_REACH = 0.01f;
+constexpr float LANE_REACH = 0.4f;
+constexpr float AGENT_REACH = 0.12f;
+constexpr float SIBLING_REACH = 0.04f;
+constexpr float OUT_OF_SIGHT = 1.3f;
 
 void khora_make_features(khora_features* features, const khora_counters* counters, int counter_count) {
     *features = (khora_features){.count = 1 + 3 * counter_count, .value = {1}};
@@ -42,7 +42,7 @@ static float distance(const khora_cost_model* model, const khora_counters* a, co
 
 static khora_anchor* find_anchor(khora_cost_model* model, const khora_sample* sample) {
     khora_evidence* evidence = &model->evidence[sample->strategy];
-    khora_anchor* nearest = NULL;
+    khora_anchor* nearest = nullptr;
     khora_anchor* oldest = &evidence->anchors[0];
     // Anchors that only the counters' noise set apart would show a slope of zero.
     float least = ANCHOR_RADIUS + 3 * sqrtf(sample->counter_variance);
@@ -55,7 +55,7 @@ static khora_anchor* find_anchor(khora_cost_model* model, const khora_sample* sa
         }
         oldest = anchor->round < oldest->round ? anchor : oldest;
     }
-    if (nearest == NULL) {
+    if (nearest == nullptr) {
         nearest = evidence->count < KHORA_MAX_ANCHORS ? &evidence->anchors[evidence->count++] : oldest;
         *nearest = (khora_anchor){.origin = sample->counters, .ms = sample->ms};
     }
@@ -108,7 +108,8 @@ static void drop_contradicted(khora_cost_model* model, const khora_menu* menu, c
     float support[KHORA_MAX_STRATEGIES];
     float ms[KHORA_MAX_STRATEGIES];
     for (int s = 0; s < menu->count; s++) {
-        support[s] = prices[s].samples > 0 ? prices[s].samples / (1 + khora_squared(own[s].counters / ANCHOR_RADIUS)) : 0;
+        support[s] =
+            prices[s].samples > 0 ? prices[s].samples / (1 + khora_squared(own[s].counters / ANCHOR_RADIUS)) : 0;
         ms[s] = khora_weigh(prices[s].weights, features);
     }
     for (int s = 0; s < menu->count; s++) {

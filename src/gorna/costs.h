@@ -6,12 +6,12 @@
 #include <khora/agent.h>
 
 // A constant, then each counter to the powers 1/2, 1 and 3/2.
-#define KHORA_MAX_FEATURES (1 + 3 * KHORA_MAX_COUNTERS)
-#define KHORA_MAX_ANCHORS 16
-#define KHORA_ROUND_SAMPLES 16
+constexpr int KHORA_MAX_FEATURES = 1 + 3 * KHORA_MAX_COUNTERS;
+constexpr int KHORA_MAX_ANCHORS = 16;
+constexpr int KHORA_ROUND_SAMPLES = 16;
 
 // Added to every measurement, so that work that takes no time still has ratios.
-#define KHORA_LEAST_MS 0.0001f
+constexpr float KHORA_LEAST_MS = 0.0001f;
 
 typedef struct khora_counters {
     float value[KHORA_MAX_COUNTERS];

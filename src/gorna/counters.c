@@ -2,14 +2,14 @@
 // exact counter passes unchanged, and a jump always passes at once.
 #include "gorna/arbiter.h"
 
-#define LARGEST_COUNTER 1e12f
-#define FIRST_JITTER 0.04f
-#define MOST_JITTER 0.08f
-#define JUMP 4.5f        // Deviations.
-#define CUT_CHANGE 0.25f // A jump this large is taken for a new view.
-#define STEP 3.2f // Variances of one reading, in the average of the last few.
-#define WANDER 0.001f // Of the real workload in one frame.
-#define SLOPE_GAIN 0.0003f
+constexpr float LARGEST_COUNTER = 1e12f;
+constexpr float FIRST_JITTER = 0.04f;
+constexpr float MOST_JITTER = 0.08f;
+constexpr float JUMP = 4.5f;        // Deviations.
+constexpr float CUT_CHANGE = 0.25f; // A jump this large is taken for a new view.
+constexpr float STEP = 3.2f;        // Variances of one reading, in the average of the last few.
+constexpr float WANDER = 0.001f;    // Of the real workload in one frame.
+constexpr float SLOPE_GAIN = 0.0003f;
 
 static float expected(const khora_counter_filter* filter, float value) {
     return value * (1 + filter->slope);

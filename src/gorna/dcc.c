@@ -4,15 +4,15 @@
 // locks or wakes the DCC: while a round is late, frames go on with the prices that they have.
 #include "gorna/live.h"
 
-#define ROUND_TIME 50000000 // Nanoseconds.
-#define SENSOR_ROUNDS 20
+constexpr int ROUND_TIME = 50000000; // Nanoseconds.
+constexpr int SENSOR_ROUNDS = 20;
 
 // Agents without a choice take turns, so that thousands of them do not make a frame late.
-#define UNPRICED_IN_A_ROUND 64
+constexpr int UNPRICED_IN_A_ROUND = 64;
 
 static void answer_round(khora_dcc* dcc) {
     khora_arbiter_learn(dcc->members);
-    for (khora_link* link = dcc->links; link != NULL; link = link->next_in_round) {
+    for (khora_link* link = dcc->links; link != nullptr; link = link->next_in_round) {
         khora_link_negotiate(link, &dcc->response);
     }
 }
@@ -75,17 +75,17 @@ static void include_agent(khora_controller* controller, const khora_member* memb
 static void fill_round(khora_controller* controller) {
     khora_dcc* dcc = &controller->dcc;
     khora_arbiter* arbiter = &controller->arbiter;
-    dcc->links = NULL;
+    dcc->links = nullptr;
     for (int i = 0; i < arbiter->member_count && i < UNPRICED_IN_A_ROUND; i++) {
         dcc->next_unpriced = (dcc->next_unpriced + 1) % arbiter->member_count;
-        if (arbiter->members[dcc->next_unpriced]->pricing == NULL) {
+        if (arbiter->members[dcc->next_unpriced]->pricing == nullptr) {
             include_agent(controller, arbiter->members[dcc->next_unpriced]);
         }
     }
     for (int i = arbiter->priced_count - 1; i >= 0; i--) {
         include_agent(controller, arbiter->priced[i]);
     }
-    khora_arbiter_apply(arbiter, KHORA_INPUT_ROUND, "", NULL, 0);
+    khora_arbiter_apply(arbiter, KHORA_INPUT_ROUND, "", nullptr, 0);
     dcc->members = arbiter->round;
 }
 
@@ -100,7 +100,7 @@ static void collect_links(khora_controller* controller) {
     if (atomic_load_explicit(&dcc->mailbox, memory_order_relaxed) != KHORA_MAILBOX_PRICES_TAKEN) {
         return;
     }
-    for (khora_link* link = dcc->links; link != NULL; link = link->next_in_round) {
+    for (khora_link* link = dcc->links; link != nullptr; link = link->next_in_round) {
         khora_link_collect(controller, link);
     }
     controller->system_sensors = dcc->sensors;
@@ -130,7 +130,7 @@ void khora_dcc_collect(khora_controller* controller) {
         return;
     }
     controller->arbiter.round_is_learnt = true;
-    khora_arbiter_apply(&controller->arbiter, KHORA_INPUT_PRICES, "", NULL, 0);
+    khora_arbiter_apply(&controller->arbiter, KHORA_INPUT_PRICES, "", nullptr, 0);
     atomic_store_explicit(&dcc->mailbox, KHORA_MAILBOX_PRICES_TAKEN, memory_order_relaxed);
 }
 

@@ -5,12 +5,12 @@
 #include <float.h>
 #include <string.h>
 
-#define PRICE_ERROR 0.005f
-#define ANCHOR_ERROR 0.015f // However many samples it has.
+constexpr float PRICE_ERROR = 0.005f;
+constexpr float ANCHOR_ERROR = 0.015f; // However many samples it has.
 
 // How far each share of the time is expected to be from its prior.
-#define SHAPE_SPREAD 0.25
-#define STRATEGY_SPREAD 0.15
+constexpr double SHAPE_SPREAD = 0.25;
+constexpr double STRATEGY_SPREAD = 0.15;
 
 // Normal equations, in features that are 1 at a reference workload, so that a weight is a share of the time.
 typedef struct equations {
@@ -130,8 +130,8 @@ static float fit_scale(const khora_cost_model* model, khora_evidence* evidence) 
 
 // A strategy's scale is free, so only the differences between its anchors speak of the shape.
 static void add_differences(const khora_cost_model* model, equations* system, khora_evidence* evidence) {
-    double rows[KHORA_MAX_ANCHORS][KHORA_MAX_FEATURES] = {0};
-    double mean[KHORA_MAX_FEATURES] = {0};
+    double rows[KHORA_MAX_ANCHORS][KHORA_MAX_FEATURES] = {};
+    double mean[KHORA_MAX_FEATURES] = {};
     float weights = fit_scale(model, evidence);
     for (int i = 0; i < evidence->count; i++) {
         make_row(model, system, &evidence->anchors[i], evidence->scale, rows[i]);
@@ -154,7 +154,7 @@ static void fit_shape(khora_cost_model* model, int strategy_count, const khora_f
     equations system;
     start_equations(&system, reference);
     double whole[KHORA_MAX_FEATURES];
-    double fullness[KHORA_MAX_FEATURES] = {0};
+    double fullness[KHORA_MAX_FEATURES] = {};
     double in_use = 0;
     for (int i = 0; i < system.count; i++) {
         whole[i] = system.unit[i] > 0;
@@ -251,7 +251,7 @@ static void level_if_flat(khora_cost_model* model, int strategy_count) {
 
 void khora_costs_fit(khora_cost_model* model, int strategy_count) {
     khora_price_list* list = &model->list;
-    khora_counters sum = {0};
+    khora_counters sum = {};
     int anchors = 0;
     list->high = sum;
     for (int i = 0; i < model->counter_count; i++) {

@@ -1,16 +1,19 @@
 // Prices the list with the fresh counters, and says how much room to leave for error.
 #include "gorna/arbiter.h"
 
-#define NOVELTY_REACH 0.12f
-#define LEAST_SPREAD 0.5f
-#define LARGEST_MARGIN 0.5f // Of the budget.
+constexpr float NOVELTY_REACH = 0.12f;
+constexpr float LEAST_SPREAD = 0.5f;
+constexpr float LARGEST_MARGIN = 0.5f; // Of the budget.
 #include <stdlib.h>
-static float P(const char*n,float d){const char*v=getenv(n);return v?(float)atof(v):d;}
+static float P(const char* n, float d) {
+    const char* v = getenv(n);
+    return v ? (float)atof(v) : d;
+}
 #define LARGEST_RESERVE P("LR",0.3f)
 #define FADING P("FA",0.5f)
 #define UPSETS P("UP",1.3f)
 #define GAIN P("GA",0.7f)
-#define NEGLIGIBLE 0.02f
+constexpr float NEGLIGIBLE = 0.02f;
 
 static float time_distance(const khora_member* member, const khora_price_list* list, const khora_counters* a,
                            const khora_counters* b) {
@@ -128,9 +131,9 @@ void khora_forecast(khora_arbiter* arbiter) {
 }
 
 void khora_forecast_frame(khora_arbiter* arbiter) {
-    float mean[KHORA_RESOURCES] = {0};
-    float variance[KHORA_RESOURCES] = {0};
-    khora_path path = {0};
+    float mean[KHORA_RESOURCES] = {};
+    float variance[KHORA_RESOURCES] = {};
+    khora_path path = {};
     for (int i = 0; i < arbiter->priced_count; i++) {
         const khora_pricing* pricing = arbiter->priced[i]->pricing;
         const khora_strategy_state* strategy = &pricing->strategies[arbiter->priced[i]->strategy];
@@ -186,7 +189,8 @@ float khora_normal_quantile(float beyond) {
 // pass. If it happens more often than is tolerated, room is kept for it, and given back slowly.
 static void learn_reserve(const khora_arbiter* arbiter, khora_channel* state, const khora_pending_frame* frame,
                           float excess_ms, float margin_ms) {
-    float fading = 1 - khora_least(FADING * arbiter->settings[KHORA_SETTING_TOLERATED_MISSES] * khora_haste(arbiter), 1);
+    float fading =
+        1 - khora_least(FADING * arbiter->settings[KHORA_SETTING_TOLERATED_MISSES] * khora_haste(arbiter), 1);
     state->reserve *= fading;
     state->upsets *= fading;
     float largest = LARGEST_RESERVE * arbiter->conditions.budget_ms;

@@ -83,7 +83,7 @@ void khora_open_frame(khora_arbiter* arbiter, const float* values) {
         .mean = {channels[KHORA_CPU].mean, channels[KHORA_GPU].mean},
         .deviation = {channels[KHORA_CPU].deviation, channels[KHORA_GPU].deviation},
         .cut = policy->cut,
-        .doubtful = policy->tried != NULL || arbiter->gpu.full_speed_gauge > 0,
+        .doubtful = policy->tried != nullptr || arbiter->gpu.full_speed_gauge > 0,
     };
 }
 
@@ -121,8 +121,8 @@ void khora_measure_frame(khora_arbiter* arbiter, const float* values) {
     uint64_t number = arbiter->measured++;
     int slot = (int)(number % KHORA_HISTORY);
     int threads = arbiter->knapsack.threads;
-    khora_path actual = {0};
-    khora_path planned = {0};
+    khora_path actual = {};
+    khora_path planned = {};
     for (int i = 0; i < arbiter->priced_count; i++) {
         khora_member* member = arbiter->priced[i];
         khora_member_frame* frame = &member->pricing->frames[slot];
@@ -161,14 +161,14 @@ static float gpu_share(const khora_member* member, int slot) {
 static void attribute_gpu_time(khora_arbiter* arbiter, uint64_t number, float total, const float* times) {
     int slot = (int)(number % KHORA_HISTORY);
     float shares = 0;
-    for (int i = 0; i < arbiter->priced_count && times == NULL; i++) {
+    for (int i = 0; i < arbiter->priced_count && times == nullptr; i++) {
         shares += gpu_share(arbiter->priced[i], slot);
     }
     float attributed = 0;
     for (int i = 0; i < arbiter->priced_count; i++) {
         const khora_member* member = arbiter->priced[i];
         khora_member_frame* frame = &member->pricing->frames[slot];
-        float ms = times != NULL ? times[i] : total * gpu_share(member, slot) / khora_most(shares, 1e-9f);
+        float ms = times != nullptr ? times[i] : total * gpu_share(member, slot) / khora_most(shares, 1e-9f);
         // No work in no time is no evidence. Beside it, work that comes in lone frames would be taken for a hitch.
         bool idle = khora_is_idle(member, &frame->counters);
         if (idle && frame->runs > 0) {
@@ -193,7 +193,7 @@ void khora_take_gpu_times(khora_arbiter* arbiter, const float* values, int count
     float total = khora_least(values[1], 1e7f);
     if (khora_gpu_time_is_trusted(arbiter, frame, total)) {
         frame->measured[KHORA_GPU] = total;
-        attribute_gpu_time(arbiter, number, total, count > 2 ? &values[2] : NULL);
+        attribute_gpu_time(arbiter, number, total, count > 2 ? &values[2] : nullptr);
         khora_track(arbiter, KHORA_GPU, number);
         khora_gpu_watch_clock(arbiter, slot, total);
     }

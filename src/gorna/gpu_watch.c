@@ -2,10 +2,10 @@
 // grow because the GPU has lowered its clock.
 #include "gorna/arbiter.h"
 
-#define DOUBT_STREAK 6
-#define SETTLING_FRAMES 2 // After a switch, waits still show the strategies before it.
-#define LONGEST_WINDOW 64
-#define CLOCK_RAMP_FRAMES 6
+constexpr int DOUBT_STREAK = 6;
+constexpr int SETTLING_FRAMES = 2; // After a switch, waits still show the strategies before it.
+constexpr int LONGEST_WINDOW = 64;
+constexpr int CLOCK_RAMP_FRAMES = 6;
 
 bool khora_gpu_is_timed(const khora_arbiter* arbiter) {
     const khora_gpu_watch* gpu = &arbiter->gpu;

@@ -4,10 +4,10 @@
 
 #include <string.h>
 
-#define QUOTE_ERROR 0.6f
-#define STRANGER_ERROR 0.35f
-#define TRUST_PRIOR 0.6f // Checks' worth of doubt in any agent's estimates.
-#define HOPE 2.5f // Errors by which a guess may be too high.
+constexpr float QUOTE_ERROR = 0.6f;
+constexpr float STRANGER_ERROR = 0.35f;
+constexpr float TRUST_PRIOR = 0.6f; // Checks' worth of doubt in any agent's estimates.
+constexpr float HOPE = 2.5f;        // Errors by which a guess may be too high.
 
 static bool same_lane(const char* a, const char* b) {
     size_t length = strcspn(a, "@");
@@ -20,7 +20,7 @@ static float plain_hint(const khora_offer* offer) {
 
 // Estimates that do not rise with quality are plainly wrong in detail, so only their mean is kept.
 static void hint_lane(khora_menu* menu, int lane) {
-    int ranks[KHORA_MAX_STRATEGIES] = {0};
+    int ranks[KHORA_MAX_STRATEGIES] = {};
     int levels = 0;
     bool orderly = true;
     for (int s = lane; s < menu->count; s++) {

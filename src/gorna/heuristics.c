@@ -2,13 +2,13 @@
 // do not fit.
 #include "gorna/arbiter.h"
 
-#define SHARE_SLEW 0.15f // For each second.
-#define BACKGROUND_MULTIPLE 4
-#define SLOW_DOWN_AFTER 1.5 // Seconds.
-#define SPEED_UP_AFTER 1.0
-#define SPIRAL_FRAMES 12
-#define RECOVERY_FRAMES 30
-#define TIGHT_MEMORY 0.7f
+constexpr float SHARE_SLEW = 0.15f; // For each second.
+constexpr int BACKGROUND_MULTIPLE = 4;
+constexpr double SLOW_DOWN_AFTER = 1.5; // Seconds.
+constexpr double SPEED_UP_AFTER = 1.0;
+constexpr int SPIRAL_FRAMES = 12;
+constexpr int RECOVERY_FRAMES = 30;
+constexpr float TIGHT_MEMORY = 0.7f;
 
 void khora_update_budget(khora_arbiter* arbiter) {
     khora_conditions* conditions = &arbiter->conditions;

@@ -69,9 +69,8 @@ static khora_result take_agent(khora_arbiter* arbiter, const input* in) {
     return khora_member_add(arbiter, in->text, in->values);
 }
 
-static khora_result take_counter(khora_arbiter* arbiter, const input* in) {
-    (void)arbiter;
-    if (in->member->pricing == NULL || !is_index(in->values[1], in->member->counter_count)) {
+static khora_result take_counter(khora_arbiter*, const input* in) {
+    if (in->member->pricing == nullptr || !is_index(in->values[1], in->member->counter_count)) {
         return KHORA_ERROR_FORMAT;
     }
     snprintf(in->member->pricing->counter_names[(int)in->values[1]], KHORA_NAME_SIZE, "%s", in->text);
@@ -85,8 +84,7 @@ static khora_result take_menu(khora_arbiter* arbiter, const input* in) {
     return khora_member_resize(arbiter, in->member, (int)in->values[1]);
 }
 
-static khora_result take_option(khora_arbiter* arbiter, const input* in) {
-    (void)arbiter;
+static khora_result take_option(khora_arbiter*, const input* in) {
     khora_menu* menu = &in->member->menu;
     if (!is_index(in->values[1], menu->count)) {
         return KHORA_ERROR_FORMAT;
@@ -119,7 +117,7 @@ static khora_result take_offered(khora_arbiter* arbiter, const input* in) {
         return KHORA_ERROR_FORMAT;
     }
     khora_menu_index(&member->menu);
-    if (member->pricing != NULL) {
+    if (member->pricing != nullptr) {
         member->pricing->models[KHORA_CPU].stale = true;
         member->pricing->models[KHORA_GPU].stale = true;
         if (!member->offered || !member->pricing->accounts[KHORA_CPU].list.known) {
@@ -172,8 +170,7 @@ static khora_result take_weight(khora_arbiter* arbiter, const input* in) {
     return KHORA_OK;
 }
 
-static khora_result take_cut(khora_arbiter* arbiter, const input* in) {
-    (void)in;
+static khora_result take_cut(khora_arbiter* arbiter, const input*) {
     arbiter->policy.cut_announced = true;
     return KHORA_OK;
 }
@@ -181,7 +178,7 @@ static khora_result take_cut(khora_arbiter* arbiter, const input* in) {
 static khora_result take_spawn(khora_arbiter* arbiter, const input* in) {
     khora_pricing* pricing = in->member->pricing;
     float factor = khora_within(in->values[1], 1e-3f, 1e3f);
-    for (int resource = 0; resource < KHORA_RESOURCES && pricing != NULL; resource++) {
+    for (int resource = 0; resource < KHORA_RESOURCES && pricing != nullptr; resource++) {
         khora_factor* load = &pricing->accounts[resource].load;
         load->value = khora_within(load->value * factor, 1e-6f, 1e6f);
         load->variance += khora_squared(0.1f * khora_change(factor, 1));
@@ -194,7 +191,7 @@ static khora_result take_spawn(khora_arbiter* arbiter, const input* in) {
 
 static khora_result take_anchor(khora_arbiter* arbiter, const input* in) {
     khora_member* member = in->member;
-    if (member->pricing == NULL || in->count != 5 + member->counter_count ||
+    if (member->pricing == nullptr || in->count != 5 + member->counter_count ||
         !is_index(in->values[1], member->menu.count) || !is_index(in->values[2], KHORA_RESOURCES) ||
         !(in->values[4] > 0)) {
         return KHORA_ERROR_FORMAT;
@@ -210,9 +207,8 @@ static khora_result take_anchor(khora_arbiter* arbiter, const input* in) {
     return KHORA_OK;
 }
 
-static khora_result take_round(khora_arbiter* arbiter, const input* in) {
-    (void)in;
-    arbiter->round = NULL;
+static khora_result take_round(khora_arbiter* arbiter, const input*) {
+    arbiter->round = nullptr;
     for (int i = arbiter->priced_count - 1; i >= 0; i--) {
         khora_member* member = arbiter->priced[i];
         for (int resource = 0; resource < KHORA_RESOURCES; resource++) {
@@ -233,22 +229,21 @@ static khora_result take_round(khora_arbiter* arbiter, const input* in) {
 }
 
 void khora_arbiter_learn(khora_member* round) {
-    for (khora_member* member = round; member != NULL; member = member->next_in_round) {
+    for (khora_member* member = round; member != nullptr; member = member->next_in_round) {
         for (int resource = 0; resource < KHORA_RESOURCES; resource++) {
             khora_costs_learn(&member->pricing->models[resource], &member->menu);
         }
     }
 }
 
-static khora_result take_prices(khora_arbiter* arbiter, const input* in) {
-    (void)in;
+static khora_result take_prices(khora_arbiter* arbiter, const input*) {
     if (!arbiter->round_is_out) {
         return KHORA_ERROR_FORMAT;
     }
     if (!arbiter->round_is_learnt) {
         khora_arbiter_learn(arbiter->round);
     }
-    for (khora_member* member = arbiter->round; member != NULL; member = member->next_in_round) {
+    for (khora_member* member = arbiter->round; member != nullptr; member = member->next_in_round) {
         khora_adopt_prices(member, KHORA_CPU);
         khora_adopt_prices(member, KHORA_GPU);
     }
@@ -345,7 +340,7 @@ khora_result khora_arbiter_apply(khora_arbiter* arbiter, khora_input_kind kind, 
     if (!is_well_formed(arbiter, kind, &in)) {
         return KHORA_ERROR_FORMAT;
     }
-    in.member = (rules[kind].flags & OF_AGENT) != 0 ? arbiter->members[(int)values[0]] : NULL;
+    in.member = (rules[kind].flags & OF_AGENT) != 0 ? arbiter->members[(int)values[0]] : nullptr;
     khora_result result = rules[kind].take(arbiter, &in);
     if (result == KHORA_OK && arbiter->observer_count > 0) {
         khora_record record = {.type = KHORA_RECORD_INPUT, .frame = arbiter->frame};
@@ -359,7 +354,7 @@ khora_result khora_arbiter_apply(khora_arbiter* arbiter, khora_input_kind kind, 
 
 void khora_arbiter_init(khora_arbiter* arbiter, const khora_allocator* allocator) {
     *arbiter = (khora_arbiter){
-        .allocator = allocator != NULL ? *allocator : (khora_allocator){0},
+        .allocator = allocator != nullptr ? *allocator : (khora_allocator){},
         .conditions = {.share = 1, .multiple = 1, .rate_doubted_since = -1},
         .policy = {.last_cut = -1e9,
                    .last_rise = -1e9,

@@ -2,13 +2,13 @@
 #include "gorna/choice.h"
 
 // Of an agent's weight. A rise is not charged: what keeps it from being undone is the room that it must leave.
-#define SWITCH_CHARGE 0.004f
+constexpr float SWITCH_CHARGE = 0.004f;
 
-#define FLICKER_CHARGES 4.0f
-#define FLICKER_TIME 0.5 // Seconds.
+constexpr float FLICKER_CHARGES = 4.0f;
+constexpr double FLICKER_TIME = 0.5; // Seconds.
 
 // A switch takes its time in one frame only, and the margin will nearly always cover the rest.
-#define SWITCH_SHARE 0.5f
+constexpr float SWITCH_SHARE = 0.5f;
 
 // What `khora_cost_item` needs to know of a channel.
 typedef struct basis {
@@ -78,8 +78,10 @@ static bool is_free_to_move(const khora_arbiter* arbiter, const khora_member* me
     const khora_pricing* pricing = member->pricing;
     const khora_price_list* cpu = &pricing->accounts[KHORA_CPU].list;
     bool quoted = cpu->known && pricing->strategies[0].last_run == 0 && arbiter->opened == 0;
-    bool awaits_gpu = khora_gpu_is_timed(arbiter) && !pricing->accounts[KHORA_GPU].list.known && khora_may_use_gpu(member);
-    return cpu->known && !pricing->resting && !pricing->unforeseen && (quoted || !awaits_gpu || arbiter->policy.overloaded);
+    bool awaits_gpu =
+        khora_gpu_is_timed(arbiter) && !pricing->accounts[KHORA_GPU].list.known && khora_may_use_gpu(member);
+    return cpu->known && !pricing->resting && !pricing->unforeseen &&
+           (quoted || !awaits_gpu || arbiter->policy.overloaded);
 }
 
 // One guess is not built on another: while the price of its latest switch is awaited, an agent may only go down.
@@ -178,7 +180,7 @@ static void find_fixed_memory(const khora_arbiter* arbiter, float* fixed) {
     bool limited = arbiter->settings[KHORA_SETTING_MEMORY] > 0 || arbiter->settings[KHORA_SETTING_GPU_MEMORY] > 0;
     for (int i = 0; i < arbiter->member_count && limited; i++) {
         const khora_member* member = arbiter->members[i];
-        if (member->pricing == NULL && member->menu.count > 0) {
+        if (member->pricing == nullptr && member->menu.count > 0) {
             fixed[KHORA_MEMORY] += (float)khora_option_of(member, 0)->memory;
             fixed[KHORA_GPU_MEMORY] += (float)khora_option_of(member, 0)->gpu_memory;
         }
@@ -187,7 +189,7 @@ static void find_fixed_memory(const khora_arbiter* arbiter, float* fixed) {
 
 static void note_floors(khora_arbiter* arbiter, const float* overhead) {
     float mean[KHORA_RESOURCES] = {overhead[KHORA_CPU], overhead[KHORA_GPU]};
-    khora_path path = {0};
+    khora_path path = {};
     for (int i = 0; i < arbiter->priced_count; i++) {
         const khora_group* group = &arbiter->knapsack.groups[i];
         const khora_strategy_state* state =
@@ -207,7 +209,7 @@ float khora_find_floors(khora_arbiter* arbiter) {
     if (khora_gpu_is_timed(arbiter)) {
         overhead[khora_channel_of(arbiter, KHORA_GPU)] += arbiter->resources[KHORA_GPU].overhead.value;
     }
-    float fixed[KHORA_DIMENSIONS] = {0};
+    float fixed[KHORA_DIMENSIONS] = {};
     find_fixed_memory(arbiter, fixed);
     for (int d = KHORA_MEMORY; d < KHORA_DIMENSIONS; d++) {
         knapsack->capacity[d] = khora_memory_capacity(arbiter, d) - fixed[d];

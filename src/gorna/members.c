@@ -13,11 +13,11 @@ typedef struct carving {
 } carving;
 
 static void carve(carving* from, void* array, size_t item_size) {
-    if (from->block != NULL) {
+    if (from->block != nullptr) {
         void* old;
         void* fresh = from->block + from->size;
         memcpy(&old, array, sizeof old);
-        if (old != NULL) {
+        if (old != nullptr) {
             memcpy(fresh, old, item_size * from->old_count);
         }
         memcpy(array, &fresh, sizeof fresh);
@@ -28,7 +28,7 @@ static void carve(carving* from, void* array, size_t item_size) {
 static void carve_all(carving* from, khora_member* member) {
     carve(from, &member->menu.offers, sizeof(khora_offer));
     khora_pricing* pricing = member->pricing;
-    if (pricing == NULL) {
+    if (pricing == nullptr) {
         return;
     }
     carve(from, &pricing->strategies, sizeof(khora_strategy_state));
@@ -47,10 +47,10 @@ static khora_pricing* create_pricing(khora_arbiter* arbiter, const khora_member*
     int count = arbiter->priced_count + 1;
     if (!KHORA_RESERVE(allocator, arbiter->priced, arbiter->priced_capacity, count) ||
         !KHORA_RESERVE(allocator, arbiter->knapsack.groups, arbiter->group_capacity, count)) {
-        return NULL;
+        return nullptr;
     }
     khora_pricing* pricing = khora_allocate(allocator, 1, sizeof *pricing);
-    for (int resource = 0; resource < KHORA_RESOURCES && pricing != NULL; resource++) {
+    for (int resource = 0; resource < KHORA_RESOURCES && pricing != nullptr; resource++) {
         khora_account* account = &pricing->accounts[resource];
         account->load.value = account->usual_load = account->explained_load = 1;
         account->strategy = -1;
@@ -65,19 +65,19 @@ static khora_pricing* create_pricing(khora_arbiter* arbiter, const khora_member*
 }
 
 khora_result khora_member_resize(khora_arbiter* arbiter, khora_member* member, int count) {
-    khora_pricing* created = NULL;
-    if (member->pricing == NULL && (count > 1 || (count == 1 && member->counter_count > 0))) {
+    khora_pricing* created = nullptr;
+    if (member->pricing == nullptr && (count > 1 || (count == 1 && member->counter_count > 0))) {
         created = member->pricing = create_pricing(arbiter, member);
-        if (created == NULL) {
+        if (created == nullptr) {
             return KHORA_ERROR_OUT_OF_MEMORY;
         }
     }
     carving from = {.old_count = member->menu.count, .count = count};
     carve_all(&from, member);
     from.block = khora_allocate(&arbiter->allocator, from.size + 1, 1);
-    if (from.block == NULL) {
+    if (from.block == nullptr) {
         khora_release(&arbiter->allocator, created);
-        member->pricing = created != NULL ? NULL : member->pricing;
+        member->pricing = created != nullptr ? nullptr : member->pricing;
         return KHORA_ERROR_OUT_OF_MEMORY;
     }
     void* old_block = member->menu.offers;
@@ -87,11 +87,11 @@ khora_result khora_member_resize(khora_arbiter* arbiter, khora_member* member, i
     member->menu.count = count;
     member->allowed |= count > 0 ? (uint64_t)1 << member->strategy : 0;
     khora_menu_index(&member->menu);
-    if (member->pricing != NULL) {
+    if (member->pricing != nullptr) {
         // The list has no price for the new strategies yet.
         member->pricing->accounts[KHORA_CPU].list.known = false;
     }
-    if (created != NULL) {
+    if (created != nullptr) {
         arbiter->priced[arbiter->priced_count++] = member;
         member->first_trusted = arbiter->opened;
     }
@@ -106,7 +106,7 @@ khora_result khora_member_add(khora_arbiter* arbiter, const char* name, const fl
         return KHORA_ERROR_OUT_OF_MEMORY;
     }
     khora_member* member = khora_allocate(allocator, 1, sizeof *member);
-    if (member == NULL) {
+    if (member == nullptr) {
         return KHORA_ERROR_OUT_OF_MEMORY;
     }
     *member = (khora_member){
@@ -134,7 +134,7 @@ void khora_member_remove(khora_arbiter* arbiter, khora_member* member) {
         arbiter->members[i] = arbiter->members[i + 1];
         arbiter->members[i]->index = i;
     }
-    if (member->pricing != NULL) {
+    if (member->pricing != nullptr) {
         int kept = 0;
         for (int i = 0; i < arbiter->priced_count; i++) {
             if (arbiter->priced[i] != member) {
@@ -144,7 +144,7 @@ void khora_member_remove(khora_arbiter* arbiter, khora_member* member) {
         arbiter->priced_count = kept;
     }
     if (arbiter->policy.tried == member) {
-        arbiter->policy.tried = NULL;
+        arbiter->policy.tried = nullptr;
     }
     khora_release(&arbiter->allocator, member->menu.offers);
     khora_release(&arbiter->allocator, member->pricing);
@@ -172,12 +172,12 @@ uint64_t khora_member_bounded(const khora_member* member, float min_quality, flo
 
 // Of equals, the one with the lowest estimate.
 int khora_member_lowest(const khora_member* member) {
-    const khora_strategy_option* lowest = NULL;
+    const khora_strategy_option* lowest = nullptr;
     int found = 0;
     for (int s = 0; s < member->menu.count; s++) {
         const khora_strategy_option* option = khora_option_of(member, s);
         if (khora_allows(member->allowed, s) &&
-            (lowest == NULL || option->quality < lowest->quality ||
+            (lowest == nullptr || option->quality < lowest->quality ||
              (option->quality == lowest->quality && option->estimate < lowest->estimate))) {
             lowest = option;
             found = s;
@@ -214,7 +214,7 @@ void khora_member_switch(khora_arbiter* arbiter, khora_member* member, int strat
         snprintf(decision->reason, sizeof decision->reason, "%s", reason);
         khora_emit(arbiter, &record);
     }
-    if (member->pricing != NULL) {
+    if (member->pricing != nullptr) {
         member->pricing->switched = true;
         member->pricing->previous = member->strategy;
         member->pricing->switched_at = arbiter->now;
@@ -230,7 +230,7 @@ static void narrow(khora_member* member, uint64_t strategies, const char** reaso
         return;
     }
     member->allowed &= strategies;
-    if (*reason == NULL && !khora_allows(member->allowed, member->strategy)) {
+    if (*reason == nullptr && !khora_allows(member->allowed, member->strategy)) {
         *reason = why;
     }
 }
@@ -244,7 +244,7 @@ void khora_member_constrain(khora_arbiter* arbiter, khora_member* member) {
         available |= (uint64_t)!khora_option_of(member, s)->unavailable << s;
     }
     arbiter->policy.rules_changed = true;
-    const char* reason = NULL;
+    const char* reason = nullptr;
     member->allowed = UINT64_MAX >> (64 - member->menu.count);
     narrow(member, available, &reason, "the agent withdrew it");
     if (member->pin[0] != '\0') {
@@ -272,7 +272,7 @@ void khora_member_constrain(khora_arbiter* arbiter, khora_member* member) {
         first = manual ? 1 : first;
         khora_member_switch(arbiter, member, first > 0 ? nearest_allowed(member, first) : khora_member_lowest(member),
                             "");
-    } else if (reason != NULL) {
+    } else if (reason != nullptr) {
         float quality = khora_option_of(member, member->strategy)->quality;
         khora_member_switch(arbiter, member, nearest_allowed(member, quality), reason);
     }

@@ -5,16 +5,16 @@
 #include <string.h>
 
 // Estimates may follow the workload, and need not be logged at every tremor.
-#define ESTIMATE_GRAIN 0.1f
+constexpr float ESTIMATE_GRAIN = 0.1f;
 
 void khora_link_prepare(const khora_controller* controller, khora_link* link) {
     const khora_member* member = link->member;
     khora_agent_publish(link->record, link->published);
     link->request = (khora_request){
         .target_ms = controller->arbiter.conditions.budget_ms,
-        .weight = member != NULL ? member->weight : link->record->hooks.info.weight,
-        .min_quality = member != NULL ? member->min_quality : 0,
-        .max_quality = member != NULL ? member->max_quality : 1,
+        .weight = member != nullptr ? member->weight : link->record->hooks.info.weight,
+        .min_quality = member != nullptr ? member->min_quality : 0,
+        .max_quality = member != nullptr ? member->max_quality : 1,
         .memory_limit = controller->settings.memory_limit,
         .gpu_memory_limit = controller->settings.gpu_memory_limit,
     };
@@ -24,7 +24,7 @@ void khora_link_prepare(const khora_controller* controller, khora_link* link) {
 void khora_link_negotiate(khora_link* link, khora_response* response) {
     memset(response->options, 0, sizeof *response->options * response->option_count);
     response->option_count = 0;
-    if (link->negotiate != NULL) {
+    if (link->negotiate != nullptr) {
         link->negotiate(link->published, &link->request, response);
     }
     link->answer_count = (int)khora_within((float)response->option_count, 0, KHORA_MAX_STRATEGIES);
@@ -33,7 +33,7 @@ void khora_link_negotiate(khora_link* link, khora_response* response) {
         link->answer[s] = response->options[s];
     }
     link->reported = (khora_status){.health = 1};
-    if (link->report_status != NULL) {
+    if (link->report_status != nullptr) {
         link->report_status(link->published, &link->reported);
     }
     link->reported.message[sizeof link->reported.message - 1] = '\0';
@@ -78,7 +78,7 @@ void khora_link_send_options(khora_controller* controller, khora_link* link, con
         if (strcmp(option.name, known->name) != 0 || option.quality != known->quality ||
             option.unavailable != known->unavailable || option.memory != known->memory ||
             option.gpu_memory != known->gpu_memory ||
-            (member->pricing != NULL && !is_near(option.estimate, known->estimate))) {
+            (member->pricing != nullptr && !is_near(option.estimate, known->estimate))) {
             KHORA_APPLY(controller, KHORA_INPUT_OPTION, option.name, (float)member->index, (float)s, option.quality,
                         option.estimate, option.estimated_ms, (float)option.memory, (float)option.gpu_memory,
                         option.unavailable);
@@ -96,7 +96,7 @@ void khora_link_collect(khora_controller* controller, khora_link* link) {
     int count = link->answer_count;
     if (count > link->answer_capacity) {
         khora_strategy_option* answer = khora_allocate(allocator, count, sizeof *answer);
-        if (answer != NULL) {
+        if (answer != nullptr) {
             khora_release(allocator, link->answer);
             link->answer = answer;
             link->answer_capacity = count;

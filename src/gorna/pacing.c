@@ -1,7 +1,7 @@
 // Even delivery: frames start on a grid, and game time advances by whole periods although the wake-ups jitter.
 #include "gorna/live.h"
 
-#define WAKE_JITTER 4500000 // Nanoseconds between two wake-ups that are each up to 2 ms off.
+constexpr int WAKE_JITTER = 4500000; // Nanoseconds between two wake-ups that are each up to 2 ms off.
 
 static int64_t jitter_band(int64_t period) {
     int64_t band = period / 4 > WAKE_JITTER ? period / 4 : WAKE_JITTER;

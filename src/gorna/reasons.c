@@ -147,7 +147,7 @@ static void remember_explained(khora_arbiter* arbiter) {
 }
 
 float khora_commit_picks(khora_arbiter* arbiter, khora_motive motive) {
-    explanation why = arbiter->observer_count > 0 ? explain(arbiter, motive) : (explanation){0};
+    explanation why = arbiter->observer_count > 0 ? explain(arbiter, motive) : (explanation){};
     float change = 0;
     for (int i = 0; i < arbiter->priced_count; i++) {
         khora_member* member = arbiter->priced[i];

@@ -24,9 +24,9 @@ void khora_notice(const khora_arbiter* arbiter, const char* topic, const char* f
 }
 
 static khora_frame_agent describe_member(const khora_member* member, int slot) {
-    khora_frame_agent agent = {0};
+    khora_frame_agent agent = {};
     int strategy = member->strategy;
-    if (member->pricing != NULL) {
+    if (member->pricing != nullptr) {
         const khora_member_frame* frame = &member->pricing->frames[slot];
         strategy = frame->strategy;
         agent.cpu_ms = khora_most(frame->measured[KHORA_CPU] - KHORA_LEAST_MS, 0) * frame->runs;

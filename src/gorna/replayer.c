@@ -9,18 +9,18 @@ struct khora_replayer {
 
 khora_replayer* khora_replayer_create(khora_observer observer, const khora_allocator* allocator, khora_error* error) {
     khora_replayer* replayer = khora_allocate(allocator, 1, sizeof *replayer);
-    if (replayer == NULL) {
+    if (replayer == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for a replayer");
-        return NULL;
+        return nullptr;
     }
     khora_arbiter_init(&replayer->arbiter, allocator);
     replayer->arbiter.observers[0] = observer;
-    replayer->arbiter.observer_count = observer.receive != NULL;
+    replayer->arbiter.observer_count = observer.receive != nullptr;
     return replayer;
 }
 
 void khora_replayer_destroy(khora_replayer* replayer) {
-    if (replayer != NULL) {
+    if (replayer != nullptr) {
         khora_allocator allocator = replayer->arbiter.allocator;
         khora_arbiter_destroy(&replayer->arbiter);
         khora_release(&allocator, replayer);
@@ -34,7 +34,7 @@ khora_result khora_replayer_feed(khora_replayer* replayer, const khora_record* r
     const khora_input_record* input = &record->as.input;
     khora_input_kind kind = khora_input_named(input->kind);
     khora_result result = KHORA_ERROR_FORMAT;
-    if (kind != KHORA_INPUT_KINDS && memchr(input->text, '\0', sizeof input->text) != NULL) {
+    if (kind != KHORA_INPUT_KINDS && memchr(input->text, '\0', sizeof input->text) != nullptr) {
         replayer->arbiter.frame = record->frame;
         result = khora_arbiter_apply(&replayer->arbiter, kind, input->text, input->values, input->value_count);
     }

@@ -57,7 +57,7 @@ static khora_strategy_report report_strategy(const khora_member* member, int str
         .option = *khora_option_of(member, strategy),
         .allowed = khora_allows(member->allowed, strategy),
     };
-    if (member->pricing != NULL) {
+    if (member->pricing != nullptr) {
         const khora_strategy_state* state = &member->pricing->strategies[strategy];
         report.measured = member->pricing->accounts[KHORA_CPU].list.prices[strategy].samples > 0;
         report.predicted_cpu_ms = state->mean[KHORA_CPU];

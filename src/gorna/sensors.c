@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define HEAT_RANGE 25000.0    // Thousandths of a degree.
-#define USUAL_LIMIT 100000.0  // Where a processor throttles if it does not say.
-#define MOST_DEVICES 32
+constexpr double HEAT_RANGE = 25000.0;   // Thousandths of a degree.
+constexpr double USUAL_LIMIT = 100000.0; // Where a processor throttles if it does not say.
+constexpr int MOST_DEVICES = 32;
 
 typedef struct contents {
     char text[512];
@@ -18,7 +18,7 @@ typedef struct contents {
 KHORA_PRINTF(2) static contents read_file(const char* root, const char* format, ...) {
     char path[1024];
     int length = snprintf(path, sizeof path / 2, "%s", root);
-    contents file = {0};
+    contents file = {};
     if (length >= (int)sizeof path / 2) {
         return file;
     }
@@ -27,7 +27,7 @@ KHORA_PRINTF(2) static contents read_file(const char* root, const char* format, 
     vsnprintf(path + length, sizeof path / 2, format, arguments);
     va_end(arguments);
     FILE* stream = fopen(path, "r");
-    if (stream != NULL) {
+    if (stream != nullptr) {
         file.text[fread(file.text, 1, sizeof file.text - 1, stream)] = '\0';
         fclose(stream);
     }
@@ -41,7 +41,7 @@ static bool starts_with(contents file, const char* text) {
 // The whole part of the number that follows `label`, or `otherwise`.
 static double number_after(contents file, const char* label, double otherwise) {
     const char* found = strstr(file.text, label);
-    if (found == NULL) {
+    if (found == nullptr) {
         return otherwise;
     }
     found += strlen(label);
@@ -143,5 +143,5 @@ khora_sensors khora_read_sensors(const char* root, uint64_t* throttle_count) {
 
 khora_sensors khora_read_system_sensors(const char* root) {
     uint64_t throttle_count = 0;
-    return khora_read_sensors(root != NULL ? root : "", &throttle_count);
+    return khora_read_sensors(root != nullptr ? root : "", &throttle_count);
 }

@@ -8,11 +8,11 @@
 #include <string.h>
 
 enum { SEARCHED_GROUPS = 16, SEARCH_EFFORT = 400 };
-#define EXACT_COMBINATIONS 300000.0f
+constexpr float EXACT_COMBINATIONS = 300000.0f;
 
 static khora_usage total(const khora_knapsack* knapsack, bool of_trial) {
-    khora_usage usage = {0};
-    khora_path path = {0};
+    khora_usage usage = {};
+    khora_path path = {};
     for (int g = 0; g < knapsack->count; g++) {
         const khora_group* group = &knapsack->groups[g];
         const khora_item* item = &group->items[of_trial ? group->trial : group->pick];
@@ -155,8 +155,8 @@ static void move_rates(khora_knapsack* knapsack, const khora_usage* usage, bool 
 
 static void find_rates(search* state, int passes, int rescue_passes) {
     khora_knapsack* knapsack = state->knapsack;
-    haggle haggles[KHORA_DIMENSIONS] = {0};
-    float rate[KHORA_DIMENSIONS] = {0};
+    haggle haggles[KHORA_DIMENSIONS] = {};
+    float rate[KHORA_DIMENSIONS] = {};
     state->bound = FLT_MAX;
     bool found = false;
     for (int pass = 0; pass < passes || (!found && pass < passes + rescue_passes); pass++) {
@@ -242,7 +242,7 @@ static bool extend(const search* state, int depth, const khora_item* item, const
     }
     *to = (step){.path = from->path, .value = value, .regret = regret};
     khora_path_add(&to->path, knapsack->threads, knapsack->groups[depth].wave, item->wave_cost);
-    khora_usage least = {0};
+    khora_usage least = {};
     for (int d = 0; d < KHORA_DIMENSIONS; d++) {
         to->cost[d] = from->cost[d] + item->cost[d];
         least.cost[d] = to->cost[d] + state->least[depth + 1][d];
@@ -255,7 +255,7 @@ static void search_deeply(search* state, int effort) {
     khora_knapsack* knapsack = state->knapsack;
     prepare_search(state);
     step steps[SEARCHED_GROUPS + 1];
-    steps[0] = (step){0};
+    steps[0] = (step){};
     for (int depth = 0; depth >= 0 && effort > 0;) {
         khora_group* group = &knapsack->groups[depth];
         if (steps[depth].next == group->count) {

@@ -5,13 +5,13 @@
 
 #include <string.h>
 
-#define SURPRISE 3.3f // Deviations.
-#define SLOWDOWN_WANDER 0.0007f
-#define LOAD_WANDER 0.0004f
-#define NOISE_GAIN 0.015f
-#define TIMER_GRAIN 0.002f // Of the budget: work that is shorter says little.
-#define FIRST_SAMPLE_ERROR 0.2f
-#define RECENT 40          // Samples.
+constexpr float SURPRISE = 3.3f; // Deviations.
+constexpr float SLOWDOWN_WANDER = 0.0007f;
+constexpr float LOAD_WANDER = 0.0004f;
+constexpr float NOISE_GAIN = 0.015f;
+constexpr float TIMER_GRAIN = 0.002f; // Of the budget: work that is shorter says little.
+constexpr float FIRST_SAMPLE_ERROR = 0.2f;
+constexpr int RECENT = 40; // Samples.
 
 typedef enum verdict { ORDINARY, HELD, CONFIRMED } verdict;
 
@@ -145,7 +145,7 @@ typedef struct consensus {
 } consensus;
 
 static consensus find_consensus(const khora_arbiter* arbiter, int resource) {
-    consensus all = {0};
+    consensus all = {};
     for (int i = 0; i < arbiter->priced_count; i++) {
         const khora_account* account = &arbiter->priced[i]->pricing->accounts[resource];
         if (account->spread > 0) {

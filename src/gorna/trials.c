@@ -3,22 +3,22 @@
 // possible, and otherwise for so few frames that a failure hardly shows.
 #include "gorna/choice.h"
 
-#define RISKY_TOLERANCE 0.01f
-#define RISKY_FRAMES 2
-#define SAFE_FRAMES 30
-#define SETTLING_FRAMES 8 // After one that was far dearer than predicted.
-#define LONG_SHOT_SPACING 300 // Frames.
-#define CALM_TIME 10.0 // Seconds after a drop in which none is taken.
-#define LEARNING_TIME 0.3  // Seconds from the end of a risky trial until its result is in the prices.
-#define TRIAL_SPACING 20.0 // Seconds, once the first allowance is spent.
-#define SAFE_CHARGE 1.0f // Of the first allowance.
-#define RISKY_CHARGE 4.0f
-#define LIKELY_FULLNESS 0.8f
-#define FAR_FULLNESS 1.3f
-#define FAR_SHOTS_AFTER 60.0 // Seconds. Only estimates that are badly wrong leave anything to find there.
-#define LEAST_GAIN 0.0005f
-#define LEAST_DOUBT 0.06f
-#define LEAST_STEP 0.2f // Of the running time, for which room is left.
+constexpr float RISKY_TOLERANCE = 0.01f;
+constexpr int RISKY_FRAMES = 2;
+constexpr int SAFE_FRAMES = 30;
+constexpr int SETTLING_FRAMES = 8;     // After one that was far dearer than predicted.
+constexpr int LONG_SHOT_SPACING = 300; // Frames.
+constexpr double CALM_TIME = 10.0;     // Seconds after a drop in which none is taken.
+constexpr double LEARNING_TIME = 0.3;  // Seconds from the end of a risky trial until its result is in the prices.
+constexpr double TRIAL_SPACING = 20.0; // Seconds, once the first allowance is spent.
+constexpr float SAFE_CHARGE = 1.0f;    // Of the first allowance.
+constexpr float RISKY_CHARGE = 4.0f;
+constexpr float LIKELY_FULLNESS = 0.8f;
+constexpr float FAR_FULLNESS = 1.3f;
+constexpr double FAR_SHOTS_AFTER = 60.0; // Seconds. Only estimates that are badly wrong leave anything to find there.
+constexpr float LEAST_GAIN = 0.0005f;
+constexpr float LEAST_DOUBT = 0.06f;
+constexpr float LEAST_STEP = 0.2f; // Of the running time, for which room is left.
 
 // A load that has come and gone since the strategy ran may not have scaled all strategies alike.
 static float doubt_from_load(const khora_arbiter* arbiter, const khora_member* member, int strategy, int resource) {
@@ -71,7 +71,8 @@ static void price_as_step(const khora_arbiter* arbiter, const khora_member* memb
     float room = list->distrust * khora_most(khora_most(step, estimated / 2), LEAST_STEP * from);
     float scale = khora_most(khora_margin_scale(arbiter, khora_channel_of(arbiter, resource)), 1);
     state->mean[resource] = from + step;
-    state->variance[resource] = running->variance[resource] * khora_squared(1 + step / from) + khora_squared(room / scale);
+    state->variance[resource] =
+        running->variance[resource] * khora_squared(1 + step / from) + khora_squared(room / scale);
 }
 
 typedef struct candidate {
@@ -308,7 +309,7 @@ bool khora_continue_trial(khora_arbiter* arbiter) {
     if (--policy->trial_frames > 0 && !learnt && !spoilt) {
         return true;
     }
-    policy->tried = NULL;
+    policy->tried = nullptr;
     policy->next_trial = arbiter->now + (policy->trial_is_safe ? 0 : LEARNING_TIME);
     if (policy->trials <= 0) {
         policy->next_trial += TRIAL_SPACING;

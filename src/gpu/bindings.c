@@ -21,7 +21,7 @@ WGPUSampler khora_gpu_sampler(khora_gpu* gpu, const WGPUSamplerDescriptor* desc)
         }
     }
     if (!KHORA_RESERVE(&gpu->allocator, gpu->samplers, gpu->sampler_capacity, gpu->sampler_count + 1)) {
-        return NULL;
+        return nullptr;
     }
     WGPUSampler sampler = wgpuDeviceCreateSampler(gpu->info.device, &full);
     gpu->samplers[gpu->sampler_count++] = (cached_sampler){key, sampler};
@@ -67,7 +67,7 @@ static WGPUBindGroupLayoutEntry layout_entry(khora_binding_kind kind, int bindin
 }
 
 WGPUBindGroupLayout khora_gpu_layout(khora_gpu* gpu, const khora_binding_kind* kinds, int count) {
-    cached_layout layout = {0};
+    cached_layout layout = {};
     WGPUBindGroupLayoutEntry entries[KHORA_MAX_BINDINGS];
     WGPUBindGroupLayoutDescriptor desc = {.entries = entries};
     for (int i = 0; i < count && i < KHORA_MAX_BINDINGS; i++) {
@@ -82,7 +82,7 @@ WGPUBindGroupLayout khora_gpu_layout(khora_gpu* gpu, const khora_binding_kind* k
         }
     }
     if (!KHORA_RESERVE(&gpu->allocator, gpu->layouts, gpu->layout_capacity, gpu->layout_count + 1)) {
-        return NULL;
+        return nullptr;
     }
     layout.handle = wgpuDeviceCreateBindGroupLayout(gpu->info.device, &desc);
     gpu->layouts[gpu->layout_count++] = layout;
@@ -175,5 +175,5 @@ void khora_gpu_release_group(khora_bind_group* group) {
     for (int i = 0; i < group->count; i++) {
         release_binding(&group->bindings[i]);
     }
-    *group = (khora_bind_group){0};
+    *group = (khora_bind_group){};
 }

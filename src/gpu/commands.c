@@ -3,16 +3,18 @@
 
 khora_gpu_commands* khora_gpu_begin(khora_gpu* gpu, khora_agent_id agent, khora_gpu_stage stage, khora_error* error) {
     if (khora_check_device(gpu, error) != KHORA_OK) {
-        return NULL;
+        return nullptr;
     }
     int index = atomic_fetch_add(&gpu->list_count, 1);
     if (index >= MAX_LISTS) {
         khora_fail(error, KHORA_ERROR_LIMIT, "a frame has room for %d GPU command lists", MAX_LISTS);
-        return NULL;
+        return nullptr;
     }
     khora_gpu_commands* commands = &gpu->lists[index];
-    *commands = (khora_gpu_commands){
-        .gpu = gpu, .agent = agent, .stage = stage, .encoder = wgpuDeviceCreateCommandEncoder(gpu->info.device, NULL)};
+    *commands = (khora_gpu_commands){.gpu = gpu,
+                                     .agent = agent,
+                                     .stage = stage,
+                                     .encoder = wgpuDeviceCreateCommandEncoder(gpu->info.device, nullptr)};
     return commands;
 }
 
@@ -20,26 +22,26 @@ static void end_pass(khora_gpu_commands* commands) {
     if (commands->render_pass) {
         wgpuRenderPassEncoderEnd(commands->render_pass);
         wgpuRenderPassEncoderRelease(commands->render_pass);
-        commands->render_pass = NULL;
+        commands->render_pass = nullptr;
     }
     if (commands->compute_pass) {
         wgpuComputePassEncoderEnd(commands->compute_pass);
         wgpuComputePassEncoderRelease(commands->compute_pass);
-        commands->compute_pass = NULL;
+        commands->compute_pass = nullptr;
     }
 }
 
 static void finish_list(void* state) {
     khora_gpu_commands* commands = state;
     end_pass(commands);
-    commands->finished = wgpuCommandEncoderFinish(commands->encoder, NULL);
+    commands->finished = wgpuCommandEncoderFinish(commands->encoder, nullptr);
     wgpuCommandEncoderRelease(commands->encoder);
 }
 
 static void drop_list(khora_gpu_commands* commands) {
     if (commands->finished) {
         wgpuCommandBufferRelease(commands->finished);
-        commands->finished = NULL;
+        commands->finished = nullptr;
     }
 }
 
@@ -50,7 +52,7 @@ khora_result khora_gpu_end(khora_gpu_commands* commands, khora_error* error) {
     if (!khora_guard_in_place(finish_list, commands)) {
         khora_abandon_device(commands->gpu->faults);
     }
-    commands->encoder = NULL;
+    commands->encoder = nullptr;
     khora_result result = khora_check_trap(commands->gpu, &trap, "record its commands", error);
     if (result != KHORA_OK) {
         drop_list(commands);
@@ -81,7 +83,7 @@ static WGPURenderPassEncoder begin_pass(WGPUCommandEncoder encoder, const khora_
         .label = string_view(desc->name),
         .colorAttachmentCount = desc->color ? 1 : 0,
         .colorAttachments = &color,
-        .depthStencilAttachment = desc->depth ? &depth : NULL,
+        .depthStencilAttachment = desc->depth ? &depth : nullptr,
         .timestampWrites = writes,
     };
     WGPURenderPassEncoder pass = wgpuCommandEncoderBeginRenderPass(encoder, &full);
@@ -97,17 +99,17 @@ WGPURenderPassEncoder khora_gpu_pass(khora_gpu_commands* commands, const khora_p
     WGPURenderPassTimestampWrites writes;
     bool timed = khora_time_pass(commands, desc->name, &writes);
     commands->draws_output |= desc->color && desc->color == commands->gpu->output.view;
-    commands->render_pass = begin_pass(commands->encoder, desc, timed ? &writes : NULL);
+    commands->render_pass = begin_pass(commands->encoder, desc, timed ? &writes : nullptr);
     return commands->render_pass;
 }
 
 WGPUComputePassEncoder khora_gpu_compute_pass(khora_gpu_commands* commands, const char* name) {
     end_pass(commands);
-    WGPURenderPassTimestampWrites slots = {0};
+    WGPURenderPassTimestampWrites slots = {};
     bool timed = khora_time_pass(commands, name, &slots);
     WGPUComputePassTimestampWrites writes = {slots.querySet, slots.beginningOfPassWriteIndex,
                                              slots.endOfPassWriteIndex};
-    WGPUComputePassDescriptor desc = {.label = string_view(name), .timestampWrites = timed ? &writes : NULL};
+    WGPUComputePassDescriptor desc = {.label = string_view(name), .timestampWrites = timed ? &writes : nullptr};
     commands->compute_pass = wgpuCommandEncoderBeginComputePass(commands->encoder, &desc);
     return commands->compute_pass;
 }
@@ -115,7 +117,7 @@ WGPUComputePassEncoder khora_gpu_compute_pass(khora_gpu_commands* commands, cons
 void khora_draw_screen(WGPURenderPassEncoder pass, const khora_pipeline* pipeline, WGPUBindGroup group) {
     if (khora_use_pipeline(pass, pipeline)) {
         if (group) {
-            wgpuRenderPassEncoderSetBindGroup(pass, 0, group, 0, NULL);
+            wgpuRenderPassEncoderSetBindGroup(pass, 0, group, 0, nullptr);
         }
         wgpuRenderPassEncoderDraw(pass, 3, 1, 0, 0);
     }
@@ -130,7 +132,7 @@ void khora_drop_lists(khora_gpu* gpu) {
     for (int i = 0; i < list_count(gpu); i++) {
         khora_gpu_commands* commands = &gpu->lists[i];
         if (commands->encoder) {
-            khora_gpu_end(commands, NULL);
+            khora_gpu_end(commands, nullptr);
         }
         drop_list(commands);
     }
@@ -184,10 +186,10 @@ khora_result khora_close_lists(khora_gpu* gpu, WGPUCommandBuffer buffers[MAX_LIS
         khora_forget_passes(gpu);
     }
     khora_gpu_commands* last = &gpu->closing_list;
-    *last = (khora_gpu_commands){.gpu = gpu, .encoder = wgpuDeviceCreateCommandEncoder(gpu->info.device, NULL)};
+    *last = (khora_gpu_commands){.gpu = gpu, .encoder = wgpuDeviceCreateCommandEncoder(gpu->info.device, nullptr)};
     if (gpu->output.view && !output_drawn) {
         khora_pass_desc black = {.name = "clear", .color = gpu->output.view, .clear_color.a = 1};
-        last->render_pass = begin_pass(last->encoder, &black, NULL);
+        last->render_pass = begin_pass(last->encoder, &black, nullptr);
     }
     khora_resolve_timers(gpu, khora_gpu_encoder(last));
     khora_result result = khora_gpu_end(last, error);

@@ -33,12 +33,12 @@ static int rank_adapter(WGPUAdapter adapter, WGPUSurface surface, bool window_is
 }
 
 static khora_result choose_adapter(khora_gpu* gpu, bool window_is_optional, khora_error* error) {
-    size_t count = wgpuInstanceEnumerateAdapters(gpu->instance, NULL, NULL);
+    size_t count = wgpuInstanceEnumerateAdapters(gpu->instance, nullptr, nullptr);
     WGPUAdapter* adapters = khora_allocate(&gpu->allocator, count + 1, sizeof(WGPUAdapter));
     if (!adapters) {
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory while listing GPUs");
     }
-    wgpuInstanceEnumerateAdapters(gpu->instance, NULL, adapters);
+    wgpuInstanceEnumerateAdapters(gpu->instance, nullptr, adapters);
     int best = 0;
     for (size_t i = 0; i < count && adapters[i]; i++) {
         int rank = rank_adapter(adapters[i], gpu->output.surface, window_is_optional);
@@ -113,14 +113,17 @@ static void request_device(void* state) {
     khora_route_faults(gpu->faults, &desc);
 
     // wgpu answers before this call returns.
-    WGPURequestDeviceCallbackInfo callback = {
-        .mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_device, .userdata1 = gpu, .userdata2 = ((opening*)state)->error};
+    WGPURequestDeviceCallbackInfo callback = {.mode = WGPUCallbackMode_AllowSpontaneous,
+                                              .callback = on_device,
+                                              .userdata1 = gpu,
+                                              .userdata2 = ((opening*)state)->error};
     wgpuAdapterRequestDevice(gpu->adapter, &desc, callback);
 }
 
 static khora_result open_device(khora_gpu* gpu, khora_error* error) {
     if (!khora_guard(&gpu->guard, request_device, &(opening){gpu, error})) {
-        return khora_fail(error, KHORA_ERROR_DEVICE, "%s could not be opened; it may be out of memory", gpu->info.adapter);
+        return khora_fail(error, KHORA_ERROR_DEVICE, "%s could not be opened; it may be out of memory",
+                          gpu->info.adapter);
     }
     if (!gpu->info.device) {
         return KHORA_ERROR_DEVICE;
@@ -143,7 +146,7 @@ static khora_result open_gpu(khora_gpu* gpu, const khora_gpu_desc* desc, khora_e
     gpu->output.window = desc->window;
 
     // Without a driver, wgpu would complain of the surface, and not of the cause.
-    if (desc->window.system != KHORA_HEADLESS && wgpuInstanceEnumerateAdapters(gpu->instance, NULL, NULL) > 0) {
+    if (desc->window.system != KHORA_HEADLESS && wgpuInstanceEnumerateAdapters(gpu->instance, nullptr, nullptr) > 0) {
         khora_open_surface(gpu);
     }
     khora_result result = choose_adapter(gpu, desc->window_is_optional, error);
@@ -169,11 +172,11 @@ static khora_result open_gpu(khora_gpu* gpu, const khora_gpu_desc* desc, khora_e
 }
 
 khora_gpu* khora_gpu_create(const khora_gpu_desc* desc, khora_error* error) {
-    khora_gpu_desc given = desc ? *desc : (khora_gpu_desc){0};
+    khora_gpu_desc given = desc ? *desc : (khora_gpu_desc){};
     khora_gpu* gpu = khora_allocate(&given.allocator, 1, sizeof *gpu);
     if (!gpu) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory while opening the GPU");
-        return NULL;
+        return nullptr;
     }
     gpu->allocator = given.allocator;
     gpu->logger = given.logger;
@@ -181,7 +184,7 @@ khora_gpu* khora_gpu_create(const khora_gpu_desc* desc, khora_error* error) {
     khora_gpu_resize(gpu, given.width > 0 ? given.width : 1280, given.height > 0 ? given.height : 720);
     if (open_gpu(gpu, &given, error) != KHORA_OK) {
         khora_gpu_destroy(gpu);
-        return NULL;
+        return nullptr;
     }
     khora_log(&gpu->logger, KHORA_LOG_INFO, "drawing on %s", gpu->info.adapter);
     return gpu;
@@ -229,7 +232,7 @@ const khora_gpu_info* khora_gpu_get_info(const khora_gpu* gpu) {
 }
 
 khora_gpu_counts khora_gpu_count(const khora_gpu* gpu) {
-    WGPUGlobalReport report = {0};
+    WGPUGlobalReport report = {};
     wgpuGenerateReport(gpu->instance, &report);
     const WGPUHubReport* hub = &report.hub;
     const WGPURegistryReport types[] = {

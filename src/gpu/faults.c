@@ -9,7 +9,7 @@
 enum { MAX_LOGGED = 8 };
 
 // Each thread has its own errno, which makes its address a portable name for the thread.
-static const void* this_thread(void) {
+static const void* this_thread() {
     return &errno;
 }
 
@@ -36,7 +36,7 @@ static fault_trap* find_trap(gpu_faults* faults) {
             return faults->traps[i].trap;
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 // wgpu reports most losses and shortages as mistakes of the caller's, and only the words tell them apart.
@@ -65,12 +65,7 @@ static void on_error(const WGPUDevice* device, WGPUErrorType type, WGPUStringVie
     }
 }
 
-static void on_loss(const WGPUDevice* device, WGPUDeviceLostReason reason, WGPUStringView message, void* state,
-                    void* unused) {
-    (void)device;
-    (void)reason;
-    (void)message;
-    (void)unused;
+static void on_loss(const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView, void* state, void*) {
     gpu_faults* faults = state;
     atomic_store(&faults->lost, true);
 }
@@ -85,7 +80,7 @@ void khora_set_trap(const khora_gpu* gpu, fault_trap* trap) {
     trap->sprung = false;
     trap->out_of_memory = false;
     for (int slot = 0;; slot = (slot + 1) % MAX_TRAPS) {
-        const void* nobody = NULL;
+        const void* nobody = nullptr;
         if (atomic_compare_exchange_strong(&gpu->faults->traps[slot].thread, &nobody, this_thread())) {
             gpu->faults->traps[slot].trap = trap;
             trap->slot = slot;
@@ -95,8 +90,8 @@ void khora_set_trap(const khora_gpu* gpu, fault_trap* trap) {
 }
 
 void khora_lift_trap(const khora_gpu* gpu, fault_trap* trap) {
-    gpu->faults->traps[trap->slot].trap = NULL;
-    atomic_store(&gpu->faults->traps[trap->slot].thread, NULL);
+    gpu->faults->traps[trap->slot].trap = nullptr;
+    atomic_store(&gpu->faults->traps[trap->slot].thread, nullptr);
 }
 
 khora_result khora_check_trap(const khora_gpu* gpu, fault_trap* trap, const char* action, khora_error* error) {
@@ -129,13 +124,13 @@ khora_result khora_check_device(const khora_gpu* gpu, khora_error* error) {
 
 // A lost device says so when it is asked for anything. A sampler needs none of the locks that an abort may leave held.
 bool khora_probe_for_loss(const khora_gpu* gpu) {
-    wgpuSamplerRelease(wgpuDeviceCreateSampler(gpu->info.device, NULL));
+    wgpuSamplerRelease(wgpuDeviceCreateSampler(gpu->info.device, nullptr));
     return atomic_load(&gpu->faults->lost);
 }
 
 // wgpu's core marks the device as lost and returns before the abort. Any other abort came from within it.
 khora_result khora_call_guarded(khora_gpu* gpu, guarded_call* call, void* state, khora_error* error) {
-    if (khora_check_device(gpu, NULL) == KHORA_OK && !khora_guard(&gpu->guard, call, state) &&
+    if (khora_check_device(gpu, nullptr) == KHORA_OK && !khora_guard(&gpu->guard, call, state) &&
         !khora_probe_for_loss(gpu)) {
         khora_abandon_device(gpu->faults);
     }

@@ -8,10 +8,10 @@ static khora_result start_frame(void* state, khora_engine_context* context) {
         return result;
     }
     khora_tend_pipelines(gpu);
-    int64_t start = khora_now(NULL);
+    int64_t start = khora_now(nullptr);
     result = khora_acquire_output(gpu, context->error);
     if (gpu->output.acquired.handle) {
-        khora_report_wait(context->runtime, khora_now(NULL) - start);
+        khora_report_wait(context->runtime, khora_now(nullptr) - start);
     }
     if (gpu->output.view) {
         khora_output_target target = {gpu->output.view, gpu->info.width, gpu->info.height};
@@ -43,21 +43,21 @@ typedef struct submission {
 
 // A real GPU works on one frame while the next is recorded.
 static int64_t pace_hardware(khora_gpu* gpu, WGPUSubmissionIndex previous) {
-    int64_t start = khora_now(NULL);
+    int64_t start = khora_now(nullptr);
     khora_present_output(gpu);
-    int64_t presented = khora_now(NULL);
-    wgpuDevicePoll(gpu->info.device, previous != 0, previous != 0 ? &previous : NULL);
+    int64_t presented = khora_now(nullptr);
+    wgpuDevicePoll(gpu->info.device, previous != 0, previous != 0 ? &previous : nullptr);
 
     // Without timestamps, the wait is the only sign that the GPU is behind, so it counts as work.
-    return (gpu->timers.available ? khora_now(NULL) : presented) - start;
+    return (gpu->timers.available ? khora_now(nullptr) : presented) - start;
 }
 
 // A software GPU needs the same cores as the next frame, so that gains little by starting early, and each would spoil
 // the other's measurements. Presenting is then a copy, which is work.
 static int64_t pace_software(khora_gpu* gpu, int64_t submitted) {
-    wgpuDevicePoll(gpu->info.device, true, NULL);
+    wgpuDevicePoll(gpu->info.device, true, nullptr);
     khora_note_completion(gpu);
-    int64_t waited = gpu->timers.available ? khora_now(NULL) - submitted : 0;
+    int64_t waited = gpu->timers.available ? khora_now(nullptr) - submitted : 0;
     khora_present_output(gpu);
     return waited;
 }
@@ -66,7 +66,7 @@ static void submit(void* state) {
     submission* work = state;
     khora_gpu* gpu = work->gpu;
     WGPUSubmissionIndex previous = gpu->last_submission;
-    int64_t start = khora_now(NULL);
+    int64_t start = khora_now(nullptr);
     gpu->last_submission = khora_submit(gpu, work->count, work->buffers);
     khora_request_times(gpu, work->frame, start);
     khora_drop_lists(gpu);
@@ -129,20 +129,20 @@ void khora_gpu_detach(khora_gpu* gpu) {
     khora_job_destroy(gpu->pipelines.job);
     khora_hook start = start_hook(gpu);
     khora_hook finish = finish_hook(gpu);
-    khora_remove_hook(gpu->runtime, &start, NULL);
-    khora_remove_hook(gpu->runtime, &finish, NULL);
+    khora_remove_hook(gpu->runtime, &start, nullptr);
+    khora_remove_hook(gpu->runtime, &finish, nullptr);
     khora_gpu_service_remove(khora_runtime_context(gpu->runtime)->services);
-    gpu->pipelines.job = NULL;
-    gpu->runtime = NULL;
-    gpu->pool = NULL;
+    gpu->pipelines.job = nullptr;
+    gpu->runtime = nullptr;
+    gpu->pool = nullptr;
 }
 
 static void wait_until_idle(void* device) {
-    wgpuDevicePoll(device, true, NULL);
+    wgpuDevicePoll(device, true, nullptr);
 }
 
 void khora_gpu_wait(khora_gpu* gpu) {
-    if (khora_call_guarded(gpu, wait_until_idle, gpu->info.device, NULL) == KHORA_OK) {
+    if (khora_call_guarded(gpu, wait_until_idle, gpu->info.device, nullptr) == KHORA_OK) {
         khora_deliver_times(gpu);
     }
 }

@@ -3,11 +3,10 @@
 #ifdef _WIN32
 
 void khora_open_guard(gpu_guard* guard) {
-    *guard = (gpu_guard){0};
+    *guard = (gpu_guard){};
 }
 
-bool khora_guard(gpu_guard* guard, guarded_call* call, void* state) {
-    (void)guard;
+bool khora_guard(gpu_guard*, guarded_call* call, void* state) {
     call(state);
     return true;
 }
@@ -17,8 +16,7 @@ bool khora_guard_in_place(guarded_call* call, void* state) {
     return true;
 }
 
-void khora_close_guard(gpu_guard* guard) {
-    (void)guard;
+void khora_close_guard(gpu_guard*) {
 }
 
 #else
@@ -32,12 +30,12 @@ static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
 static int handler_users;
 static bool handler_installed;
 static struct sigaction earlier_handler;
-static _Thread_local gpu_guard* guard_of_thread;
-static _Thread_local sigjmp_buf* way_back;
+static thread_local gpu_guard* guard_of_thread;
+static thread_local sigjmp_buf* way_back;
 
 static void pass_on(int number, siginfo_t* info, void* context) {
     if (earlier_handler.sa_handler == SIG_DFL) {
-        sigaction(number, &earlier_handler, NULL);
+        sigaction(number, &earlier_handler, nullptr);
         raise(number);
     } else if (earlier_handler.sa_flags & SA_SIGINFO) {
         earlier_handler.sa_sigaction(number, info, context);
@@ -63,7 +61,7 @@ static void on_abort(int number, siginfo_t* info, void* context) {
 }
 
 void khora_open_guard(gpu_guard* guard) {
-    *guard = (gpu_guard){0};
+    *guard = (gpu_guard){};
     pthread_mutex_lock(&handler_lock);
     handler_users++;
     if (!handler_installed) {
@@ -74,12 +72,12 @@ void khora_open_guard(gpu_guard* guard) {
 }
 
 // A handler that was installed over ours may pass signals on to it, and then both stay.
-static void release_handler(void) {
+static void release_handler() {
     pthread_mutex_lock(&handler_lock);
     struct sigaction current;
-    if (--handler_users == 0 && sigaction(SIGABRT, NULL, &current) == 0) {
+    if (--handler_users == 0 && sigaction(SIGABRT, nullptr, &current) == 0) {
         if (current.sa_sigaction == on_abort) {
-            sigaction(SIGABRT, &earlier_handler, NULL);
+            sigaction(SIGABRT, &earlier_handler, nullptr);
         }
         handler_installed = current.sa_sigaction != on_abort && current.sa_handler != earlier_handler.sa_handler;
     }
@@ -96,10 +94,10 @@ static void* serve(void* state) {
     for (wait_for(&guard->asked); guard->call; wait_for(&guard->asked)) {
         guard_of_thread = guard;
         guard->call(guard->state);
-        guard_of_thread = NULL;
+        guard_of_thread = nullptr;
         sem_post(&guard->answered);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void tear_down(gpu_guard* guard) {
@@ -120,8 +118,8 @@ static bool start(gpu_guard* guard) {
         sigdelset(&blocked, faults[i]);
     }
     pthread_sigmask(SIG_SETMASK, &blocked, &before);
-    guard->running = pthread_create(&guard->thread, NULL, serve, guard) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    guard->running = pthread_create(&guard->thread, nullptr, serve, guard) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     if (!guard->running) {
         tear_down(guard);
     }
@@ -147,20 +145,20 @@ bool khora_guard(gpu_guard* guard, guarded_call* call, void* state) {
 bool khora_guard_in_place(guarded_call* call, void* state) {
     sigjmp_buf here;
     if (sigsetjmp(here, 0) != 0) {
-        way_back = NULL;
+        way_back = nullptr;
         return false;
     }
     way_back = &here;
     call(state);
-    way_back = NULL;
+    way_back = nullptr;
     return true;
 }
 
 void khora_close_guard(gpu_guard* guard) {
     if (guard->running) {
-        guard->call = NULL;
+        guard->call = nullptr;
         sem_post(&guard->asked);
-        pthread_join(guard->thread, NULL);
+        pthread_join(guard->thread, nullptr);
         tear_down(guard);
     }
     release_handler();

@@ -7,8 +7,6 @@
 // another.
 #pragma once
 
-#include <stdbool.h>
-
 #ifndef _WIN32
 #include <pthread.h>
 #include <semaphore.h>
@@ -20,7 +18,7 @@ typedef void guarded_call(void* state);
 typedef struct gpu_guard {
     bool running;
     bool aborted;
-    guarded_call* call; // NULL ends the thread.
+    guarded_call* call; // Null ends the thread.
     void* state;
 #ifndef _WIN32
     pthread_t thread;

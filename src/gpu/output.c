@@ -29,8 +29,8 @@ void khora_open_surface(khora_gpu* gpu) {
 static void release_acquired(void* state) {
     khora_gpu* gpu = state;
     khora_gpu_texture acquired = gpu->output.acquired;
-    gpu->output.acquired = (khora_gpu_texture){0};
-    if (khora_check_device(gpu, NULL) == KHORA_OK) {
+    gpu->output.acquired = (khora_gpu_texture){};
+    if (khora_check_device(gpu, nullptr) == KHORA_OK) {
         khora_gpu_release_texture(&acquired);
     } else if (!atomic_load(&gpu->faults->wedged)) {
         // A lost device cannot take it back, and the surface cannot be freed while it is whole.
@@ -56,7 +56,7 @@ void khora_release_surface(khora_gpu* gpu) {
     if (output->surface && !atomic_load(&gpu->faults->wedged)) {
         khora_guard(&gpu->guard, release_surface, output->surface);
     }
-    output->surface = NULL;
+    output->surface = nullptr;
     output->configured.width = 0;
 }
 
@@ -66,7 +66,7 @@ khora_result khora_choose_output_format(khora_gpu* gpu, bool vsync, khora_error*
         gpu->info.output_format = WGPUTextureFormat_RGBA8Unorm;
         return KHORA_OK;
     }
-    WGPUSurfaceCapabilities offered = {0};
+    WGPUSurfaceCapabilities offered = {};
     wgpuSurfaceGetCapabilities(output->surface, gpu->adapter, &offered);
     for (size_t i = 0; i < offered.formatCount && !gpu->info.output_format; i++) {
         if (offered.formats[i] == WGPUTextureFormat_BGRA8Unorm || offered.formats[i] == WGPUTextureFormat_RGBA8Unorm) {
@@ -99,7 +99,7 @@ void khora_gpu_capture_next_frame(khora_gpu* gpu) {
 }
 
 bool khora_can_present(WGPUAdapter adapter, WGPUSurface surface) {
-    WGPUSurfaceCapabilities offered = {0};
+    WGPUSurfaceCapabilities offered = {};
     wgpuSurfaceGetCapabilities(surface, adapter, &offered);
     size_t formats = offered.formatCount;
     wgpuSurfaceCapabilitiesFreeMembers(offered);
@@ -146,7 +146,7 @@ static khora_result acquire_window(khora_gpu* gpu, khora_error* error) {
     if (status == WGPUSurfaceGetCurrentTextureStatus_SuccessOptimal ||
         status == WGPUSurfaceGetCurrentTextureStatus_SuccessSuboptimal) {
         WGPUTexture texture = work.next.texture;
-        output->view = wgpuTextureCreateView(texture, NULL);
+        output->view = wgpuTextureCreateView(texture, nullptr);
         output->acquired = (khora_gpu_texture){texture, output->view, gpu->info.width, gpu->info.height};
         output->failures = 0;
     } else if (status == WGPUSurfaceGetCurrentTextureStatus_Outdated) {
@@ -186,7 +186,7 @@ khora_result khora_acquire_output(khora_gpu* gpu, khora_error* error) {
     // A frame that failed half way may still hold the window's texture, and lists that draw to it.
     khora_drop_output_lists(gpu);
     discard_acquired(gpu);
-    output->view = NULL;
+    output->view = nullptr;
     if (gpu->info.width == 0) {
         return KHORA_OK;
     }
@@ -202,7 +202,7 @@ khora_result khora_acquire_output(khora_gpu* gpu, khora_error* error) {
 
 void khora_present_output(khora_gpu* gpu) {
     gpu_output* output = &gpu->output;
-    output->view = NULL;
+    output->view = nullptr;
     if (output->acquired.handle) {
         if (wgpuSurfacePresent(output->surface) != WGPUStatus_Success) {
             atomic_store(&gpu->faults->lost, true);

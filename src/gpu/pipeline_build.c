@@ -67,7 +67,7 @@ static WGPURenderPipeline create_render_pipeline(WGPUDevice device, const khora_
     }
     WGPUBlendState blend = blend_state(desc->blend);
     WGPUColorTargetState target = {
-        .format = desc->color_format, .blend = desc->blend ? &blend : NULL, .writeMask = WGPUColorWriteMask_All};
+        .format = desc->color_format, .blend = desc->blend ? &blend : nullptr, .writeMask = WGPUColorWriteMask_All};
     WGPUFragmentState fragment = {.module = module,
                                   .entryPoint = string_view(desc->fragment_entry),
                                   .targetCount = desc->color_format ? 1 : 0,
@@ -78,9 +78,9 @@ static WGPURenderPipeline create_render_pipeline(WGPUDevice device, const khora_
         .layout = layout,
         .vertex = vertex,
         .primitive = desc->primitive,
-        .depthStencil = desc->depth_compare ? &depth : NULL,
+        .depthStencil = desc->depth_compare ? &depth : nullptr,
         .multisample = {.count = 1, .mask = UINT32_MAX},
-        .fragment = desc->fragment_entry[0] ? &fragment : NULL,
+        .fragment = desc->fragment_entry[0] ? &fragment : nullptr,
     };
     return wgpuDeviceCreateRenderPipeline(device, &full);
 }
@@ -91,7 +91,7 @@ static pipeline_build create_pipeline(WGPUDevice device, const khora_pipeline_de
         groups.bindGroupLayoutCount++;
     }
     WGPUPipelineLayout layout = wgpuDeviceCreatePipelineLayout(device, &groups);
-    pipeline_build build = {0};
+    pipeline_build build = {};
     if (desc->compute_entry[0]) {
         WGPUComputePipelineDescriptor full = {
             .label = string_view(desc->shader),
@@ -121,8 +121,8 @@ static khora_result describe_shader_fault(const shader_source* source, const cha
     const char* joint = cause_length ? ": " : "";
 
     const char* listing = strstr(headline, "\xE2\x94\x8C\xE2\x94\x80 ");
-    const char* place = listing ? strchr(listing, ':') : NULL;
-    char* rest = NULL;
+    const char* place = listing ? strchr(listing, ':') : nullptr;
+    char* rest = nullptr;
     unsigned long line = place ? strtoul(place + 1, &rest, 10) : 0;
     if (line == 0 || source->line_count == 0) {
         return khora_fail(error, KHORA_ERROR_FORMAT, "%s: %.*s%s%.*s", name, length, headline, joint, cause_length,
@@ -158,9 +158,9 @@ static khora_result compile(const khora_gpu* gpu, khora_pipeline* pipeline, cons
     return result;
 }
 
-static khora_result build_from(const khora_gpu* gpu, const shader_library* shaders, khora_pipeline* pipeline, bool embedded_only, khora_error* error) {
-    shader_source source = {
-        .library = shaders, .defines = pipeline->desc.defines, .embedded_only = embedded_only};
+static khora_result build_from(const khora_gpu* gpu, const shader_library* shaders, khora_pipeline* pipeline,
+                               bool embedded_only, khora_error* error) {
+    shader_source source = {.library = shaders, .defines = pipeline->desc.defines, .embedded_only = embedded_only};
     khora_result result = khora_expand_shader(&source, pipeline->desc.shader, error);
     if (result == KHORA_OK) {
         result = compile(gpu, pipeline, &source, error);
@@ -177,7 +177,7 @@ void khora_build_pipeline(const khora_gpu* gpu, const shader_library* shaders, k
 
     // If an edited shader is broken from the start, the embedded one is the last that was good.
     if (pipeline->fault.code != KHORA_OK && !pipeline->attempted && shaders->directory) {
-        build_from(gpu, shaders, pipeline, true, NULL);
+        build_from(gpu, shaders, pipeline, true, nullptr);
     }
     pipeline->attempted = true;
 }
@@ -189,5 +189,5 @@ void khora_release_build(pipeline_build* build) {
     if (build->compute) {
         wgpuComputePipelineRelease(build->compute);
     }
-    *build = (pipeline_build){0};
+    *build = (pipeline_build){};
 }

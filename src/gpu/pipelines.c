@@ -30,7 +30,7 @@ static uint64_t state_key(const khora_pipeline_desc* desc) {
 const khora_pipeline* khora_gpu_pipeline(khora_gpu* gpu, const khora_pipeline_desc* desc, khora_error* error) {
     if (!desc->shader) {
         khora_fail(error, KHORA_ERROR_MISUSE, "a pipeline needs a shader");
-        return NULL;
+        return nullptr;
     }
     khora_pipeline_desc full = with_defaults(*desc);
     const char** strings[] = {&full.shader, &full.defines, &full.vertex_entry, &full.fragment_entry,
@@ -50,7 +50,7 @@ const khora_pipeline* khora_gpu_pipeline(khora_gpu* gpu, const khora_pipeline_de
     khora_pipeline* pipeline = khora_allocate(&gpu->allocator, 1, size);
     if (!pipeline) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for a pipeline of %s", desc->shader);
-        return NULL;
+        return nullptr;
     }
     char* text = (char*)(pipeline + 1);
     for (int i = 0; i < KHORA_COUNT(strings); i++) {
@@ -74,7 +74,7 @@ static void swap_in(khora_pipeline* pipeline) {
     if (pipeline->fresh.render || pipeline->fresh.compute) {
         khora_release_build(&pipeline->current);
         pipeline->current = pipeline->fresh;
-        pipeline->fresh = (pipeline_build){0};
+        pipeline->fresh = (pipeline_build){};
         pipeline->status = KHORA_OK;
     } else if (pipeline->status != KHORA_OK) {
         pipeline->status = pipeline->fault.code;
@@ -94,7 +94,7 @@ static void collect_builds(khora_gpu* gpu, khora_error* unusable) {
             khora_log(&gpu->logger, KHORA_LOG_ERROR, "%s", logged);
         }
     }
-    gpu->pipelines.built = NULL;
+    gpu->pipelines.built = nullptr;
 }
 
 static void build_range(void* state, size_t begin, size_t end) {
@@ -123,7 +123,7 @@ static void build_in_background(void* state, khora_pool* pool) {
     khora_gpu* gpu = state;
 
     // One thread is enough, and leaves the others to the frame.
-    build_stale(gpu, gpu->pipelines.job_start, khora_reread_shaders(&gpu->shaders), NULL);
+    build_stale(gpu, gpu->pipelines.job_start, khora_reread_shaders(&gpu->shaders), nullptr);
     if (khora_pool_threads(pool) > 1) {
         khora_warm_builds(gpu);
     }
@@ -134,7 +134,7 @@ void khora_finish_background_builds(khora_gpu* gpu) {
         atomic_store(&gpu->pipelines.awaited, true);
         khora_job_wait(gpu->pipelines.job);
         atomic_store(&gpu->pipelines.awaited, false);
-        collect_builds(gpu, NULL);
+        collect_builds(gpu, nullptr);
     }
 }
 
@@ -143,14 +143,14 @@ void khora_tend_pipelines(khora_gpu* gpu) {
     if (cache->job && !khora_job_is_done(cache->job)) {
         return;
     }
-    collect_builds(gpu, NULL);
-    if (cache->waiting == 0 && (!gpu->shaders.directory || khora_now(NULL) < cache->next_look)) {
+    collect_builds(gpu, nullptr);
+    if (cache->waiting == 0 && (!gpu->shaders.directory || khora_now(nullptr) < cache->next_look)) {
         return;
     }
     cache->job = cache->job ? cache->job : khora_job_create(gpu->pool, build_in_background, gpu);
     if (cache->job) {
         cache->waiting = 0;
-        cache->next_look = khora_now(NULL) + look_interval;
+        cache->next_look = khora_now(nullptr) + look_interval;
         cache->job_start = cache->newest;
         khora_job_start(cache->job);
     }
@@ -162,8 +162,8 @@ khora_result khora_gpu_build_pipelines(khora_gpu* gpu, khora_error* error) {
         return KHORA_OK;
     }
     gpu->pipelines.waiting = 0;
-    build_stale(gpu, gpu->pipelines.newest, (shader_set){0}, gpu->pool);
-    khora_error fault = {0};
+    build_stale(gpu, gpu->pipelines.newest, (shader_set){}, gpu->pool);
+    khora_error fault = {};
     collect_builds(gpu, &fault);
     return fault.code == KHORA_OK ? KHORA_OK : khora_fail(error, fault.code, "%s", fault.message);
 }

@@ -17,7 +17,7 @@ typedef struct readback {
 static khora_result record_copy(readback* work, khora_error* error) {
     const khora_gpu_texture* memory = &work->gpu->output.memory;
     khora_gpu_commands list = {.gpu = work->gpu,
-                               .encoder = wgpuDeviceCreateCommandEncoder(work->gpu->info.device, NULL)};
+                               .encoder = wgpuDeviceCreateCommandEncoder(work->gpu->info.device, nullptr)};
     wgpuCommandEncoderCopyTextureToBuffer(
         list.encoder, &(WGPUTexelCopyTextureInfo){.texture = memory->handle},
         &(WGPUTexelCopyBufferInfo){{0, (uint32_t)work->pitch, (uint32_t)work->rows}, work->buffer},
@@ -27,9 +27,7 @@ static khora_result record_copy(readback* work, khora_error* error) {
     return result;
 }
 
-static void on_mapped(WGPUMapAsyncStatus status, WGPUStringView message, void* mapped, void* unused) {
-    (void)message;
-    (void)unused;
+static void on_mapped(WGPUMapAsyncStatus status, WGPUStringView, void* mapped, void*) {
     *(bool*)mapped = status == WGPUMapAsyncStatus_Success;
 }
 
@@ -39,7 +37,7 @@ static void fetch(void* state) {
         .mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_mapped, .userdata1 = &work->mapped};
     khora_submit(work->gpu, 1, &work->commands);
     wgpuBufferMapAsync(work->buffer, WGPUMapMode_Read, 0, work->pitch * work->rows, callback);
-    wgpuDevicePoll(work->gpu->info.device, true, NULL);
+    wgpuDevicePoll(work->gpu->info.device, true, nullptr);
     if (work->mapped) {
         const uint8_t* source = wgpuBufferGetConstMappedRange(work->buffer, 0, work->pitch * work->rows);
         for (size_t y = 0; y < work->rows; y++) {

@@ -28,7 +28,7 @@ static khora_result create_buffer(const khora_gpu* gpu, WGPUBufferUsage usage, u
 }
 
 WGPUBuffer khora_gpu_create_buffer(const khora_gpu* gpu, WGPUBufferUsage usage, uint64_t size, khora_error* error) {
-    WGPUBuffer buffer = NULL;
+    WGPUBuffer buffer = nullptr;
     create_buffer(gpu, usage, size, &buffer, error);
     return buffer;
 }
@@ -77,7 +77,7 @@ khora_result khora_gpu_create_texture(const khora_gpu* gpu, const khora_gpu_text
     };
     fault_trap trap;
     khora_set_trap(gpu, &trap);
-    khora_gpu_texture created = {wgpuDeviceCreateTexture(gpu->info.device, &full), NULL, desc->width, desc->height};
+    khora_gpu_texture created = {wgpuDeviceCreateTexture(gpu->info.device, &full), nullptr, desc->width, desc->height};
     created.view = wgpuTextureCreateView(created.handle, &whole);
     khora_result result = khora_check_trap(gpu, &trap, "make a texture", error);
     if (result != KHORA_OK) {
@@ -94,7 +94,7 @@ void khora_gpu_release_texture(khora_gpu_texture* texture) {
         wgpuTextureViewRelease(texture->view);
         wgpuTextureRelease(texture->handle);
     }
-    *texture = (khora_gpu_texture){0};
+    *texture = (khora_gpu_texture){};
 }
 
 WGPUTextureView khora_gpu_view_level(const khora_gpu_texture* texture, int level, int layer) {

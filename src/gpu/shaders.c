@@ -31,7 +31,7 @@ bool khora_open_shaders(shader_library* library, const khora_allocator* allocato
     if (library->directory) {
         memcpy(library->directory, directory, size);
     }
-    return library->directory != NULL;
+    return library->directory != nullptr;
 }
 
 void khora_close_shaders(shader_library* library) {
@@ -60,13 +60,13 @@ static void file_path(const shader_library* library, int file, char* path, size_
 static char* read_text(const khora_allocator* allocator, const char* path) {
     FILE* file = fopen(path, "rb");
     if (!file) {
-        return NULL;
+        return nullptr;
     }
     long size = fseek(file, 0, SEEK_END) == 0 ? ftell(file) : 0;
-    char* text = size > 0 && size <= MAX_SHADER_SIZE ? khora_allocate(allocator, (size_t)size + 1, 1) : NULL;
+    char* text = size > 0 && size <= MAX_SHADER_SIZE ? khora_allocate(allocator, (size_t)size + 1, 1) : nullptr;
     if (text && (fseek(file, 0, SEEK_SET) != 0 || fread(text, 1, (size_t)size, file) != (size_t)size)) {
         khora_release(allocator, text);
-        text = NULL;
+        text = nullptr;
     }
     fclose(file);
     return text;
@@ -88,7 +88,7 @@ static bool reread_file(shader_library* library, int file) {
 }
 
 shader_set khora_reread_shaders(shader_library* library) {
-    shader_set changed = {0};
+    shader_set changed = {};
     for (int i = 0; i < library->count && library->directory; i++) {
         if (reread_file(library, i)) {
             set_add(&changed, i);
@@ -106,7 +106,7 @@ khora_result khora_add_shader_files(shader_library* library, const khora_shader_
             return khora_fail(error, KHORA_ERROR_LIMIT, "%s is past the limit of %d shader files", files->name,
                               MAX_SHADERS);
         }
-        library->files[library->count++] = (shader_entry){files->name, files->text, NULL};
+        library->files[library->count++] = (shader_entry){files->name, files->text, nullptr};
         if (library->directory) {
             reread_file(library, library->count - 1);
         }
@@ -178,7 +178,7 @@ static bool starts_with(const char* text, const char* prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-// Returns what is wrong with the directive, or NULL. An include sets `included`.
+// Returns what is wrong with the directive, or null. An include sets `included`.
 static const char* follow_directive(const shader_source* source, reader* file, const char* line, int* included) {
     if (starts_with(line, "#if ")) {
         file->depth++;
@@ -197,9 +197,9 @@ static const char* follow_directive(const shader_source* source, reader* file, c
     } else if (!file->skipped) {
         const char* name = line + strlen("#include \"");
         *included = find_file(source->library, name, strcspn(name, "\"\n"));
-        return *included < 0 ? "there is no such shader to include" : NULL;
+        return *included < 0 ? "there is no such shader to include" : nullptr;
     }
-    return NULL;
+    return nullptr;
 }
 
 static bool append_line(shader_source* source, const char* line, size_t length, line_origin at) {

@@ -12,7 +12,7 @@ typedef struct shader_set {
 typedef struct shader_entry {
     const char* name;
     const char* embedded;
-    char* edited; // From the shader directory, or NULL.
+    char* edited; // From the shader directory, or null.
 } shader_entry;
 
 typedef struct shader_library {

@@ -43,7 +43,7 @@ typedef struct gpu_output {
     WGPUPresentMode present_mode;
     khora_gpu_texture acquired; // The window's texture, until it is presented.
     khora_gpu_texture memory;
-    WGPUTextureView view; // This frame's: one of those two, or NULL.
+    WGPUTextureView view; // This frame's: one of those two, or null.
     bool capture;
     int failures; // Of the surface, in a row.
 } gpu_output;
@@ -105,7 +105,7 @@ typedef struct pipeline_build {
 } pipeline_build;
 
 struct khora_pipeline {
-    khora_pipeline_desc desc; // Its strings follow this struct.
+    khora_pipeline_desc desc;                                            // Its strings follow this struct.
     khora_binding_kind kinds[KHORA_MAX_BIND_GROUPS][KHORA_MAX_BINDINGS]; // Of its groups.
     uint64_t key;
     khora_pipeline* older;
@@ -126,7 +126,7 @@ typedef struct pipeline_cache {
     khora_job* job;
     khora_pipeline* job_start; // The job looks at this one and all that are older.
     khora_pipeline* built;     // What the job has to show.
-    atomic_bool awaited; // The frame thread is waiting for the job, so warming would only be a detour.
+    atomic_bool awaited;       // The frame thread is waiting for the job, so warming would only be a detour.
     int64_t next_look;         // At the shader directory.
 } pipeline_cache;
 

@@ -34,10 +34,10 @@ void khora_release_timers(gpu_timers* timers) {
     }
 }
 
-// Where this frame's passes are noted, or NULL if it is not timed.
+// Where this frame's passes are noted, or null if it is not timed.
 static frame_timing* open_timing(khora_gpu* gpu) {
     frame_timing* timing = &gpu->timers.frames[gpu->timers.current];
-    return gpu->timers.available && atomic_load(&timing->state) == TIMING_FREE ? timing : NULL;
+    return gpu->timers.available && atomic_load(&timing->state) == TIMING_FREE ? timing : nullptr;
 }
 
 static int timed_passes(const frame_timing* timing) {
@@ -74,9 +74,7 @@ void khora_resolve_timers(khora_gpu* gpu, WGPUCommandEncoder encoder) {
 }
 
 // The ticks are copied here, within a guarded call, since wgpu aborts if the device has been lost meanwhile.
-static void on_mapped(WGPUMapAsyncStatus status, WGPUStringView message, void* state, void* unused) {
-    (void)message;
-    (void)unused;
+static void on_mapped(WGPUMapAsyncStatus status, WGPUStringView, void* state, void*) {
     frame_timing* timing = state;
     if (status == WGPUMapAsyncStatus_Success) {
         size_t size = (size_t)timed_passes(timing) * PASS_BYTES;
@@ -102,7 +100,7 @@ void khora_request_times(khora_gpu* gpu, uint64_t frame, int64_t submitted) {
 
 void khora_note_completion(khora_gpu* gpu) {
     frame_timing* timing = &gpu->timers.frames[(gpu->timers.current + FRAMES_TIMED - 1) % FRAMES_TIMED];
-    timing->elapsed = khora_now(NULL) - timing->submitted;
+    timing->elapsed = khora_now(nullptr) - timing->submitted;
 }
 
 // Puts the passes in the order in which they ran. Where they overlap, the time goes to the earlier one.

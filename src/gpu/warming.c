@@ -27,26 +27,26 @@ static bool make_props(understudy* stage) {
     };
     const khora_binding_kind kinds[] = {KHORA_BIND_TEXTURE, KHORA_BIND_CUBE_TEXTURE, KHORA_BIND_DEPTH_TEXTURE};
     for (int i = 0; i < KHORA_COUNT(textures); i++) {
-        if (khora_gpu_create_texture(stage->gpu, &textures[i], &stage->textures[i], NULL) != KHORA_OK) {
+        if (khora_gpu_create_texture(stage->gpu, &textures[i], &stage->textures[i], nullptr) != KHORA_OK) {
             return false;
         }
         stage->bindings[kinds[i]].texture = stage->textures[i].view;
     }
     WGPUBufferUsage usage = WGPUBufferUsage_Uniform | WGPUBufferUsage_Storage | WGPUBufferUsage_Vertex;
-    stage->buffer = khora_gpu_create_buffer(stage->gpu, usage, BUFFER_SIZE, NULL);
+    stage->buffer = khora_gpu_create_buffer(stage->gpu, usage, BUFFER_SIZE, nullptr);
     stage->bindings[KHORA_BIND_UNIFORM].buffer = stage->buffer;
     stage->bindings[KHORA_BIND_DYNAMIC_UNIFORM].buffer = stage->buffer;
     stage->bindings[KHORA_BIND_STORAGE].buffer = stage->buffer;
-    stage->bindings[KHORA_BIND_SAMPLER].sampler = khora_gpu_sampler(stage->gpu, &(WGPUSamplerDescriptor){0});
+    stage->bindings[KHORA_BIND_SAMPLER].sampler = khora_gpu_sampler(stage->gpu, &(WGPUSamplerDescriptor){});
     stage->bindings[KHORA_BIND_COMPARISON_SAMPLER].sampler =
         khora_gpu_sampler(stage->gpu, &(WGPUSamplerDescriptor){.compare = WGPUCompareFunction_Always});
-    return stage->buffer != NULL;
+    return stage->buffer != nullptr;
 }
 
-static void set_group(const understudy* stage, const khora_pipeline* pipeline, uint32_t index,
-                      khora_bind_group* group, WGPURenderPassEncoder pass) {
+static void set_group(const understudy* stage, const khora_pipeline* pipeline, uint32_t index, khora_bind_group* group,
+                      WGPURenderPassEncoder pass) {
     khora_binding bindings[KHORA_MAX_BINDINGS];
-    const uint32_t offsets[KHORA_MAX_BINDINGS] = {0};
+    const uint32_t offsets[KHORA_MAX_BINDINGS] = {};
     size_t offset_count = 0;
     for (int i = 0; i < KHORA_MAX_BINDINGS; i++) {
         bindings[i] = stage->bindings[pipeline->kinds[index][i]];
@@ -57,14 +57,14 @@ static void set_group(const understudy* stage, const khora_pipeline* pipeline, u
 }
 
 static void draw_nothing(const understudy* stage, const khora_pipeline* pipeline, const khora_pass_desc* desc) {
-    khora_gpu_commands* commands = khora_gpu_begin(stage->gpu, (khora_agent_id){0}, KHORA_GPU_SCENE, NULL);
+    khora_gpu_commands* commands = khora_gpu_begin(stage->gpu, (khora_agent_id){}, KHORA_GPU_SCENE, nullptr);
     if (!commands) {
         return;
     }
     WGPURenderPassEncoder pass = khora_gpu_pass(commands, desc);
     wgpuRenderPassEncoderSetScissorRect(pass, 0, 0, 0, 0);
     wgpuRenderPassEncoderSetPipeline(pass, pipeline->fresh.render);
-    khora_bind_group groups[KHORA_MAX_BIND_GROUPS] = {0};
+    khora_bind_group groups[KHORA_MAX_BIND_GROUPS] = {};
     for (uint32_t i = 0; i < KHORA_MAX_BIND_GROUPS && pipeline->desc.groups[i]; i++) {
         set_group(stage, pipeline, i, &groups[i], pass);
     }
@@ -72,9 +72,9 @@ static void draw_nothing(const understudy* stage, const khora_pipeline* pipeline
         wgpuRenderPassEncoderSetVertexBuffer(pass, slot, stage->buffer, 0, WGPU_WHOLE_SIZE);
     }
     wgpuRenderPassEncoderDraw(pass, 3, 1, 0, 0);
-    if (khora_gpu_end(commands, NULL) == KHORA_OK) {
+    if (khora_gpu_end(commands, nullptr) == KHORA_OK) {
         khora_submit(stage->gpu, 1, &commands->finished);
-        wgpuDevicePoll(stage->gpu->info.device, true, NULL);
+        wgpuDevicePoll(stage->gpu->info.device, true, nullptr);
     }
     khora_drop_lists(stage->gpu);
     for (int i = 0; i < KHORA_MAX_BIND_GROUPS; i++) {
@@ -91,10 +91,10 @@ static void warm(const understudy* stage, const khora_pipeline* original) {
     }
     khora_build_pipeline(stage->gpu, &stage->principal->shaders, &copy);
     const WGPUTextureFormat formats[] = {copy.desc.color_format, copy.desc.depth_compare ? KHORA_DEPTH_FORMAT : 0};
-    khora_gpu_texture targets[2] = {0};
+    khora_gpu_texture targets[2] = {};
     for (int i = 0; i < 2; i++) {
         if (formats[i]) {
-            khora_gpu_create_texture(stage->gpu, &(khora_gpu_texture_desc){formats[i], 1, 1}, &targets[i], NULL);
+            khora_gpu_create_texture(stage->gpu, &(khora_gpu_texture_desc){formats[i], 1, 1}, &targets[i], nullptr);
         }
     }
     if (copy.fresh.render) {
@@ -105,10 +105,7 @@ static void warm(const understudy* stage, const khora_pipeline* original) {
     khora_release_build(&copy.fresh);
 }
 
-static void keep_quiet(void* context, khora_log_level level, const char* message) {
-    (void)context;
-    (void)level;
-    (void)message;
+static void keep_quiet(void*, khora_log_level, const char*) {
 }
 
 static void warm_built(void* state) {
@@ -117,7 +114,7 @@ static void warm_built(void* state) {
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS); // This thread's, which the driver's inherit.
 #endif
     khora_gpu_desc desc = {.allocator = gpu->allocator, .logger = {keep_quiet}};
-    understudy stage = {.principal = gpu, .gpu = khora_gpu_create(&desc, NULL)};
+    understudy stage = {.principal = gpu, .gpu = khora_gpu_create(&desc, nullptr)};
     if (stage.gpu && stage.gpu->info.kind == KHORA_GPU_SOFTWARE && make_props(&stage)) {
         for (const khora_pipeline* pipeline = gpu->pipelines.built; pipeline && !atomic_load(&gpu->pipelines.awaited);
              pipeline = pipeline->next_built) {
@@ -136,7 +133,7 @@ static void warm_built(void* state) {
 void khora_warm_builds(khora_gpu* gpu) {
     bool any = false;
     for (const khora_pipeline* pipeline = gpu->pipelines.built; pipeline; pipeline = pipeline->next_built) {
-        any |= pipeline->fresh.render != NULL;
+        any |= pipeline->fresh.render != nullptr;
     }
     if (any && gpu->info.kind == KHORA_GPU_SOFTWARE && !atomic_load(&gpu->pipelines.awaited)) {
         gpu_guard thread;

@@ -55,7 +55,8 @@ static void draw_agent(khora_inspector* inspector, const khora_agent_report* age
 
 static void toggle_pin(khora_inspector* inspector, const khora_agent_report* agent, const char* name) {
     khora_error error;
-    if (khora_pin(inspector->runtime, agent->name, strcmp(agent->pin, name) == 0 ? NULL : name, &error) != KHORA_OK) {
+    if (khora_pin(inspector->runtime, agent->name, strcmp(agent->pin, name) == 0 ? nullptr : name, &error) !=
+        KHORA_OK) {
         khora_log(khora_runtime_context(inspector->runtime)->logger, KHORA_LOG_WARNING, "%s", error.message);
     }
 }
@@ -109,7 +110,7 @@ static void draw_strategy(khora_inspector* inspector, const khora_agent_report* 
     const char* level = strchr(strategy->option.name, '@');
     style = small_text(is_pinned ? COLOR_WARNING : khora_fade(khora_ui_theme(ui)->text, opacity), KHORA_LEFT);
     style.color = strategy->option.unavailable ? COLOR_BAD : style.color;
-    khora_ui_text(ui, rect, &style, "%s", level != NULL ? level : strategy->option.name);
+    khora_ui_text(ui, rect, &style, "%s", level != nullptr ? level : strategy->option.name);
 }
 
 static void draw_column_names(khora_ui* ui, const khora_agent_report* agent, khora_rect rect) {
@@ -166,12 +167,12 @@ static float draw_strategies(khora_inspector* inspector, const khora_agent_repor
 
 // Until the user has chosen, it is the one that counts for most.
 static const khora_agent_report* find_selected(const agents_view* view, int count) {
-    const khora_agent_report* found = NULL;
+    const khora_agent_report* found = nullptr;
     for (int i = 0; i < count; i++) {
         if (same_agent(view->agents[i].id, view->selected)) {
             return &view->agents[i];
         }
-        found = found == NULL || view->agents[i].weight > found->weight ? &view->agents[i] : found;
+        found = found == nullptr || view->agents[i].weight > found->weight ? &view->agents[i] : found;
     }
     return found;
 }
@@ -195,7 +196,7 @@ void khora_draw_agents_page(khora_inspector* inspector) {
     int total = khora_read_agents(inspector->runtime, view->agents, MOST_AGENTS);
     int count = total < MOST_AGENTS ? total : MOST_AGENTS;
     const khora_agent_report* selected = find_selected(view, count);
-    if (selected == NULL) {
+    if (selected == nullptr) {
         return;
     }
     bool must_reveal = view->must_reveal || !same_agent(view->selected, selected->id);

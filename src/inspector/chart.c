@@ -12,7 +12,7 @@ typedef struct chart_series {
 } chart_series;
 
 static void read_series(const frame_history* history, const khora_gorna_state* gorna, chart_series* series) {
-    history_sample recent = {0};
+    history_sample recent = {};
     float samples = 0;
     float frames = 0;
     int above = 0;
@@ -59,7 +59,7 @@ static void draw_figure(khora_ui* ui, const char* name, float value, int decimal
 
 static void draw_figures(khora_ui* ui, const chart_series* series, const khora_gorna_state* gorna) {
     const history_sample* recent = &series->recent;
-    khora_ui_columns(ui, 4, NULL);
+    khora_ui_columns(ui, 4, nullptr);
     draw_figure(ui, "Rate", series->fps, series->fps<10, "fps", recent->ms> gorna->target_ms ? COLOR_BAD : 0);
     draw_figure(ui, "CPU", recent->cpu_ms, khora_decimals(recent->cpu_ms), "ms", COLOR_CPU);
     draw_figure(ui, "GPU", recent->gpu_ms, khora_decimals(recent->gpu_ms), "ms", COLOR_GPU);

@@ -34,7 +34,7 @@ static bool suits_kind(const khora_field* field) {
     case KHORA_FIELD_UNSIGNED:
     case KHORA_FIELD_CHOICE:
         return (size == 1 || size == 2 || size == 4 || size == 8) &&
-               (field->kind != KHORA_FIELD_CHOICE || field->choices != NULL);
+               (field->kind != KHORA_FIELD_CHOICE || field->choices != nullptr);
     case KHORA_FIELD_BOOL:
         return size == sizeof(bool);
     case KHORA_FIELD_ANGLE:
@@ -58,22 +58,22 @@ static component_layout* find_layout(const world_view* view, khora_component_key
             return &view->layouts[i];
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 khora_result khora_inspector_describe(khora_inspector* inspector, khora_component_type type, const khora_field* fields,
                                       int count, khora_error* error) {
     for (int i = 0; i < count; i++) {
         const khora_field* field = &fields[i];
-        if (field->name == NULL || field->offset > type.size || field->size > type.size - field->offset ||
+        if (field->name == nullptr || field->offset > type.size || field->size > type.size - field->offset ||
             !suits_kind(field)) {
             return khora_fail(error, KHORA_ERROR_MISUSE,
                               "field %d of %s (%s) needs a name, a place inside the component, a size that suits its "
                               "kind, and for a choice its choices",
-                              i, type.name, field->name != NULL ? field->name : "NULL");
+                              i, type.name, field->name != nullptr ? field->name : "NULL");
         }
     }
-    if (inspector == NULL) {
+    if (inspector == nullptr) {
         return KHORA_OK;
     }
     world_view* view = &inspector->entities;
@@ -81,29 +81,29 @@ khora_result khora_inspector_describe(khora_inspector* inspector, khora_componen
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory to describe %s", type.name);
     }
     component_layout* layout = find_layout(view, type.key);
-    layout = layout != NULL ? layout : &view->layouts[view->layout_count++];
+    layout = layout != nullptr ? layout : &view->layouts[view->layout_count++];
     *layout = (component_layout){type.key, fields, count};
     return KHORA_OK;
 }
 
 static const char* name_or(const char* name, const char* fallback) {
-    return name != NULL && name[0] != '\0' ? name : fallback;
+    return name != nullptr && name[0] != '\0' ? name : fallback;
 }
 
 const char* khora_asset_label(const khora_inspector* inspector, khora_asset asset) {
     const khora_asset_service* service = khora_asset_service_get(khora_runtime_context(inspector->runtime)->services);
-    if (service == NULL || !khora_asset_is_valid(service->assets, asset)) {
+    if (service == nullptr || !khora_asset_is_valid(service->assets, asset)) {
         return asset.generation != 0 ? "freed" : "none";
     }
     const khora_mesh* mesh = khora_mesh_get(service->assets, asset);
     const khora_material* material = khora_material_get(service->assets, asset);
     const khora_image* image = khora_image_get(service->assets, asset);
     const khora_sound* sound = khora_sound_get(service->assets, asset);
-    if (mesh != NULL || material != NULL) {
-        return mesh != NULL ? name_or(mesh->name, "mesh") : name_or(material->name, "material");
+    if (mesh != nullptr || material != nullptr) {
+        return mesh != nullptr ? name_or(mesh->name, "mesh") : name_or(material->name, "material");
     }
-    if (image != NULL || sound != NULL) {
-        return image != NULL ? name_or(image->name, "image") : name_or(sound->name, "sound");
+    if (image != nullptr || sound != nullptr) {
+        return image != nullptr ? name_or(image->name, "image") : name_or(sound->name, "sound");
     }
     return "model";
 }
@@ -133,7 +133,7 @@ static bool edit_floats(khora_ui* ui, const khora_field* field, float* floats) {
         floats[i] = is_zero ? (float)field->zero_means : floats[i];
         double shown = floats[i] * unit;
         khora_rect rect = khora_ui_remaining(ui);
-        if (khora_ui_number(ui, NULL, &shown, field->kind == KHORA_FIELD_ANGLE ? 0.5 : step_of(field, shown))) {
+        if (khora_ui_number(ui, nullptr, &shown, field->kind == KHORA_FIELD_ANGLE ? 0.5 : step_of(field, shown))) {
             floats[i] = (float)fmin(fmax(bounded(field, shown / unit), -FLT_MAX), FLT_MAX);
             changed = true;
         }
@@ -146,7 +146,7 @@ static bool edit_floats(khora_ui* ui, const khora_field* field, float* floats) {
 
 static bool edit_double(khora_ui* ui, const khora_field* field, double* value) {
     *value = *value == 0 ? field->zero_means : *value;
-    bool changed = khora_ui_number(ui, NULL, value, step_of(field, *value));
+    bool changed = khora_ui_number(ui, nullptr, value, step_of(field, *value));
     *value = bounded(field, *value);
     return changed;
 }
@@ -185,7 +185,7 @@ static void write_integer(const khora_field* field, field_value* value, double n
 static bool edit_integer(khora_ui* ui, const khora_field* field, field_value* value) {
     double number = read_integer(field, value);
     number = number == 0 ? field->zero_means : number;
-    bool changed = khora_ui_number(ui, NULL, &number, 1);
+    bool changed = khora_ui_number(ui, nullptr, &number, 1);
     write_integer(field, value, bounded(field, number));
     return changed;
 }
@@ -197,7 +197,7 @@ static bool edit_choice(khora_ui* ui, const khora_field* field, field_value* val
     int chosen = number < 1e6 ? (int)number : -1;
     snprintf(names[MOST_TABS], sizeof *names, "%.0f", number);
     int count = 0;
-    for (const char* next = field->choices; next != NULL; count++) {
+    for (const char* next = field->choices; next != nullptr; count++) {
         int length = (int)strcspn(next, "|");
         if (count < MOST_TABS) {
             snprintf(names[count], sizeof *names, "%.*s", length, next);
@@ -205,7 +205,7 @@ static bool edit_choice(khora_ui* ui, const khora_field* field, field_value* val
         if (count == chosen) {
             snprintf(names[MOST_TABS], sizeof *names, "%.*s", length, next);
         }
-        next = next[length] == '|' ? next + length + 1 : NULL;
+        next = next[length] == '|' ? next + length + 1 : nullptr;
     }
     bool changed = count <= MOST_TABS ? khora_ui_tabs(ui, (const char*[]){names[0], names[1], names[2]}, count, &chosen)
                                       : khora_ui_button(ui, names[MOST_TABS]);
@@ -241,7 +241,7 @@ static bool edit_rotation(khora_inspector* inspector, khora_quat* rotation) {
     }
     bool changed = false;
     for (int i = 0; i < 3; i++) {
-        changed |= khora_ui_number(inspector->ui, NULL, &angles[i], 0.5);
+        changed |= khora_ui_number(inspector->ui, nullptr, &angles[i], 0.5);
     }
     if (changed) {
         *rotation = khora_quat_multiply(turn(0, 1, 0, angles[1]),
@@ -273,11 +273,11 @@ static bool edit_value(khora_inspector* inspector, const khora_field* field, fie
         return edit_choice(ui, field, value);
     case KHORA_FIELD_BOOL:
         value->flag = value->bits_8 != 0;
-        return khora_ui_checkbox(ui, NULL, &value->flag);
+        return khora_ui_checkbox(ui, nullptr, &value->flag);
     case KHORA_FIELD_ROTATION:
         return edit_rotation(inspector, &value->rotation);
     case KHORA_FIELD_TEXT:
-        return khora_ui_text_field(ui, NULL, value->text, field->size);
+        return khora_ui_text_field(ui, nullptr, value->text, field->size);
     case KHORA_FIELD_ENTITY:
         if (khora_ui_button(ui, khora_entity_label(inspector, value->entity)) &&
             khora_entity_is_alive(inspector->world, value->entity)) {
@@ -285,7 +285,7 @@ static bool edit_value(khora_inspector* inspector, const khora_field* field, fie
         }
         return false;
     case KHORA_FIELD_ASSET:
-        khora_ui_label(ui, NULL, "%s", khora_asset_label(inspector, value->asset));
+        khora_ui_label(ui, nullptr, "%s", khora_asset_label(inspector, value->asset));
         return false;
     default:
         return edit_floats(ui, field, value->floats);
@@ -310,7 +310,7 @@ static void draw_field(khora_inspector* inspector, khora_entity entity, khora_co
     }
     char label[KHORA_NAME_SIZE];
     snprintf(label, sizeof label, "%s", field->name);
-    for (char* letter = strchr(label, '_'); letter != NULL; letter = strchr(letter, '_')) {
+    for (char* letter = strchr(label, '_'); letter != nullptr; letter = strchr(letter, '_')) {
         *letter = ' ';
     }
     khora_ui_columns(ui, 1 + count_cells(field), (float[5]){LABEL_WIDTH});
@@ -318,7 +318,7 @@ static void draw_field(khora_inspector* inspector, khora_entity entity, khora_co
     khora_text_style style = small_text(COLOR_FAINT, KHORA_LEFT);
     khora_ui_text(ui, caption, &style, "%s", label);
 
-    field_value value = {0};
+    field_value value = {};
     memcpy(&value, (const char*)component.data + field->offset, field->size);
     khora_theme* theme = khora_ui_theme(ui);
     khora_theme usual = *theme;
@@ -343,10 +343,10 @@ static void draw_component(khora_inspector* inspector, khora_entity entity, khor
     khora_text_style style = small_text(COLOR_DIM, KHORA_RIGHT);
     if (component.type.size == 0) {
         khora_ui_text(inspector->ui, heading, &style, "tag");
-    } else if (layout == NULL) {
+    } else if (layout == nullptr) {
         khora_ui_text(inspector->ui, heading, &style, "%u bytes, not described", component.type.size);
     }
-    for (int i = 0; layout != NULL && i < layout->count; i++) {
+    for (int i = 0; layout != nullptr && i < layout->count; i++) {
         draw_field(inspector, entity, component, &layout->fields[i]);
     }
 }
@@ -356,8 +356,8 @@ void khora_draw_components(khora_inspector* inspector, khora_entity entity) {
     const world_view* view = &inspector->entities;
     int count = khora_component_count(inspector->world, entity);
     for (size_t place = 0; place <= view->layout_count; place++) {
-        const component_layout* layout = place < view->layout_count ? &view->layouts[place] : NULL;
-        if (layout != NULL && khora_component_get(inspector->world, entity, layout->key) == NULL) {
+        const component_layout* layout = place < view->layout_count ? &view->layouts[place] : nullptr;
+        if (layout != nullptr && khora_component_get(inspector->world, entity, layout->key) == nullptr) {
             continue;
         }
         for (int i = 0; i < count; i++) {

@@ -15,11 +15,11 @@ static void draw_target(khora_inspector* inspector, float target_ms) {
     khora_add_heading(ui, "Target");
     khora_ui_columns(ui, 2, (float[]){0, 84});
     if (khora_ui_tabs(ui, names, KHORA_COUNT(names), &preset)) {
-        khora_set_target_fps(inspector->runtime, rates[preset], NULL);
+        khora_set_target_fps(inspector->runtime, rates[preset], nullptr);
     }
     // Below one frame a second, the inspector could hardly be used to undo it.
     if (khora_ui_number(ui, "fps", &fps, 0.25)) {
-        khora_set_target_fps(inspector->runtime, fmin(fmax(fps, 1), 10000), NULL);
+        khora_set_target_fps(inspector->runtime, fmin(fmax(fps, 1), 10000), nullptr);
     }
 }
 
@@ -38,7 +38,7 @@ static void draw_modes(khora_inspector* inspector) {
     if (changed) {
         settings.quality = (khora_quality_mode)quality;
         settings.adaptation = (khora_adaptation)adaptation;
-        khora_configure_gorna(inspector->runtime, &settings, NULL);
+        khora_configure_gorna(inspector->runtime, &settings, nullptr);
     }
 }
 
@@ -61,7 +61,7 @@ static void draw_conditions(khora_inspector* inspector, const khora_gorna_state*
     khora_text_style style = small_text(COLOR_DIM, KHORA_RIGHT);
     khora_ui_text(ui, khora_add_heading(ui, "Pretend"), &style, "work may take %.3g of %.3g ms", gorna->budget_ms,
                   gorna->period_ms);
-    khora_ui_columns(ui, 2, NULL);
+    khora_ui_columns(ui, 2, nullptr);
     bool changed = khora_ui_checkbox(ui, "Overheating", &fed.throttled);
     changed |= khora_ui_checkbox(ui, "Battery at 5%", &fed.on_battery);
     if (changed) {
@@ -79,7 +79,7 @@ static void release_all(khora_inspector* inspector) {
     int count = khora_read_agents(inspector->runtime, agents, MOST_AGENTS);
     for (int i = 0; i < count && i < MOST_AGENTS; i++) {
         if (agents[i].pin[0] != '\0') {
-            khora_pin(inspector->runtime, agents[i].name, NULL, NULL);
+            khora_pin(inspector->runtime, agents[i].name, nullptr, nullptr);
         }
     }
     pretend(inspector->runtime, false, false);
@@ -96,7 +96,7 @@ void khora_draw_controls_page(khora_inspector* inspector) {
     draw_conditions(inspector, &gorna);
 
     khora_physics* physics = khora_find_physics(inspector->runtime);
-    if (physics != NULL) {
+    if (physics != nullptr) {
         bool is_shown = inspector->shows_physics;
         khora_add_heading(ui, "Show");
         if (khora_ui_checkbox(ui, "Colliders, contacts and joints", &is_shown)) {

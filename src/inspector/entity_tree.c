@@ -33,7 +33,7 @@ static bool contains(const char* name, const char* wanted) {
 
 // The next row under the same root, or zero.
 static tree_row row_after(const entity_tree* tree, const khora_world* world, tree_row row) {
-    khora_entity child = khora_is_unfolded(tree, row.entity) ? khora_first_child(world, row.entity) : (khora_entity){0};
+    khora_entity child = khora_is_unfolded(tree, row.entity) ? khora_first_child(world, row.entity) : (khora_entity){};
     if (child.generation != 0) {
         return (tree_row){child, row.depth + 1};
     }
@@ -43,7 +43,7 @@ static tree_row row_after(const entity_tree* tree, const khora_world* world, tre
             return (tree_row){sibling, row.depth};
         }
     }
-    return (tree_row){0};
+    return (tree_row){};
 }
 
 static tree_row next_row(entity_tree* tree, const khora_world* world) {
@@ -57,13 +57,13 @@ static tree_row next_row(entity_tree* tree, const khora_world* world) {
     khora_entity entity = khora_entity_at(world, tree->next_root++);
     bool is_listed = searches ? contains(khora_entity_name(world, entity), tree->search)
                               : khora_parent(world, entity).generation == 0;
-    return (tree_row){is_listed ? entity : (khora_entity){0}};
+    return (tree_row){is_listed ? entity : (khora_entity){}};
 }
 
 static void start_again(entity_tree* tree) {
     tree->next.count = 0;
     tree->next_root = 0;
-    tree->cursor = (tree_row){0};
+    tree->cursor = (tree_row){};
 }
 
 void khora_advance_tree(entity_tree* tree, const khora_world* world, size_t budget) {

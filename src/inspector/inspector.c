@@ -7,7 +7,7 @@ static const double refresh_seconds = 0.9 / SAMPLES_A_SECOND;
 static bool make_layer(khora_inspector* inspector, const khora_engine_context* context) {
     khora_error error;
     inspector->ui = khora_ui_create(inspector->runtime, &error);
-    if (inspector->ui == NULL) {
+    if (inspector->ui == nullptr) {
         khora_log(context->logger, KHORA_LOG_ERROR, "cannot open the inspector: %s", error.message);
         return false;
     }
@@ -28,7 +28,7 @@ static khora_result update(void* state, khora_engine_context* context) {
     khora_inspector* inspector = state;
     khora_run_load(inspector, context);
     khora_tend_threads(inspector);
-    if (inspector->is_open && inspector->ui == NULL) {
+    if (inspector->is_open && inspector->ui == nullptr) {
         inspector->is_open = make_layer(inspector, context);
     }
     if (!inspector->is_open) {
@@ -53,14 +53,14 @@ static khora_hook update_hook(khora_inspector* inspector) {
 
 khora_inspector* khora_inspector_create(khora_runtime* runtime, khora_error* error) {
     const khora_engine_context* context = khora_runtime_context(runtime);
-    if (context->world == NULL || khora_find_agent(runtime, "ui").generation == 0) {
+    if (context->world == nullptr || khora_find_agent(runtime, "ui").generation == 0) {
         khora_fail(error, KHORA_ERROR_MISUSE, "the inspector needs a world and the ui agent");
-        return NULL;
+        return nullptr;
     }
     khora_inspector* inspector = khora_allocate(context->allocator, 1, sizeof *inspector);
-    if (inspector == NULL) {
+    if (inspector == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the inspector");
-        return NULL;
+        return nullptr;
     }
     inspector->allocator = *context->allocator;
     inspector->runtime = runtime;
@@ -73,17 +73,17 @@ khora_inspector* khora_inspector_create(khora_runtime* runtime, khora_error* err
         khora_add_observer(runtime, khora_history_observer(&inspector->history), error) != KHORA_OK ||
         khora_add_hook(runtime, &hook, error) != KHORA_OK) {
         khora_inspector_destroy(inspector);
-        return NULL;
+        return nullptr;
     }
     return inspector;
 }
 
 void khora_inspector_destroy(khora_inspector* inspector) {
-    if (inspector == NULL) {
+    if (inspector == nullptr) {
         return;
     }
     khora_hook hook = update_hook(inspector);
-    khora_remove_hook(inspector->runtime, &hook, NULL);
+    khora_remove_hook(inspector->runtime, &hook, nullptr);
     khora_remove_observer(inspector->runtime, khora_history_observer(&inspector->history));
     khora_release_threads(inspector);
     khora_release_load(inspector);
@@ -100,7 +100,7 @@ void khora_wake_inspector(khora_inspector* inspector) {
 }
 
 void khora_inspector_open(khora_inspector* inspector, khora_inspector_page page) {
-    if (inspector == NULL) {
+    if (inspector == nullptr) {
         return;
     }
     inspector->entities.is_stale |= !inspector->is_open;
@@ -108,23 +108,23 @@ void khora_inspector_open(khora_inspector* inspector, khora_inspector_page page)
     inspector->is_open = true;
     inspector->page = (unsigned)page < PAGE_COUNT ? page : KHORA_PAGE_STREAM;
     khora_wake_inspector(inspector);
-    if (inspector->ui != NULL) {
+    if (inspector->ui != nullptr) {
         khora_ui_feed(inspector->ui, &(khora_event){.kind = KHORA_EVENT_POINTER, .value = inspector->routing.pointer});
     }
 }
 
 void khora_inspector_close(khora_inspector* inspector) {
-    if (inspector != NULL) {
+    if (inspector != nullptr) {
         inspector->is_open = false;
     }
 }
 
 bool khora_inspector_is_open(const khora_inspector* inspector) {
-    return inspector != NULL && inspector->is_open;
+    return inspector != nullptr && inspector->is_open;
 }
 
 void khora_inspector_set_density(khora_inspector* inspector, float density) {
-    if (inspector != NULL) {
+    if (inspector != nullptr) {
         inspector->density = density;
     }
 }

@@ -7,15 +7,15 @@
 #include <khora/inspector.h>
 #include <khora/ui.h>
 
-#define COLOR_CPU 0x5FB0FFFFU
-#define COLOR_GPU 0xC79BFFFFU
-#define COLOR_GOOD 0x5FD9A4FFU
-#define COLOR_WARNING 0xFFC561FFU
-#define COLOR_BAD 0xFF6F6FFFU
-#define COLOR_FAINT 0x9AA3B5FFU
-#define COLOR_DIM 0x6B7488FFU
-#define COLOR_WELL 0x00000048U // Behind charts.
-#define COLOR_RULE 0xFFFFFF16U
+constexpr uint32_t COLOR_CPU = 0x5FB0FFFFU;
+constexpr uint32_t COLOR_GPU = 0xC79BFFFFU;
+constexpr uint32_t COLOR_GOOD = 0x5FD9A4FFU;
+constexpr uint32_t COLOR_WARNING = 0xFFC561FFU;
+constexpr uint32_t COLOR_BAD = 0xFF6F6FFFU;
+constexpr uint32_t COLOR_FAINT = 0x9AA3B5FFU;
+constexpr uint32_t COLOR_DIM = 0x6B7488FFU;
+constexpr uint32_t COLOR_WELL = 0x00000048U; // Behind charts.
+constexpr uint32_t COLOR_RULE = 0xFFFFFF16U;
 
 enum { PAGE_COUNT = KHORA_PAGE_CONTROLS + 1, SMALL_TEXT = 11, MOST_AGENTS = 64, MEMORY_SAMPLES = 120 };
 

@@ -25,7 +25,7 @@ void khora_sample_memory(khora_inspector* inspector) {
     view->world = khora_world_memory(inspector->world);
     const khora_drawing_service* drawing =
         khora_drawing_service_get(khora_runtime_context(inspector->runtime)->services);
-    view->drawing = drawing != NULL ? khora_drawing_memory(drawing->drawing) : 0;
+    view->drawing = drawing != nullptr ? khora_drawing_memory(drawing->drawing) : 0;
 }
 
 static void draw_process(khora_ui* ui, const memory_view* view, float pressure) {
@@ -65,7 +65,7 @@ static void draw_parts(khora_ui* ui, const memory_part* parts, int count) {
         khora_rect track = khora_rect_place(rect, KHORA_BOTTOM, rect.width, 4);
         khora_ui_fill(ui, track, 1.5f, COLOR_RULE);
         khora_draw_bar(ui, track, size / largest, parts[i].color);
-        khora_ui_text(ui, rect, NULL, "%s", parts[i].name);
+        khora_ui_text(ui, rect, nullptr, "%s", parts[i].name);
         khora_text_style style = {.color = parts[i].color, .anchor = KHORA_TOP_RIGHT};
         khora_ui_text(ui, rect, &style, "%.*f MB", khora_decimals(size), size);
     }
@@ -73,7 +73,7 @@ static void draw_parts(khora_ui* ui, const memory_part* parts, int count) {
 
 static khora_strategy_option sum_strategies(khora_inspector* inspector) {
     agents_view* view = &inspector->agents;
-    khora_strategy_option sum = {0};
+    khora_strategy_option sum = {};
     int count = khora_read_agents(inspector->runtime, view->agents, MOST_AGENTS);
     for (int i = 0; i < count && i < MOST_AGENTS; i++) {
         int chosen = view->agents[i].strategy;
@@ -96,7 +96,7 @@ void khora_draw_memory_page(khora_inspector* inspector) {
     khora_ui* ui = inspector->ui;
     const memory_view* view = &inspector->memory;
     const khora_physics* physics = khora_find_physics(inspector->runtime);
-    khora_physics_counts counts = physics != NULL ? khora_count_physics(physics) : (khora_physics_counts){0};
+    khora_physics_counts counts = physics != nullptr ? khora_count_physics(physics) : (khora_physics_counts){};
     khora_strategy_option declared = sum_strategies(inspector);
     const memory_part parts[] = {
         {"World", view->world, COLOR_CPU},

@@ -10,7 +10,7 @@ static bool holds_mouse(const bool* buttons) {
 }
 
 static bool is_showing(const khora_inspector* inspector) {
-    return inspector->is_open && inspector->ui != NULL;
+    return inspector->is_open && inspector->ui != nullptr;
 }
 
 static bool has_pointer(const khora_inspector* inspector) {
@@ -63,7 +63,7 @@ static bool decide(khora_inspector* inspector, const khora_event* event) {
 }
 
 bool khora_inspector_take_event(khora_inspector* inspector, const khora_event* event) {
-    if (inspector == NULL || (unsigned)event->button >= KHORA_BUTTON_COUNT) {
+    if (inspector == nullptr || (unsigned)event->button >= KHORA_BUTTON_COUNT) {
         return false;
     }
     bool takes = decide(inspector, event);
@@ -71,7 +71,7 @@ bool khora_inspector_take_event(khora_inspector* inspector, const khora_event* e
     // It also follows the pointer outside its panels, where a click ends typing.
     bool follows = is_showing(inspector) && (event->kind == KHORA_EVENT_POINTER || event->button == KHORA_MOUSE_LEFT);
     bool lets_go = event->kind == KHORA_EVENT_RELEASE && event->button == KHORA_MOUSE_LEFT;
-    if (inspector->ui != NULL && (takes || follows || lets_go) && event->button != KHORA_KEY_F1) {
+    if (inspector->ui != nullptr && (takes || follows || lets_go) && event->button != KHORA_KEY_F1) {
         khora_ui_feed(inspector->ui, event);
     }
     if (takes) {

@@ -24,9 +24,9 @@ struct span_list {
 };
 
 static void copy_name(char* to, size_t size, const char* from) {
-    size_t length = from != NULL ? strlen(from) : 0;
+    size_t length = from != nullptr ? strlen(from) : 0;
     length = length < size ? length : size - 1;
-    memcpy(to, from != NULL ? from : "", length);
+    memcpy(to, from != nullptr ? from : "", length);
     to[length] = '\0';
 }
 
@@ -48,13 +48,13 @@ static void receive(void* state, const khora_span* span) {
 
 static void start_gathering(khora_inspector* inspector) {
     threads_view* view = &inspector->threads;
-    if (view->gathered == NULL) {
+    if (view->gathered == nullptr) {
         view->gathered = khora_allocate_uninitialized(&inspector->allocator, 1, sizeof *view->gathered);
     }
-    if (view->gathered != NULL) {
+    if (view->gathered != nullptr) {
         view->gathered->frames = 0;
         view->gathered->count = 0;
-        bool added = khora_add_tracer(inspector->runtime, (khora_tracer){receive, view->gathered}, NULL) == KHORA_OK;
+        bool added = khora_add_tracer(inspector->runtime, (khora_tracer){receive, view->gathered}, nullptr) == KHORA_OK;
         view->frames_left = added ? GATHERED_FRAMES : 0;
     }
 }
@@ -66,7 +66,7 @@ void khora_tend_threads(khora_inspector* inspector) {
     }
     khora_remove_tracer(inspector->runtime, (khora_tracer){receive, view->gathered});
     view->due = inspector->now + 0.5;
-    if (view->gathered->frames >= 2 && (!view->is_held || view->shown == NULL)) {
+    if (view->gathered->frames >= 2 && (!view->is_held || view->shown == nullptr)) {
         span_list* old = view->shown;
         view->shown = view->gathered;
         view->gathered = old;
@@ -241,11 +241,11 @@ static void draw_frame(khora_inspector* inspector, const span_list* list) {
 void khora_draw_threads_page(khora_inspector* inspector) {
     khora_ui* ui = inspector->ui;
     threads_view* view = &inspector->threads;
-    if (view->frames_left == 0 && (view->shown == NULL || (!view->is_held && inspector->now >= view->due))) {
+    if (view->frames_left == 0 && (view->shown == nullptr || (!view->is_held && inspector->now >= view->due))) {
         start_gathering(inspector);
     }
     khora_ui_columns(ui, 2, (float[]){0, 64});
-    if (view->shown == NULL) {
+    if (view->shown == nullptr) {
         khora_ui_label(ui, &(khora_text_style){.color = COLOR_FAINT}, "Waiting for a frame…");
         return;
     }

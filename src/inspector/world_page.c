@@ -8,7 +8,7 @@
 enum { ROW = 19, ENTITIES_A_REFRESH = 2000 };
 
 void khora_inspector_select(khora_inspector* inspector, khora_entity entity) {
-    if (inspector == NULL) {
+    if (inspector == nullptr) {
         return;
     }
     world_view* view = &inspector->entities;
@@ -24,8 +24,8 @@ void khora_inspector_select(khora_inspector* inspector, khora_entity entity) {
 }
 
 khora_entity khora_inspector_selection(const khora_inspector* inspector) {
-    bool exists = inspector != NULL && khora_entity_is_alive(inspector->world, inspector->entities.selected);
-    return exists ? inspector->entities.selected : (khora_entity){0};
+    bool exists = inspector != nullptr && khora_entity_is_alive(inspector->world, inspector->entities.selected);
+    return exists ? inspector->entities.selected : (khora_entity){};
 }
 
 // One without a name goes by what it is.
@@ -45,7 +45,7 @@ const char* khora_entity_label(const khora_inspector* inspector, khora_entity en
     if (khora_light_has(world, entity)) {
         return "light";
     }
-    return renderable != NULL ? khora_asset_label(inspector, renderable->mesh) : "entity";
+    return renderable != nullptr ? khora_asset_label(inspector, renderable->mesh) : "entity";
 }
 
 static void draw_row(khora_inspector* inspector, tree_row row) {
@@ -56,7 +56,7 @@ static void draw_row(khora_inspector* inspector, tree_row row) {
     bool is_unfolded = was_unfolded;
     bool folds = view->tree.search[0] == '\0' && khora_first_child(inspector->world, row.entity).generation != 0;
     khora_tree_row shown = {khora_entity_label(inspector, row.entity), number, row.depth,
-                            khora_entity_equals(row.entity, view->selected), folds ? &is_unfolded : NULL};
+                            khora_entity_equals(row.entity, view->selected), folds ? &is_unfolded : nullptr};
     if (khora_ui_tree_row(inspector->ui, &shown)) {
         view->selected = row.entity;
     }
@@ -135,7 +135,7 @@ void khora_draw_selection(khora_inspector* inspector) {
     khora_entity entity = khora_inspector_selection(inspector);
     khora_entity viewer = khora_active_camera(world);
     const khora_camera* camera = khora_camera_get(world, viewer);
-    if (camera == NULL || !khora_transform_has(world, entity)) {
+    if (camera == nullptr || !khora_transform_has(world, entity)) {
         return;
     }
     khora_rect screen = khora_ui_screen(inspector->ui, 0);

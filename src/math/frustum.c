@@ -31,7 +31,7 @@ static bool touches(const khora_frustum* frustum, khora_vec3 center, khora_vec3 
 }
 
 bool khora_frustum_touches_sphere(const khora_frustum* frustum, khora_vec3 center, float radius) {
-    return touches(frustum, center, (khora_vec3){0}, radius);
+    return touches(frustum, center, (khora_vec3){}, radius);
 }
 
 bool khora_frustum_touches_box(const khora_frustum* frustum, khora_box box) {

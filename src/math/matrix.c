@@ -44,7 +44,7 @@ khora_mat4 khora_mat4_inverse(khora_mat4 m) {
         determinant += elements[row] * cofactor(elements, 0, row);
     }
     if (determinant == 0) {
-        return (khora_mat4){0};
+        return (khora_mat4){};
     }
     float inverse[16];
     for (int i = 0; i < 16; i++) {

@@ -13,7 +13,7 @@ endif()
 add_library(khora-jolt-settings INTERFACE)
 target_compile_definitions(khora-jolt-settings INTERFACE ${jolt_definitions})
 target_compile_options(khora-jolt-settings INTERFACE
-    $<TARGET_PROPERTY:Jolt::Jolt,INTERFACE_COMPILE_OPTIONS> $<$<NOT:$<BOOL:${MSVC}>>:-fno-rtti>)
+    $<TARGET_PROPERTY:Jolt::Jolt,INTERFACE_COMPILE_OPTIONS> -fno-rtti)
 target_include_directories(khora-jolt-settings SYSTEM INTERFACE
     $<TARGET_PROPERTY:Jolt::Jolt,INTERFACE_INCLUDE_DIRECTORIES>)
 target_link_libraries(khora-jolt-settings INTERFACE ${KHORA_Jolt_LIBRARY})

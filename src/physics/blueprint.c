@@ -13,7 +13,7 @@ khora_entity khora_owner_of(const khora_world* world, khora_entity entity) {
             return above;
         }
     }
-    return khora_collider_has(world, entity) ? entity : (khora_entity){0};
+    return khora_collider_has(world, entity) ? entity : (khora_entity){};
 }
 
 khora_entity khora_skip_descendants(const khora_world* world, khora_entity root, khora_entity current) {
@@ -23,7 +23,7 @@ khora_entity khora_skip_descendants(const khora_world* world, khora_entity root,
             return sibling;
         }
     }
-    return (khora_entity){0};
+    return (khora_entity){};
 }
 
 typedef struct bounded_field {
@@ -55,7 +55,7 @@ static khora_result check_body(khora_body* body, khora_error* error) {
     body->mass = or_default(body->mass, 1);
     body->gravity_scale = body->weightless ? 0 : or_default(body->gravity_scale, 1);
     body->layers = body->layers != 0 ? body->layers : 1;
-    float least_inertia = khora_vec3_is_same(body->inertia, (khora_vec3){0}) ? 0 : 1e-12f;
+    float least_inertia = khora_vec3_is_same(body->inertia, (khora_vec3){}) ? 0 : 1e-12f;
     const bounded_field fields[] = {
         {"mass", body->mass, 1e-6f, KHORA_LARGEST_AMOUNT},
         {"speed", khora_vec3_length(body->velocity), 0, KHORA_LARGEST_AMOUNT},
@@ -91,8 +91,8 @@ static khora_result check_character(khora_character* character, khora_error* err
 static khora_result read_settings(const khora_world* world, khora_blueprint* blueprint, khora_error* error) {
     const khora_character* character = khora_character_get(world, blueprint->entity);
     const khora_body* body = khora_body_get(world, blueprint->entity);
-    blueprint->settings = body != NULL ? *body : (khora_body){.kind = KHORA_BODY_STATIC};
-    if (character != NULL) {
+    blueprint->settings = body != nullptr ? *body : (khora_body){.kind = KHORA_BODY_STATIC};
+    if (character != nullptr) {
         blueprint->is_character = true;
         blueprint->character = *character;
         blueprint->settings = (khora_body){.kind = KHORA_BODY_KINEMATIC,
@@ -110,7 +110,7 @@ static khora_result read_settings(const khora_world* world, khora_blueprint* blu
 static khora_result read_ancestors(const khora_world* world, khora_blueprint* blueprint, khora_error* error) {
     for (khora_entity above = blueprint->parent; above.index != 0; above = khora_parent(world, above)) {
         const khora_body* body = khora_body_get(world, above);
-        khora_body_kind kind = body != NULL ? body->kind : KHORA_BODY_STATIC;
+        khora_body_kind kind = body != nullptr ? body->kind : KHORA_BODY_STATIC;
         kind = khora_character_has(world, above) ? KHORA_BODY_KINEMATIC : kind;
         if (kind == KHORA_BODY_COSMETIC && blueprint->settings.kind != KHORA_BODY_COSMETIC) {
             return khora_fail(error, KHORA_ERROR_MISUSE, "a gameplay body cannot be below a cosmetic one");
@@ -129,10 +129,10 @@ static khora_mat4 matrix_of(const khora_transform* transform) {
 static khora_result read_pose(const khora_world* world, khora_blueprint* blueprint, khora_error* error) {
     const khora_transform* transform = khora_transform_get(world, blueprint->entity);
     khora_body_kind kind = blueprint->settings.kind;
-    if (transform == NULL && kind != KHORA_BODY_STATIC && kind != KHORA_BODY_TRIGGER) {
+    if (transform == nullptr && kind != KHORA_BODY_STATIC && kind != KHORA_BODY_TRIGGER) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "a body that moves needs a khora_transform");
     }
-    khora_transform local = transform != NULL ? *transform : (khora_transform){{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
+    khora_transform local = transform != nullptr ? *transform : (khora_transform){{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}};
     blueprint->local = local;
     blueprint->pose = (khora_pose){local.position, khora_quat_normalize(local.rotation)};
     blueprint->scale = local.scale;
@@ -168,7 +168,7 @@ static khora_mat4 matrix_within(const khora_world* world, khora_entity body, kho
     khora_mat4 matrix = khora_mat4_identity();
     for (; entity.index != body.index; entity = khora_parent(world, entity)) {
         const khora_transform* transform = khora_transform_get(world, entity);
-        matrix = transform != NULL ? khora_mat4_multiply(matrix_of(transform), matrix) : matrix;
+        matrix = transform != nullptr ? khora_mat4_multiply(matrix_of(transform), matrix) : matrix;
     }
     return matrix;
 }
@@ -210,10 +210,10 @@ static khora_result read_parts(khora_physics* physics, khora_blueprint* blueprin
             continue;
         }
         const khora_collider* collider = khora_collider_get(world, entity);
-        if (collider != NULL && add_part(physics, blueprint, entity, collider, error) != KHORA_OK) {
+        if (collider != nullptr && add_part(physics, blueprint, entity, collider, error) != KHORA_OK) {
             return error->code;
         }
-        entity = has_family ? khora_next_descendant(world, root, entity) : (khora_entity){0};
+        entity = has_family ? khora_next_descendant(world, root, entity) : (khora_entity){};
     }
     if (blueprint->part_count == 0 && khora_is_simulated(blueprint->settings.kind)) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "its body has no khora_collider, and would fall through all else");
@@ -251,9 +251,10 @@ static bool has_collider_within(const khora_world* world, khora_entity root) {
 
 static bool draws_triangles(const khora_physics* physics, khora_entity entity) {
     const khora_renderable* renderable = khora_renderable_get(physics->world, entity);
-    const khora_mesh* mesh =
-        renderable != NULL && physics->assets != NULL ? khora_mesh_get(physics->assets, renderable->mesh) : NULL;
-    for (int i = 0; mesh != NULL && i < mesh->primitive_count; i++) {
+    const khora_mesh* mesh = renderable != nullptr && physics->assets != nullptr
+                                 ? khora_mesh_get(physics->assets, renderable->mesh)
+                                 : nullptr;
+    for (int i = 0; mesh != nullptr && i < mesh->primitive_count; i++) {
         if (mesh->primitives[i].topology == KHORA_TRIANGLES) {
             return true;
         }

@@ -52,24 +52,24 @@ static khora_rigid* build(khora_physics* physics, const khora_blueprint* bluepri
     khora_vec3 center = khora_vec3_multiply(settings->center_of_mass, blueprint->scale);
     const khora_jolt_shape* shape =
         khora_build_shape(physics, &physics->shapes, blueprint->parts, blueprint->part_count, blueprint->scale,
-                          settings->has_center_of_mass ? &center : NULL, error);
-    if (shape == NULL) {
-        return NULL;
+                          settings->has_center_of_mass ? &center : nullptr, error);
+    if (shape == nullptr) {
+        return nullptr;
     }
     khora_motion motion = {settings->velocity, settings->angular_velocity,
-                           replaced != NULL || !settings->starts_asleep};
-    if (replaced != NULL && replaced->velocity_hash == hash_velocities(settings)) {
+                           replaced != nullptr || !settings->starts_asleep};
+    if (replaced != nullptr && replaced->velocity_hash == hash_velocities(settings)) {
         bool keeps_speed = khora_is_simulated(settings->kind) || replaced->drifts;
-        motion = keeps_speed ? khora_jolt_motion(replaced->body) : (khora_motion){0};
+        motion = keeps_speed ? khora_jolt_motion(replaced->body) : (khora_motion){};
         motion.awake = true;
     }
     khora_space* space = khora_space_for(physics, settings->kind);
     khora_warn_joints(physics, replaced);
-    khora_pose pose = replaced != NULL ? replaced->pose : blueprint->pose;
+    khora_pose pose = replaced != nullptr ? replaced->pose : blueprint->pose;
     khora_rigid* rigid = khora_space_add(physics, space, describe(blueprint, shape, pose), replaced, error);
     khora_jolt_shape_release(shape);
-    if (rigid == NULL) {
-        return NULL;
+    if (rigid == nullptr) {
+        return nullptr;
     }
     bool reports = space == &physics->gameplay && (settings->reports_contacts || settings->kind == KHORA_BODY_TRIGGER);
     physics->touching.reporters += reports - rigid->reports;
@@ -102,7 +102,7 @@ static void note_place(khora_space* space, khora_rigid* rigid, const khora_bluep
 static void mirror_all(khora_physics* physics) {
     for (size_t slot = 0; slot < physics->gameplay.slot_limit; slot++) {
         khora_rigid* rigid = &physics->gameplay.rigids[slot];
-        if (rigid->body != NULL) {
+        if (rigid->body != nullptr) {
             khora_add_mirror(physics, rigid);
         }
     }
@@ -116,16 +116,16 @@ khora_result khora_add_rigid(khora_physics* physics, const khora_blueprint* blue
         return khora_fail(error, KHORA_ERROR_LIMIT, "there are already %d bodies; raise %s in khora_physics_desc",
                           limit, is_debris ? "max_debris" : "max_bodies");
     }
-    khora_walker* walker = blueprint->is_character ? khora_allocate(physics->allocator, 1, sizeof *walker) : NULL;
-    if (blueprint->is_character && walker == NULL) {
+    khora_walker* walker = blueprint->is_character ? khora_allocate(physics->allocator, 1, sizeof *walker) : nullptr;
+    if (blueprint->is_character && walker == nullptr) {
         return khora_physics_no_memory(error);
     }
-    bool had_debris = physics->debris.jolt != NULL;
+    bool had_debris = physics->debris.jolt != nullptr;
     if (is_debris && had_debris && space->count == 0) {
         khora_move_mirrors(physics, 0); // They have stood still while there was no debris.
     }
-    khora_rigid* rigid = build(physics, blueprint, NULL, error);
-    if (rigid != NULL) {
+    khora_rigid* rigid = build(physics, blueprint, nullptr, error);
+    if (rigid != nullptr) {
         space->count++;
         rigid->entity = blueprint->entity;
         rigid->previous = khora_pose_of(&blueprint->local);
@@ -134,17 +134,17 @@ khora_result khora_add_rigid(khora_physics* physics, const khora_blueprint* blue
         khora_link* link = &physics->links[blueprint->entity.index];
         link->body = khora_jolt_slot(rigid->id) + 1;
         link->is_debris = is_debris;
-        if (walker != NULL) {
+        if (walker != nullptr) {
             set_up_walker(space, rigid, blueprint);
         }
         khora_add_mirror(physics, rigid);
     } else {
         khora_release(physics->allocator, walker);
     }
-    if (!had_debris && physics->debris.jolt != NULL) {
+    if (!had_debris && physics->debris.jolt != nullptr) {
         mirror_all(physics);
     }
-    return rigid != NULL ? KHORA_OK : error->code;
+    return rigid != nullptr ? KHORA_OK : error->code;
 }
 
 // A scale that comes from a matrix wavers as the body turns.
@@ -153,11 +153,11 @@ static bool is_rescaled(khora_vec3 before, khora_vec3 now) {
 }
 
 static bool was_moved(const khora_rigid* rigid, const khora_blueprint* blueprint) {
-    bool is_free = khora_is_simulated(rigid->kind) || rigid->walker != NULL;
+    bool is_free = khora_is_simulated(rigid->kind) || rigid->walker != nullptr;
     bool was_carried = rigid->parent_hash != blueprint->parent_hash && !(is_free && blueprint->rides_kinematic);
     return was_carried || !khora_entity_equals(rigid->parent, blueprint->parent) ||
            !khora_vec3_is_same(rigid->written.position, blueprint->local.position) ||
-           (rigid->walker == NULL && !khora_quat_is_same(rigid->written.rotation, blueprint->local.rotation));
+           (rigid->walker == nullptr && !khora_quat_is_same(rigid->written.rotation, blueprint->local.rotation));
 }
 
 static void move(khora_physics* physics, khora_space* space, khora_rigid* rigid, const khora_blueprint* blueprint) {
@@ -166,7 +166,7 @@ static void move(khora_physics* physics, khora_space* space, khora_rigid* rigid,
     bool blends = glides && khora_entity_equals(rigid->parent, blueprint->parent);
     rigid->previous = khora_pose_of(blends ? &rigid->written : &blueprint->local);
     rigid->debris.center = khora_jolt_center(rigid->body);
-    if (rigid->walker != NULL) {
+    if (rigid->walker != nullptr) {
         rigid->walker->is_placed = false;
         rigid->walker->rise = rigid->walker->jumps ? rigid->walker->rise : 0;
     }
@@ -179,12 +179,12 @@ khora_result khora_update_rigid(khora_physics* physics, khora_rigid* rigid, cons
                                 khora_error* error) {
     khora_space* space = khora_space_for(physics, rigid->kind);
     if (rigid->signature != blueprint->signature || is_rescaled(rigid->scale, blueprint->scale)) {
-        bool built = build(physics, blueprint, rigid, error) != NULL;
+        bool built = build(physics, blueprint, rigid, error) != nullptr;
         khora_suspect_shapes(&physics->shapes);
         if (!built) {
             return error->code;
         }
-        if (rigid->walker != NULL) {
+        if (rigid->walker != nullptr) {
             set_up_walker(space, rigid, blueprint);
         }
         khora_add_mirror(physics, rigid);
@@ -200,7 +200,7 @@ void khora_remove_rigid(khora_physics* physics, khora_space* space, khora_rigid*
     // Its world transform may still hold an interpolated pose.
     khora_transform_edit(physics->world, rigid->entity);
     khora_remove_mirror(physics, rigid);
-    if (rigid->walker != NULL) {
+    if (rigid->walker != nullptr) {
         khora_jolt_character_destroy(rigid->walker->character);
         khora_release(physics->allocator, rigid->walker);
     }

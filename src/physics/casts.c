@@ -26,14 +26,14 @@ static khora_result check_input(search* state, const khora_collider* collider, k
                           "its rotation or its way from (%g, %g, %g) to (%g, %g, %g) is not finite", from.x, from.y,
                           from.z, to.x, to.y, to.z);
     }
-    if (collider == NULL) {
+    if (collider == nullptr) {
         return KHORA_OK;
     }
     khora_part part;
-    khora_result result = khora_check_collider(state->physics, (khora_entity){0}, collider, true, &part, error);
+    khora_result result = khora_check_collider(state->physics, (khora_entity){}, collider, true, &part, error);
     if (result == KHORA_OK) {
-        state->shape = khora_build_shape(state->physics, NULL, &part, 1, (khora_vec3){1, 1, 1}, NULL, error);
-        result = state->shape != NULL ? KHORA_OK : error->code;
+        state->shape = khora_build_shape(state->physics, nullptr, &part, 1, (khora_vec3){1, 1, 1}, nullptr, error);
+        result = state->shape != nullptr ? KHORA_OK : error->code;
     }
     return result;
 }
@@ -41,7 +41,7 @@ static khora_result check_input(search* state, const khora_collider* collider, k
 // False if there is nothing to search. Otherwise the caller releases the state's shape.
 static bool begin(search* state, const khora_collider* collider, khora_pose start, khora_vec3 to,
                   const khora_cast_filter* filter, khora_jolt_query* query) {
-    if (state->physics->gameplay.jolt == NULL) {
+    if (state->physics->gameplay.jolt == nullptr) {
         return false;
     }
     khora_error cause;
@@ -49,7 +49,7 @@ static bool begin(search* state, const khora_collider* collider, khora_pose star
         khora_log(state->physics->logger, KHORA_LOG_ERROR, "physics: a cast finds nothing, because %s", cause.message);
         return false;
     }
-    state->filter = filter != NULL ? *filter : (khora_cast_filter){0};
+    state->filter = filter != nullptr ? *filter : (khora_cast_filter){};
     *query = (khora_jolt_query){.shape = state->shape,
                                 .start = {start.position, khora_quat_normalize(start.rotation)},
                                 .travel = khora_vec3_subtract(to, start.position),
@@ -64,13 +64,13 @@ khora_hit khora_cast_shape(const khora_physics* physics, const khora_collider* s
     search state = {.physics = physics};
     khora_jolt_query query;
     khora_jolt_hit found;
-    khora_hit hit = {0};
+    khora_hit hit = {};
     if (!begin(&state, shape, (khora_pose){from, rotation}, to, filter, &query)) {
         return hit;
     }
     if (khora_jolt_cast(physics->gameplay.jolt, &query, &found)) {
         // A ray also hits the back of a triangle.
-        bool is_behind = shape == NULL && khora_vec3_dot(found.normal, query.travel) > 0;
+        bool is_behind = shape == nullptr && khora_vec3_dot(found.normal, query.travel) > 0;
         hit = (khora_hit){true, physics->gameplay.rigids[found.slot].entity, found.point,
                           khora_vec3_scale(found.normal, is_behind ? -1 : 1),
                           found.fraction * khora_vec3_length(query.travel)};
@@ -81,7 +81,7 @@ khora_hit khora_cast_shape(const khora_physics* physics, const khora_collider* s
 
 khora_hit khora_cast_ray(const khora_physics* physics, khora_vec3 from, khora_vec3 to,
                          const khora_cast_filter* filter) {
-    return khora_cast_shape(physics, NULL, khora_quat_identity(), from, to, filter);
+    return khora_cast_shape(physics, nullptr, khora_quat_identity(), from, to, filter);
 }
 
 static void take_overlap(void* context, uint32_t slot) {
@@ -96,7 +96,7 @@ int khora_overlap(const khora_physics* physics, const khora_collider* shape, kho
                   const khora_cast_filter* filter, khora_entity* entities, int capacity) {
     search state = {.physics = physics, .entities = entities, .capacity = capacity};
     khora_jolt_query query;
-    if (shape != NULL && begin(&state, shape, (khora_pose){position, rotation}, position, filter, &query)) {
+    if (shape != nullptr && begin(&state, shape, (khora_pose){position, rotation}, position, filter, &query)) {
         khora_jolt_overlap(physics->gameplay.jolt, &query, take_overlap, &state);
         khora_jolt_shape_release(state.shape);
     }

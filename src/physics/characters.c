@@ -21,7 +21,7 @@ static khora_vec3 choose_velocity(const khora_physics* physics, khora_walker* wa
 static bool move_character(void* state, khora_rigid* rigid) {
     khora_physics* physics = state;
     khora_walker* walker = rigid->walker;
-    if (walker == NULL) {
+    if (walker == nullptr) {
         return false;
     }
     khora_space* space = &physics->gameplay;
@@ -47,7 +47,7 @@ static bool move_character(void* state, khora_rigid* rigid) {
     } else if (walker->rise < 0 && !ground.found && walker->velocity.y > walker->rise + 0.1f) {
         walker->rise = khora_lerp(walker->rise, khora_min(walker->velocity.y, 0), 0.1f);
     }
-    walker->ground = (khora_hit){0};
+    walker->ground = (khora_hit){};
     if (ground.found) {
         walker->ground =
             (khora_hit){true, space->rigids[ground.hit.slot].entity, ground.hit.point, ground.hit.normal, 0};
@@ -91,12 +91,12 @@ static khora_result require_walker(khora_physics* physics, khora_entity entity, 
                                    khora_walker** walker, khora_error* error) {
     khora_error cause;
     const khora_rigid* rigid = khora_require_rigid(physics, entity, &cause);
-    if (rigid != NULL && rigid->walker == NULL) {
+    if (rigid != nullptr && rigid->walker == nullptr) {
         khora_fail(&cause, KHORA_ERROR_MISUSE, "it has no khora_character");
-    } else if (rigid != NULL && !khora_vec3_is_within(velocity, KHORA_MAX_SPEED)) {
+    } else if (rigid != nullptr && !khora_vec3_is_within(velocity, KHORA_MAX_SPEED)) {
         khora_fail(&cause, KHORA_ERROR_MISUSE, "a character cannot move at (%g, %g, %g)", velocity.x, velocity.y,
                    velocity.z);
-    } else if (rigid != NULL) {
+    } else if (rigid != nullptr) {
         *walker = rigid->walker;
         return KHORA_OK;
     }
@@ -105,18 +105,18 @@ static khora_result require_walker(khora_physics* physics, khora_entity entity, 
 
 khora_result khora_character_walk(khora_physics* physics, khora_entity entity, khora_vec3 velocity,
                                   khora_error* error) {
-    khora_walker* walker = NULL;
+    khora_walker* walker = nullptr;
     khora_result result = require_walker(physics, entity, velocity, &walker, error);
-    if (walker != NULL) {
+    if (walker != nullptr) {
         walker->walk = velocity;
     }
     return result;
 }
 
 khora_result khora_character_jump(khora_physics* physics, khora_entity entity, float speed, khora_error* error) {
-    khora_walker* walker = NULL;
+    khora_walker* walker = nullptr;
     khora_result result = require_walker(physics, entity, (khora_vec3){0, speed, 0}, &walker, error);
-    if (walker != NULL) {
+    if (walker != nullptr) {
         walker->rise = speed;
         walker->jumps = true;
     }
@@ -125,5 +125,5 @@ khora_result khora_character_jump(khora_physics* physics, khora_entity entity, f
 
 khora_hit khora_character_ground(const khora_physics* physics, khora_entity entity) {
     const khora_rigid* rigid = khora_find_rigid(physics, entity);
-    return rigid != NULL && rigid->walker != NULL ? rigid->walker->ground : (khora_hit){0};
+    return rigid != nullptr && rigid->walker != nullptr ? rigid->walker->ground : (khora_hit){};
 }

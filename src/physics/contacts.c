@@ -11,14 +11,14 @@ khora_jolt_listening khora_prepare_touches(khora_physics* physics, const khora_t
     touching->step_start = touching->event_count;
     touching->touch_count = 0;
     bool is_shown = khora_is_overlay_on(physics, time);
-    if (physics->gameplay.jolt == NULL || (touching->reporters == 0 && !is_shown)) {
+    if (physics->gameplay.jolt == nullptr || (touching->reporters == 0 && !is_shown)) {
         return KHORA_LISTEN_TO_NONE;
     }
-    if (touching->touches == NULL) {
+    if (touching->touches == nullptr) {
         touching->touches =
             khora_allocate_uninitialized(physics->allocator, physics->desc.max_contacts, sizeof *touching->touches);
     }
-    if (touching->touches == NULL) {
+    if (touching->touches == nullptr) {
         khora_physics_report_no_memory(physics);
         return KHORA_LISTEN_TO_NONE;
     }
@@ -143,7 +143,7 @@ void khora_find_events(khora_physics* physics) {
 khora_contacts khora_step_contacts(const khora_physics* physics) {
     const khora_touching* touching = &physics->touching;
     int count = (int)(touching->event_count - touching->step_start);
-    return (khora_contacts){count > 0 ? touching->events + touching->step_start : NULL, count};
+    return (khora_contacts){count > 0 ? touching->events + touching->step_start : nullptr, count};
 }
 
 khora_contacts khora_frame_contacts(const khora_physics* physics) {

@@ -3,11 +3,11 @@
 
 #include <limits.h>
 
-#define LONGEST_STEP 0.07f
-#define CALM_DISTANCE 0.05f
-#define CALM_SECONDS 0.5f
-#define CREEPING_SPEED 0.5f
-#define CREEPING_SECONDS 0.15f // Longer than a thrown piece stays that slow.
+constexpr float LONGEST_STEP = 0.07f;
+constexpr float CALM_DISTANCE = 0.05f;
+constexpr float CALM_SECONDS = 0.5f;
+constexpr float CREEPING_SPEED = 0.5f;
+constexpr float CREEPING_SECONDS = 0.15f; // Longer than a thrown piece stays that slow.
 
 enum { PIECES_PER_TASK = 256, MOST_HOLDS = 3, RELEASES_PER_STEP = 16, FEWEST_IN_RUBBLE = 16 };
 
@@ -146,7 +146,7 @@ static bool lull(void* state, khora_rigid* piece) {
     const khora_physics* physics = state;
     if (may_be_lulled(piece)) {
         khora_jolt_set_awake(physics->debris.jolt, piece->body, false);
-        piece->debris.velocity = (khora_vec3){0};
+        piece->debris.velocity = (khora_vec3){};
         piece->debris.calm_time = 0;
         piece->debris.creep_time = 0;
     }

@@ -88,7 +88,7 @@ static void draw_part(pen with, const khora_part* part) {
     with.matrix = khora_mat4_multiply(with.matrix, part->matrix);
     if (part->mesh_version != 0) {
         const khora_jolt_shape* shape = khora_mesh_shape(&with.physics->shapes, part);
-        if (shape != NULL) {
+        if (shape != nullptr) {
             khora_jolt_triangles(shape, draw_triangle, &with);
         }
     } else if (part->collider.kind == KHORA_COLLIDER_BOX) {
@@ -138,7 +138,7 @@ static void draw_joints(khora_physics* physics) {
     pen with = {physics, khora_mat4_identity(), JOINT_COLOR};
     for (size_t i = 0; i < physics->tie_count; i++) {
         const khora_tie* tie = &physics->ties[i];
-        if (tie->joint == NULL) {
+        if (tie->joint == nullptr) {
             continue;
         }
         khora_vec3 anchors[] = {tie->frames[0].position, tie->frames[1].position};
@@ -178,14 +178,14 @@ bool khora_is_overlay_on(const khora_physics* physics, const khora_time* time) {
 
 void khora_hand_over_lines(khora_physics* physics, const khora_engine_context* context) {
     physics->line_count = khora_is_overlay_on(physics, context->time) ? physics->line_count : 0;
-    if (physics->line_count > 0 && khora_drawing_service_get(context->services) != NULL) {
+    if (physics->line_count > 0 && khora_drawing_service_get(context->services) != nullptr) {
         khora_draw_lines(context, physics->lines, physics->line_count);
     }
 }
 
 // It takes effect at once, since a paused game has no steps.
 void khora_show_physics(khora_physics* physics, bool shown) {
-    khora_enable_overlay(physics->runtime, physics->agent, "PhysicsDebug", shown, NULL);
+    khora_enable_overlay(physics->runtime, physics->agent, "PhysicsDebug", shown, nullptr);
     physics->shown_after = shown ? khora_runtime_context(physics->runtime)->time->step + 1 : 0;
     if (shown) {
         trace(physics);
@@ -197,6 +197,6 @@ bool khora_physics_is_shown(const khora_physics* physics) {
     return physics->shown_after > khora_runtime_context(physics->runtime)->time->step;
 }
 
-khora_lane khora_physics_debug_lane(void) {
+khora_lane khora_physics_debug_lane() {
     return (khora_lane){.name = "PhysicsDebug", .execute = execute};
 }

@@ -7,15 +7,15 @@ static khora_result take_hold(khora_physics* physics, khora_entity entity, khora
     khora_error cause;
     khora_rigid* rigid = khora_require_rigid(physics, entity, &cause);
     khora_vec3 suspect = khora_vec3_is_within(first, KHORA_LARGEST_AMOUNT) ? second : first;
-    if (rigid != NULL && !khora_vec3_is_within(suspect, KHORA_LARGEST_AMOUNT)) {
+    if (rigid != nullptr && !khora_vec3_is_within(suspect, KHORA_LARGEST_AMOUNT)) {
         khora_fail(&cause, KHORA_ERROR_MISUSE,
                    "it was given the vector (%g, %g, %g), which is not finite or exceeds %g", suspect.x, suspect.y,
                    suspect.z, KHORA_LARGEST_AMOUNT);
-    } else if (rigid != NULL && !khora_is_simulated(rigid->kind) &&
-               !(may_be_kinematic && rigid->kind == KHORA_BODY_KINEMATIC && rigid->walker == NULL)) {
+    } else if (rigid != nullptr && !khora_is_simulated(rigid->kind) &&
+               !(may_be_kinematic && rigid->kind == KHORA_BODY_KINEMATIC && rigid->walker == nullptr)) {
         khora_fail(&cause, KHORA_ERROR_MISUSE, "it is not a dynamic%s or cosmetic body",
                    may_be_kinematic ? ", kinematic" : "");
-    } else if (rigid != NULL) {
+    } else if (rigid != nullptr) {
         khora_release_debris(physics, rigid);
         khora_space_wake(khora_space_for(physics, rigid->kind), rigid);
         *held = rigid;
@@ -26,9 +26,9 @@ static khora_result take_hold(khora_physics* physics, khora_entity entity, khora
 
 khora_result khora_set_velocity(khora_physics* physics, khora_entity entity, khora_vec3 velocity,
                                 khora_vec3 angular_velocity, khora_error* error) {
-    khora_rigid* rigid = NULL;
+    khora_rigid* rigid = nullptr;
     khora_result result = take_hold(physics, entity, velocity, angular_velocity, true, &rigid, error);
-    if (rigid == NULL) {
+    if (rigid == nullptr) {
         return result;
     }
     khora_jolt_set_velocity(rigid->body, velocity, angular_velocity);
@@ -48,13 +48,13 @@ typedef struct push {
 } push;
 
 static khora_result apply(khora_physics* physics, khora_entity entity, push given, khora_error* error) {
-    khora_rigid* rigid = NULL;
-    khora_vec3 second = given.point != NULL ? *given.point : given.angular;
+    khora_rigid* rigid = nullptr;
+    khora_vec3 second = given.point != nullptr ? *given.point : given.angular;
     khora_result result = take_hold(physics, entity, given.linear, second, false, &rigid, error);
-    if (rigid == NULL) {
+    if (rigid == nullptr) {
         return result;
     }
-    if (given.point != NULL) {
+    if (given.point != nullptr) {
         khora_vec3 arm = khora_vec3_subtract(*given.point, khora_jolt_center(rigid->body));
         khora_vec3 moment = khora_vec3_cross(arm, given.linear);
         khora_vec3 most = {KHORA_LARGEST_AMOUNT, KHORA_LARGEST_AMOUNT, KHORA_LARGEST_AMOUNT};
@@ -96,7 +96,7 @@ khora_result khora_apply_impulse_at(khora_physics* physics, khora_entity entity,
 static void throw_bodies(khora_physics* physics, khora_space* space, khora_vec3 center, float radius, float speed) {
     for (size_t slot = 0; slot < space->slot_limit; slot++) {
         khora_rigid* rigid = &space->rigids[slot];
-        if (rigid->body == NULL || !khora_is_simulated(rigid->kind)) {
+        if (rigid->body == nullptr || !khora_is_simulated(rigid->kind)) {
             continue;
         }
         khora_vec3 away = khora_vec3_subtract(khora_jolt_center(rigid->body), center);
@@ -127,7 +127,7 @@ khora_result khora_explode(khora_physics* physics, khora_vec3 center, float radi
 static void wake_all(khora_physics* physics, khora_space* space) {
     for (size_t slot = 0; slot < space->slot_limit; slot++) {
         khora_rigid* rigid = &space->rigids[slot];
-        if (rigid->body != NULL && khora_is_simulated(rigid->kind)) {
+        if (rigid->body != nullptr && khora_is_simulated(rigid->kind)) {
             khora_release_debris(physics, rigid);
             khora_space_wake(space, rigid);
         }
@@ -147,13 +147,14 @@ khora_result khora_set_gravity(khora_physics* physics, khora_vec3 gravity, khora
 }
 
 khora_motion khora_body_motion(const khora_physics* physics, khora_entity entity) {
-    const khora_rigid* rigid = khora_entity_is_alive(physics->world, entity) ? khora_find_rigid(physics, entity) : NULL;
-    if (rigid == NULL) {
+    const khora_rigid* rigid =
+        khora_entity_is_alive(physics->world, entity) ? khora_find_rigid(physics, entity) : nullptr;
+    if (rigid == nullptr) {
         const khora_body* due = khora_body_get(physics->world, entity);
-        return due != NULL ? (khora_motion){due->velocity, due->angular_velocity, false} : (khora_motion){0};
+        return due != nullptr ? (khora_motion){due->velocity, due->angular_velocity, false} : (khora_motion){};
     }
     khora_motion motion = khora_jolt_motion(rigid->body);
-    motion.velocity = rigid->walker != NULL ? rigid->walker->velocity : motion.velocity;
+    motion.velocity = rigid->walker != nullptr ? rigid->walker->velocity : motion.velocity;
     motion.awake |= rigid->awake && (rigid->lists & 1U << KHORA_LIST_FRESH) != 0;
     return motion;
 }

@@ -3,14 +3,14 @@
 
 void khora_drop_joint(khora_physics* physics, khora_link* link) {
     if (link->joint != 0) {
-        physics->ties[link->joint - 1].entity = (khora_entity){0};
+        physics->ties[link->joint - 1].entity = (khora_entity){};
         physics->ties_changed = true;
         link->joint = 0;
     }
 }
 
 void khora_warn_joints(khora_physics* physics, const khora_rigid* rigid) {
-    physics->ties_changed |= physics->waiting_ties > 0 || (rigid != NULL && rigid->is_jointed);
+    physics->ties_changed |= physics->waiting_ties > 0 || (rigid != nullptr && rigid->is_jointed);
 }
 
 static bool is_valid_range(const khora_joint_range* range, float low, float high, bool includes_start) {
@@ -50,7 +50,7 @@ static khora_result check_joint(const khora_joint* joint, khora_error* error) {
 void khora_note_joint(khora_physics* physics, khora_entity entity, khora_link* link) {
     const khora_joint* joint = khora_joint_get(physics->world, entity);
     khora_error cause;
-    if (joint == NULL) {
+    if (joint == nullptr) {
         khora_drop_joint(physics, link);
         return;
     }
@@ -112,7 +112,7 @@ static khora_result find_frames(const khora_world* world, khora_tie* tie, khora_
             !isfinite(khora_quat_dot(frames[end].rotation, frames[end].rotation))) {
             return khora_fail(error, KHORA_ERROR_MISUSE, "an end of its joint has a transform that is not finite");
         }
-        tie->frames[end] = rigids[end] != NULL ? compose(invert(rigids[end]->pose), frames[end]) : frames[end];
+        tie->frames[end] = rigids[end] != nullptr ? compose(invert(rigids[end]->pose), frames[end]) : frames[end];
     }
     return KHORA_OK;
 }
@@ -124,16 +124,16 @@ static khora_result find_ends(const khora_physics* physics, khora_tie* tie, khor
         tie->bodies[end] = khora_owner_of(physics->world, ends[end]);
         rigids[end] = khora_find_rigid(physics, tie->bodies[end]);
         if ((ends[end].index != 0 && !khora_entity_is_alive(physics->world, ends[end])) ||
-            (tie->bodies[end].index != 0 && rigids[end] == NULL)) {
+            (tie->bodies[end].index != 0 && rigids[end] == nullptr)) {
             return KHORA_PENDING;
         }
-        if (rigids[end] != NULL && rigids[end]->kind == KHORA_BODY_COSMETIC) {
+        if (rigids[end] != nullptr && rigids[end]->kind == KHORA_BODY_COSMETIC) {
             return khora_fail(error, KHORA_ERROR_MISUSE, "a joint cannot hold a cosmetic body");
         }
     }
     return rigids[0] != rigids[1] ? KHORA_OK
                                   : khora_fail(error, KHORA_ERROR_MISUSE, "both ends of its joint are on %s",
-                                               rigids[0] != NULL ? "one body" : "the world");
+                                               rigids[0] != nullptr ? "one body" : "the world");
 }
 
 static void count_pair(khora_space* space, const khora_tie* tie, int change) {
@@ -149,9 +149,9 @@ static void make_joint(khora_space* space, khora_tie* tie, khora_rigid* const* r
     }
     khora_jolt_joint_desc desc = {.settings = &settings, .frames = {tie->frames[0], tie->frames[1]}};
     for (int end = 0; end < 2; end++) {
-        tie->slots[end] = rigids[end] != NULL ? khora_jolt_slot(rigids[end]->id) : 0;
-        tie->serials[end] = rigids[end] != NULL ? rigids[end]->serial : 0;
-        if (rigids[end] != NULL) {
+        tie->slots[end] = rigids[end] != nullptr ? khora_jolt_slot(rigids[end]->id) : 0;
+        tie->serials[end] = rigids[end] != nullptr ? rigids[end]->serial : 0;
+        if (rigids[end] != nullptr) {
             khora_pose pose;
             khora_jolt_read_pose(rigids[end]->body, &pose);
             rigids[end]->is_jointed = true;
@@ -165,14 +165,14 @@ static void make_joint(khora_space* space, khora_tie* tie, khora_rigid* const* r
     desc.priority =
         (uint32_t)khora_hash(khora_hash(settings.kind, tie->slots, sizeof tie->slots), tie->frames, sizeof tie->frames);
     tie->joint = khora_jolt_joint_create(space->jolt, &desc);
-    tie->keeps_apart = rigids[0] != NULL && rigids[1] != NULL && !settings.collides;
+    tie->keeps_apart = rigids[0] != nullptr && rigids[1] != nullptr && !settings.collides;
     if (tie->keeps_apart) {
         count_pair(space, tie, 1);
     }
 }
 
 static khora_result attach(khora_physics* physics, khora_tie* tie, khora_error* error) {
-    khora_rigid* rigids[2] = {0};
+    khora_rigid* rigids[2] = {};
     khora_result result = find_ends(physics, tie, rigids, error);
     uint64_t hash =
         khora_hash(khora_hash(0, tie->bodies, sizeof tie->bodies), &tie->settings, offsetof(khora_joint, range));
@@ -199,7 +199,7 @@ static bool has_lost_body(const khora_space* space, const khora_tie* tie) {
 
 static void detach(khora_space* space, khora_tie* tie) {
     khora_jolt_joint_destroy(space->jolt, tie->joint);
-    tie->joint = NULL;
+    tie->joint = nullptr;
     if (tie->keeps_apart) {
         count_pair(space, tie, -1);
     }
@@ -216,7 +216,7 @@ void khora_sync_joints(khora_physics* physics) {
     for (size_t i = 0; i < physics->tie_count; i++) {
         khora_tie* tie = &physics->ties[i];
         bool is_wanted = tie->entity.index != 0;
-        if (tie->joint != NULL && (!is_wanted || tie->is_edited || has_lost_body(&physics->gameplay, tie))) {
+        if (tie->joint != nullptr && (!is_wanted || tie->is_edited || has_lost_body(&physics->gameplay, tie))) {
             detach(&physics->gameplay, tie);
             tie->is_edited = true;
         }
@@ -224,12 +224,12 @@ void khora_sync_joints(khora_physics* physics) {
             continue;
         }
         khora_error cause;
-        khora_result result = tie->joint == NULL ? attach(physics, tie, &cause) : KHORA_OK;
+        khora_result result = tie->joint == nullptr ? attach(physics, tie, &cause) : KHORA_OK;
         if (result != KHORA_OK && result != KHORA_PENDING && tie->is_edited) {
             khora_physics_report(physics, tie->entity, &cause);
         }
         tie->is_edited = false;
-        physics->waiting_ties += tie->joint == NULL;
+        physics->waiting_ties += tie->joint == nullptr;
         if (kept++ != i) {
             physics->ties[kept - 1] = *tie;
             physics->links[tie->entity.index].joint = (uint32_t)kept;

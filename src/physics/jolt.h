@@ -11,9 +11,9 @@ typedef struct khora_jolt_body khora_jolt_body;
 typedef struct khora_jolt_joint khora_jolt_joint;
 typedef struct khora_jolt_character khora_jolt_character;
 
-#define KHORA_MAX_SPEED 500.0f
-#define KHORA_MAX_SPIN 100.0f
-#define KHORA_PENETRATION_SLOP 0.01f
+constexpr float KHORA_MAX_SPEED = 500.0f;
+constexpr float KHORA_MAX_SPIN = 100.0f;
+constexpr float KHORA_PENETRATION_SLOP = 0.01f;
 
 typedef struct khora_pose {
     khora_vec3 position;
@@ -30,7 +30,7 @@ typedef struct khora_jolt_account {
 // Sets Jolt up, once in a process. It fails if the library was built with other options than its headers were given.
 khora_result khora_jolt_start(khora_error* error);
 
-// What Jolt allocates on this thread comes from the account from now on; with NULL, from the C library.
+// What Jolt allocates on this thread comes from the account from now on; with null, from the C library.
 // Returns the account before.
 khora_jolt_account* khora_jolt_charge(khora_jolt_account* account);
 
@@ -89,7 +89,7 @@ static inline uint32_t khora_jolt_slot(uint32_t id) {
     return id & 0x7FFFFFU;
 }
 
-// Shapes and casts: jolt_shapes.cpp. Shapes are counted; the caller holds a new one. NULL on failure.
+// Shapes and casts: jolt_shapes.cpp. Shapes are counted; the caller holds a new one. Null on failure.
 
 typedef struct khora_jolt_shape_desc {
     khora_collider_kind kind;
@@ -110,7 +110,7 @@ typedef struct khora_jolt_part {
 
 khora_jolt_shape* khora_jolt_shape_create(const khora_jolt_shape_desc* desc, khora_error* error);
 
-// Of any number of parts. `center_of_mass` may be NULL.
+// Of any number of parts. `center_of_mass` may be null.
 const khora_jolt_shape* khora_jolt_compound(const khora_jolt_part* parts, size_t count,
                                             const khora_vec3* center_of_mass, khora_error* error);
 
@@ -125,7 +125,7 @@ void khora_jolt_triangles(const khora_jolt_shape* shape, bool (*take)(void* cont
                           void* context);
 
 typedef struct khora_jolt_query {
-    const khora_jolt_shape* shape; // NULL for a ray.
+    const khora_jolt_shape* shape; // Null for a ray.
     khora_pose start;
     khora_vec3 travel;
     bool finds_triggers;
@@ -156,10 +156,10 @@ typedef struct khora_jolt_body_desc {
     float friction; // Negative if its parts differ.
     float restitution;
     bool filtered;
-    const uint32_t* id; // That of a body which was just destroyed, or NULL for a new one.
+    const uint32_t* id; // That of a body which was just destroyed, or null for a new one.
 } khora_jolt_body_desc;
 
-// NULL if the space is full. It takes no part until it is inserted.
+// Null if the space is full. It takes no part until it is inserted.
 khora_jolt_body* khora_jolt_body_create(khora_jolt_space* space, const khora_jolt_body_desc* desc, uint32_t* id);
 
 // Inserts bodies, asleep. It reorders `ids`.
@@ -195,7 +195,7 @@ void khora_jolt_hold(khora_jolt_space* space, khora_jolt_body* body, bool held);
 
 typedef struct khora_jolt_joint_desc {
     const khora_joint* settings;
-    khora_jolt_body* bodies[2]; // The second moves relative to the first. NULL is the world.
+    khora_jolt_body* bodies[2]; // The second moves relative to the first. Null is the world.
     khora_pose frames[2];       // In the world. A hinge's or a slider's axis is x.
     uint32_t priority;          // Joints are solved in this order.
 } khora_jolt_joint_desc;

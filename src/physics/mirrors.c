@@ -2,7 +2,7 @@
 #include "physics/simulation.h"
 
 void khora_add_mirror(khora_physics* physics, khora_rigid* rigid) {
-    if (physics->debris.jolt == NULL || rigid->kind == KHORA_BODY_COSMETIC) {
+    if (physics->debris.jolt == nullptr || rigid->kind == KHORA_BODY_COSMETIC) {
         return;
     }
     khora_remove_mirror(physics, rigid);
@@ -15,8 +15,8 @@ void khora_add_mirror(khora_physics* physics, khora_rigid* rigid) {
     khora_jolt_body_desc desc = {&settings, khora_jolt_body_shape(rigid->body), rigid->pose,
                                  .friction = rigid->friction, .restitution = rigid->restitution};
     khora_error cause;
-    const khora_rigid* mirror = khora_space_add(physics, &physics->debris, desc, NULL, &cause);
-    if (mirror != NULL) {
+    const khora_rigid* mirror = khora_space_add(physics, &physics->debris, desc, nullptr, &cause);
+    if (mirror != nullptr) {
         rigid->mirror = khora_jolt_slot(mirror->id) + 1;
     } else {
         khora_physics_report(physics, rigid->entity, &cause);
@@ -37,8 +37,8 @@ typedef struct mirror_pass {
 
 static bool move_mirror(void* state, khora_rigid* rigid) {
     const mirror_pass* pass = state;
-    khora_rigid* mirror = rigid->mirror != 0 ? &pass->debris->rigids[rigid->mirror - 1] : NULL;
-    if (mirror != NULL && !khora_pose_is_same(mirror->pose, rigid->pose)) {
+    khora_rigid* mirror = rigid->mirror != 0 ? &pass->debris->rigids[rigid->mirror - 1] : nullptr;
+    if (mirror != nullptr && !khora_pose_is_same(mirror->pose, rigid->pose)) {
         khora_space_move(pass->debris, mirror, rigid->pose, pass->duration);
     }
     return false;

@@ -24,7 +24,7 @@ typedef struct importer {
 } importer;
 
 static bool mentions_physics(const char* extensions) {
-    return extensions != NULL && strstr(extensions, "OMI_physics_") != NULL;
+    return extensions != nullptr && strstr(extensions, "OMI_physics_") != nullptr;
 }
 
 static bool is_object(khora_json value) {
@@ -45,9 +45,9 @@ static void import_collider(importer* state, khora_entity entity, khora_json sou
     // Layers belong to a body, and what is solid is no part of a trigger.
     khora_entity owner = khora_owner_of(state->world, entity);
     const khora_body* above = khora_body_get(state->world, owner);
-    bool stands_alone = above == NULL || above->kind == KHORA_BODY_TRIGGER;
+    bool stands_alone = above == nullptr || above->kind == KHORA_BODY_TRIGGER;
     khora_body body = stands_alone ? (khora_body){.kind = KHORA_BODY_STATIC} : *above;
-    if (khora_omi_filter(&state->reader, source, &body) || (stands_alone && above != NULL)) {
+    if (khora_omi_filter(&state->reader, source, &body) || (stands_alone && above != nullptr)) {
         set(state, stands_alone ? entity : owner, khora_body_value(&body));
     }
     set(state, entity, khora_collider_value(&collider));
@@ -57,7 +57,7 @@ static bool joins_compound(const importer* state, int node) {
     khora_entity owner = khora_owner_of(state->world, state->nodes[node].entity);
     const khora_body* body = khora_body_get(state->world, owner);
     const khora_model_node* compound = khora_model_node_get(state->world, owner);
-    return body != NULL && body->kind == KHORA_BODY_TRIGGER && compound != NULL &&
+    return body != nullptr && body->kind == KHORA_BODY_TRIGGER && compound != nullptr &&
            compound->node < state->reader.model->node_count &&
            (state->nodes[node].is_listed || state->nodes[compound->node].takes_all_triggers);
 }
@@ -79,7 +79,7 @@ static void import_trigger(importer* state, int node, khora_json source) {
     bool is_taken = khora_body_has(state->world, entity) || khora_collider_has(state->world, entity);
     if (is_taken && reader->error.code == KHORA_OK) {
         khora_entity parent = entity;
-        entity = khora_entity_create(state->world, NULL, 0, &reader->error);
+        entity = khora_entity_create(state->world, nullptr, 0, &reader->error);
         if (entity.index != 0 && khora_set_parent(state->world, entity, parent, &reader->error) != KHORA_OK) {
             khora_entity_destroy(state->world, entity);
         }
@@ -100,7 +100,7 @@ static void import_joint(importer* state, khora_entity entity, khora_json source
     khora_joint joint = khora_omi_joint(reader, source);
     int connected =
         khora_omi_index(reader, khora_json_member(source, "connectedNode"), "connectedNode", reader->model->node_count);
-    joint.body = connected >= 0 ? state->nodes[connected].entity : (khora_entity){0};
+    joint.body = connected >= 0 ? state->nodes[connected].entity : (khora_entity){};
     joint.other = entity;
     if (joint.body.index != 0) {
         set(state, entity, khora_joint_value(&joint));
@@ -108,7 +108,7 @@ static void import_joint(importer* state, khora_entity entity, khora_json source
 }
 
 static khora_json_document* parse(importer* state, const char* text) {
-    khora_json_document* document = NULL;
+    khora_json_document* document = nullptr;
     khora_json_parse(text, strlen(text), false, MOST_JSON_DEPTH, &document, &state->reader.error);
     return document;
 }
@@ -148,7 +148,7 @@ static void import_nodes(importer* state) {
             continue;
         }
         khora_json_document* document = parse(state, text);
-        if (document != NULL) {
+        if (document != nullptr) {
             import_node(state, node, khora_json_root(document));
             khora_json_destroy(document);
         }
@@ -165,22 +165,22 @@ static bool read_table(const khora_allocator* allocator, khora_json extension, c
     size_t count = khora_json_count(array);
     table->items = khora_allocate(allocator, count + 1, sizeof *table->items);
     for (khora_json_cursor each = khora_json_each(array);
-         table->items != NULL && count > 0 && khora_json_next(&each);) {
+         table->items != nullptr && count > 0 && khora_json_next(&each);) {
         table->items[table->count++] = each.value;
     }
-    return table->items != NULL;
+    return table->items != nullptr;
 }
 
 static void import_model(khora_physics* physics, khora_entity root, const khora_model* model) {
     const khora_allocator* allocator = physics->allocator;
     importer state = {.reader = {.physics = physics, .model = model}, .world = physics->world};
     khora_omi_reader* reader = &state.reader;
-    khora_json_document* document = parse(&state, model->extensions != NULL ? model->extensions : "{}");
-    khora_json top = document != NULL ? khora_json_root(document) : (khora_json){0};
+    khora_json_document* document = parse(&state, model->extensions != nullptr ? model->extensions : "{}");
+    khora_json top = document != nullptr ? khora_json_root(document) : (khora_json){};
     khora_json bodies = khora_json_member(top, "OMI_physics_body");
     khora_entity* entities = khora_allocate(allocator, model->node_count, sizeof *entities);
     state.nodes = khora_allocate(allocator, model->node_count, sizeof *state.nodes);
-    if (document != NULL && entities != NULL && state.nodes != NULL &&
+    if (document != nullptr && entities != nullptr && state.nodes != nullptr &&
         read_table(allocator, khora_json_member(top, "OMI_physics_shape"), "shapes", &reader->shapes) &&
         read_table(allocator, bodies, "physicsMaterials", &reader->materials) &&
         read_table(allocator, bodies, "collisionFilters", &reader->filters) &&
@@ -218,12 +218,13 @@ void khora_import_physics(khora_physics* physics) {
     for (khora_change change; khora_watch_next(physics->models, &change);) {
         const khora_model_root* root = khora_model_root_get(physics->world, change.entity);
         const khora_imported_physics* imported = khora_imported_physics_get(physics->world, change.entity);
-        if (root == NULL || physics->assets == NULL || (imported != NULL && imported->version == root->version) ||
-            root->version == 0 || root->version != khora_asset_version(physics->assets, root->model)) {
+        if (root == nullptr || physics->assets == nullptr ||
+            (imported != nullptr && imported->version == root->version) || root->version == 0 ||
+            root->version != khora_asset_version(physics->assets, root->model)) {
             continue;
         }
         const khora_model* model = khora_model_get(physics->assets, root->model);
-        if (model != NULL && has_physics(model)) {
+        if (model != nullptr && has_physics(model)) {
             khora_imported_physics_set(physics->world, change.entity, &(khora_imported_physics){root->version});
             import_model(physics, change.entity, model);
         }

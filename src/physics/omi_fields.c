@@ -45,8 +45,8 @@ static khora_vec3 read_vector(khora_omi_reader* reader, khora_json object, const
 
 // Its place among `choices`.
 static int read_type(khora_omi_reader* reader, khora_json object, const char* const* choices, int count) {
-    const char* type = khora_json_string(khora_json_member(object, "type"), NULL);
-    for (int i = 0; type != NULL && i < count; i++) {
+    const char* type = khora_json_string(khora_json_member(object, "type"), nullptr);
+    for (int i = 0; type != nullptr && i < count; i++) {
         if (strcmp(type, choices[i]) == 0) {
             return i;
         }
@@ -67,7 +67,7 @@ int khora_omi_index(khora_omi_reader* reader, khora_json value, const char* name
 
 static khora_json look_up(khora_omi_reader* reader, khora_json object, const char* name, const khora_omi_table* table) {
     int index = khora_omi_index(reader, khora_json_member(object, name), name, table->count);
-    return index >= 0 ? table->items[index] : (khora_json){0};
+    return index >= 0 ? table->items[index] : (khora_json){};
 }
 
 khora_body khora_omi_motion(khora_omi_reader* reader, khora_json motion) {
@@ -135,12 +135,12 @@ static uint32_t read_systems(khora_omi_reader* reader, khora_json filter, const 
     for (khora_json_cursor each = khora_json_each(khora_json_member(filter, name)); khora_json_next(&each);) {
         size_t length = 0;
         const char* system = khora_json_string(each.value, &length);
-        uint64_t hash = system != NULL ? khora_hash(0, system, length) | 1U : 0;
+        uint64_t hash = system != nullptr ? khora_hash(0, system, length) | 1U : 0;
         int layer = 0;
         while (layer < most && names[layer] != 0 && names[layer] != hash) {
             layer++;
         }
-        if (system == NULL || layer == most) {
+        if (system == nullptr || layer == most) {
             refuse(reader, name, "has something other than names, or goes past the limit of 31 different ones");
             return 0;
         }

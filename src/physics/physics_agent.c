@@ -10,13 +10,13 @@ enum { DEFAULT_BODIES = 1 << 16, DEFAULT_CONTACTS = 1 << 17, MOST_OF_EACH = 1 <<
 khora_result khora_physics_blame(const khora_physics* physics, khora_entity entity, const khora_error* cause,
                                  khora_error* error) {
     const khora_model_node* node = khora_model_node_get(physics->world, entity);
-    const khora_model_root* root = khora_model_root_get(physics->world, node != NULL ? node->root : entity);
+    const khora_model_root* root = khora_model_root_get(physics->world, node != nullptr ? node->root : entity);
     const khora_model* model =
-        root != NULL && physics->assets != NULL ? khora_model_get(physics->assets, root->model) : NULL;
+        root != nullptr && physics->assets != nullptr ? khora_model_get(physics->assets, root->model) : nullptr;
     char subject[512] = "physics";
-    if (model != NULL && node != NULL) {
+    if (model != nullptr && node != nullptr) {
         snprintf(subject, sizeof subject, "%.400s: node %d", model->path, node->node);
-    } else if (model != NULL) {
+    } else if (model != nullptr) {
         snprintf(subject, sizeof subject, "%.400s", model->path);
     } else if (entity.index != 0) {
         snprintf(subject, sizeof subject, "physics: entity %u", entity.index);
@@ -48,13 +48,13 @@ khora_result khora_physics_no_memory(khora_error* error) {
 void khora_physics_report_no_memory(khora_physics* physics) {
     khora_error cause;
     khora_physics_no_memory(&cause);
-    khora_physics_report(physics, (khora_entity){0}, &cause);
+    khora_physics_report(physics, (khora_entity){}, &cause);
 }
 
 khora_result khora_physics_sync(khora_physics* physics, khora_error* error) {
     khora_take_changes(physics);
     khora_result result = physics->problem.code;
-    if (result != KHORA_OK && error != NULL) {
+    if (result != KHORA_OK && error != nullptr) {
         *error = physics->problem;
     }
     physics->problem.code = KHORA_OK;
@@ -91,7 +91,7 @@ static khora_result extract(void* state, khora_engine_context* context, float* c
 
 static void destroy(khora_physics* physics) {
     for (size_t i = 0; i < physics->tie_count; i++) {
-        if (physics->ties[i].joint != NULL) {
+        if (physics->ties[i].joint != nullptr) {
             khora_jolt_joint_destroy(physics->gameplay.jolt, physics->ties[i].joint);
         }
     }
@@ -117,7 +117,7 @@ static void on_shutdown(void* state) {
     khora_physics* physics = state;
     if (physics->agent.generation != 0) {
         khora_hook hook = frame_hook(physics);
-        khora_remove_hook(physics->runtime, &hook, NULL);
+        khora_remove_hook(physics->runtime, &hook, nullptr);
         destroy(physics);
     }
 }
@@ -161,31 +161,31 @@ static bool enroll(khora_physics* physics, khora_error* error) {
     }
     physics->agent = khora_add_stock_agent(physics->runtime, &agent, error);
     if (physics->agent.generation == 0) {
-        khora_remove_hook(physics->runtime, &hook, NULL);
+        khora_remove_hook(physics->runtime, &hook, nullptr);
     }
     return physics->agent.generation != 0;
 }
 
 khora_physics* khora_add_physics_agent(khora_runtime* runtime, const khora_physics_desc* desc, khora_error* error) {
     const khora_engine_context* context = khora_runtime_context(runtime);
-    khora_physics_desc resolved = desc != NULL ? *desc : (khora_physics_desc){0};
-    if (context->world == NULL) {
+    khora_physics_desc resolved = desc != nullptr ? *desc : (khora_physics_desc){};
+    if (context->world == nullptr) {
         khora_fail(error, KHORA_ERROR_MISUSE, "physics needs a runtime that has a world");
-        return NULL;
+        return nullptr;
     }
     if (resolve(&resolved, error) != KHORA_OK) {
-        return NULL;
+        return nullptr;
     }
     khora_physics* physics = khora_allocate(context->allocator, 1, sizeof *physics);
-    if (physics == NULL) {
+    if (physics == nullptr) {
         khora_physics_no_memory(error);
-        return NULL;
+        return nullptr;
     }
     const khora_asset_service* service = khora_asset_service_get(context->services);
     *physics = (khora_physics){.desc = resolved,
                                .runtime = runtime,
                                .world = context->world,
-                               .assets = service != NULL ? service->assets : NULL,
+                               .assets = service != nullptr ? service->assets : nullptr,
                                .pool = context->pool,
                                .allocator = context->allocator,
                                .logger = context->logger,
@@ -196,9 +196,9 @@ khora_physics* khora_add_physics_agent(khora_runtime* runtime, const khora_physi
                                .steps_before_frame = context->time->step};
     physics->models =
         khora_watch_create(physics->world, &(khora_watch_desc){.filter.with = {khora_model_root_key()}}, error);
-    if (physics->models == NULL || !enroll(physics, error)) {
+    if (physics->models == nullptr || !enroll(physics, error)) {
         destroy(physics);
-        return NULL;
+        return nullptr;
     }
     return physics;
 }
@@ -211,7 +211,7 @@ uint64_t khora_physics_hash(const khora_physics* physics) {
     uint64_t hash = 0;
     for (size_t slot = 0; slot < physics->gameplay.slot_limit; slot++) {
         const khora_rigid* rigid = &physics->gameplay.rigids[slot];
-        if (rigid->body != NULL) {
+        if (rigid->body != nullptr) {
             khora_pose pose;
             khora_jolt_read_pose(rigid->body, &pose);
             khora_motion motion = khora_jolt_motion(rigid->body);
@@ -232,7 +232,7 @@ khora_physics_counts khora_count_physics(const khora_physics* physics) {
         counts.held_debris += physics->debris.rigids[held->slots[i]].debris.held;
     }
     for (size_t i = 0; i < physics->tie_count; i++) {
-        counts.joints += physics->ties[i].joint != NULL;
+        counts.joints += physics->ties[i].joint != nullptr;
     }
     return counts;
 }

@@ -20,7 +20,7 @@ static void run_pass(pose_pass* pass, khora_range_function* function) {
 
 // Whether its pose comes from Jolt, rather than from the game.
 static bool leads(const khora_rigid* rigid) {
-    return khora_is_simulated(rigid->kind) || rigid->drifts || rigid->walker != NULL;
+    return khora_is_simulated(rigid->kind) || rigid->drifts || rigid->walker != nullptr;
 }
 
 static khora_pose pose_under_parent(const khora_world* world, khora_rigid* rigid) {
@@ -46,14 +46,14 @@ static void write_pose(const pose_pass* pass, khora_rigid* rigid) {
     }
     rigid->previous = khora_pose_of(&rigid->written);
     khora_transform* transform = khora_transform_edit(pass->physics->world, rigid->entity);
-    if (transform == NULL) {
+    if (transform == nullptr) {
         return;
     }
     if (leads(rigid)) {
         rigid->pose = pose;
         pose = rigid->parent.index != 0 ? pose_under_parent(pass->physics->world, rigid) : pose;
         transform->position = pose.position;
-        transform->rotation = rigid->walker == NULL ? pose.rotation : transform->rotation;
+        transform->rotation = rigid->walker == nullptr ? pose.rotation : transform->rotation;
         rigid->written.position = transform->position;
         rigid->written.rotation = transform->rotation;
     }
@@ -67,7 +67,7 @@ static void write_poses(void* state, size_t begin, size_t end) {
         // The step left it in another core's cache.
         __builtin_prefetch(moving_at(state, i + LOOK_AHEAD < end ? i + LOOK_AHEAD : i)->body);
 #endif
-        if (rigid->body != NULL && !rigid->nested) {
+        if (rigid->body != nullptr && !rigid->nested) {
             write_pose(state, rigid);
         }
     }
@@ -122,17 +122,17 @@ static khora_quat blend(khora_quat from, khora_quat to, float share) {
 static void show_pose(const pose_pass* pass, khora_rigid* rigid) {
     khora_world* world = pass->physics->world;
     const khora_transform* current = khora_transform_get(world, rigid->entity);
-    if (current == NULL || !khora_vec3_is_same(current->position, rigid->written.position) ||
+    if (current == nullptr || !khora_vec3_is_same(current->position, rigid->written.position) ||
         !khora_entity_equals(khora_parent(world, rigid->entity), rigid->parent)) {
         return;
     }
     bool is_turned = !khora_quat_is_same(current->rotation, rigid->written.rotation);
-    if (is_turned && rigid->walker == NULL) {
+    if (is_turned && rigid->walker == nullptr) {
         return;
     }
     rigid->shown = khora_transform_edit(world, rigid->entity);
     rigid->shown->position = khora_vec3_lerp(rigid->previous.position, rigid->written.position, pass->share);
-    if (rigid->walker == NULL) {
+    if (rigid->walker == nullptr) {
         rigid->shown->rotation = blend(rigid->previous.rotation, rigid->written.rotation, pass->share);
     }
     if (!is_turned && khora_vec3_is_same(current->scale, rigid->written.scale)) {
@@ -150,10 +150,10 @@ static void show_poses(void* state, size_t begin, size_t end) {
 static void restore_poses(void* state, size_t begin, size_t end) {
     for (size_t i = begin; i < end; i++) {
         khora_rigid* rigid = moving_at(state, i);
-        if (rigid->shown != NULL) {
+        if (rigid->shown != nullptr) {
             rigid->shown->position = rigid->written.position;
-            rigid->shown->rotation = rigid->walker == NULL ? rigid->written.rotation : rigid->shown->rotation;
-            rigid->shown = NULL;
+            rigid->shown->rotation = rigid->walker == nullptr ? rigid->written.rotation : rigid->shown->rotation;
+            rigid->shown = nullptr;
         }
     }
 }

@@ -10,8 +10,7 @@
 // relied on by then.
 #define AT_LOAD __attribute__((no_sanitize("address", "thread", "undefined"), no_stack_protector))
 
-static khora_result accept_processor(khora_error* error) {
-    (void)error;
+static khora_result accept_processor(khora_error*) {
     return KHORA_OK;
 }
 
@@ -21,13 +20,13 @@ AT_LOAD static void call_system(long number, long first, const void* second, siz
 
 typedef khora_result processor_check(khora_error* error);
 
-AT_LOAD __attribute__((used)) static processor_check* check_at_load(void) {
+AT_LOAD __attribute__((used)) static processor_check* check_at_load() {
     static const char message[] = "khora: this processor lacks AVX2, which the Jolt physics library was built for. "
                                   "Build Jolt with -DUSE_AVX2=OFF -DUSE_AVX=OFF, and then Khora against it.\n";
     __builtin_cpu_init();
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi")) {
         call_system(SYS_write, 2, message, sizeof message - 1);
-        call_system(SYS_exit_group, 1, NULL, 0);
+        call_system(SYS_exit_group, 1, nullptr, 0);
     }
     return accept_processor;
 }

@@ -5,7 +5,7 @@ enum { FEWEST_CHECKS = 64, CHECKS_FOR_A_SUSPECT = 4 };
 
 khora_jolt_shape* khora_find_shape(const khora_shape_cache* cache, uint64_t key) {
     uint32_t known = khora_map_get(&cache->indices, key);
-    return known != 0 ? cache->shapes[known - 1].shape : NULL;
+    return known != 0 ? cache->shapes[known - 1].shape : nullptr;
 }
 
 bool khora_keep_shape(khora_shape_cache* cache, const khora_allocator* allocator, uint64_t key, const khora_part* part,

@@ -3,7 +3,7 @@
 
 #include <khora/assets.h>
 
-#define SMALLEST_SIZE 1e-4f
+constexpr float SMALLEST_SIZE = 1e-4f;
 
 enum { RING_POINTS = 24, CAP_RINGS = 5, FEW_PARTS = 8 };
 
@@ -36,10 +36,10 @@ static khora_result check_round(khora_collider* collider, khora_error* error) {
 static khora_result check_mesh(const khora_physics* physics, khora_entity entity, khora_part* part,
                                khora_error* error) {
     const khora_renderable* renderable = khora_renderable_get(physics->world, entity);
-    if (part->collider.mesh.generation == 0 && renderable != NULL) {
+    if (part->collider.mesh.generation == 0 && renderable != nullptr) {
         part->collider.mesh = renderable->mesh;
     }
-    if (physics->assets == NULL || khora_mesh_get(physics->assets, part->collider.mesh) == NULL) {
+    if (physics->assets == nullptr || khora_mesh_get(physics->assets, part->collider.mesh) == nullptr) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "its collider's mesh is not in the asset store");
     }
     part->mesh_version = khora_asset_version(physics->assets, part->collider.mesh);
@@ -50,7 +50,7 @@ khora_result khora_check_collider(const khora_physics* physics, khora_entity ent
                                   bool solid, khora_part* part, khora_error* error) {
     *part = (khora_part){.collider = *collider, .matrix = khora_mat4_identity()};
     part->matrix.columns[3] = khora_vec4_from(collider->offset, 1);
-    part->collider.offset = (khora_vec3){0};
+    part->collider.offset = (khora_vec3){};
     part->collider.friction = collider->friction != 0 ? collider->friction : 0.5f;
     part->collider.friction = collider->frictionless ? 0 : part->collider.friction;
     if (!khora_is_within(collider->friction, 0, 1e6f) || !khora_is_within(collider->restitution, 0, 1)) {
@@ -171,7 +171,7 @@ static void place_in_body(const khora_part* part, khora_vec3 scale, khora_jolt_p
         placed->scale = scale;
         return;
     }
-    khora_mat4 scaling = khora_mat4_compose((khora_vec3){0}, khora_quat_identity(), scale);
+    khora_mat4 scaling = khora_mat4_compose((khora_vec3){}, khora_quat_identity(), scale);
     khora_mat4_decompose(khora_mat4_multiply(scaling, part->matrix), &placed->pose.position, &placed->pose.rotation,
                          &placed->scale);
 }
@@ -189,22 +189,22 @@ static bool place_part(const khora_physics* physics, khora_shape_cache* cache, c
     placed->scale = is_simple ? (khora_vec3){1, 1, 1} : placed->scale;
     uint64_t key = khora_hash_collider(0, part);
     key = is_simple ? khora_digest(key, &desc.half_size, sizeof desc.half_size) : key;
-    placed->shape = cache != NULL ? khora_find_shape(cache, key) : NULL;
-    if (placed->shape != NULL) {
+    placed->shape = cache != nullptr ? khora_find_shape(cache, key) : nullptr;
+    if (placed->shape != nullptr) {
         return true;
     }
-    khora_jolt_shape* shape = NULL;
+    khora_jolt_shape* shape = nullptr;
     if (part->mesh_version != 0) {
         shape = khora_shape_from_mesh(physics, collider, error);
     } else {
         shape = is_simple ? khora_jolt_shape_create(&desc, error) : make_round_hull(collider, desc, error);
     }
-    if (shape != NULL && cache != NULL && !khora_keep_shape(cache, physics->allocator, key, part, shape)) {
+    if (shape != nullptr && cache != nullptr && !khora_keep_shape(cache, physics->allocator, key, part, shape)) {
         khora_physics_no_memory(error);
         return false;
     }
     placed->shape = shape;
-    return shape != NULL;
+    return shape != nullptr;
 }
 
 khora_result khora_start_jolt(khora_error* error) {
@@ -216,22 +216,22 @@ const khora_jolt_shape* khora_build_shape(const khora_physics* physics, khora_sh
                                           const khora_part* parts, size_t count, khora_vec3 scale,
                                           const khora_vec3* center_of_mass, khora_error* error) {
     if (khora_start_jolt(error) != KHORA_OK) {
-        return NULL;
+        return nullptr;
     }
-    khora_jolt_part few[FEW_PARTS] = {0};
+    khora_jolt_part few[FEW_PARTS] = {};
     khora_jolt_part* placed = count <= FEW_PARTS ? few : khora_allocate(physics->allocator, count, sizeof *placed);
-    if (placed == NULL) {
+    if (placed == nullptr) {
         khora_physics_no_memory(error);
-        return NULL;
+        return nullptr;
     }
     size_t done = 0;
     while (done < count && place_part(physics, cache, &parts[done], scale, &placed[done], error)) {
         done++;
     }
-    const khora_jolt_shape* shape = done == count ? khora_jolt_compound(placed, count, center_of_mass, error) : NULL;
-    for (size_t i = 0; cache == NULL && i < done; i++) {
+    const khora_jolt_shape* shape = done == count ? khora_jolt_compound(placed, count, center_of_mass, error) : nullptr;
+    for (size_t i = 0; cache == nullptr && i < done; i++) {
         khora_jolt_shape_release(placed[i].shape);
     }
-    khora_release(physics->allocator, placed != few ? placed : NULL);
+    khora_release(physics->allocator, placed != few ? placed : nullptr);
     return shape;
 }

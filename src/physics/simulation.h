@@ -7,8 +7,8 @@
 #include <string.h>
 
 // Bounds on input, far above what is useful, under which no product overflows a float.
-#define KHORA_LARGEST_LENGTH 1e7f
-#define KHORA_LARGEST_AMOUNT 1e12f
+constexpr float KHORA_LARGEST_LENGTH = 1e7f;
+constexpr float KHORA_LARGEST_AMOUNT = 1e12f;
 
 // What a character has beside the kinematic body that stands in for it.
 typedef struct khora_walker {
@@ -24,7 +24,7 @@ typedef struct khora_walker {
 
 // One of Jolt's bodies. The fields that every step touches come first.
 typedef struct khora_rigid {
-    khora_jolt_body* body; // NULL in a free slot.
+    khora_jolt_body* body; // Null in a free slot.
     khora_entity entity;   // Zero for a mirror: a gameplay body's stand-in among the debris.
     khora_entity parent;
     khora_transform written; // The entity's transform as physics last saw or left it.
@@ -98,7 +98,7 @@ typedef struct khora_ranked {
 
 // One simulation. Gameplay and debris have one each, so that nothing can leak from the second into the first.
 typedef struct khora_space {
-    khora_jolt_space* jolt; // NULL until it has a body.
+    khora_jolt_space* jolt; // Null until it has a body.
     khora_rigid* rigids;    // By slot.
     size_t capacity;
     size_t slot_limit;
@@ -169,7 +169,7 @@ typedef struct khora_shape_cache {
 typedef struct khora_tie {
     khora_entity entity; // Zero once it is to be removed.
     khora_joint settings;
-    khora_jolt_joint* joint; // NULL while it lacks a body.
+    khora_jolt_joint* joint; // Null while it lacks a body.
     khora_entity bodies[2];  // Zero is the world.
     uint32_t slots[2];
     uint64_t serials[2];
@@ -216,7 +216,7 @@ struct khora_physics {
     khora_runtime* runtime;
     khora_agent_id agent;
     khora_world* world;
-    const khora_assets* assets; // May be NULL.
+    const khora_assets* assets; // May be null.
     khora_pool* pool;
     const khora_allocator* allocator;
     const khora_logger* logger;
@@ -334,8 +334,8 @@ khora_result khora_check_processor(khora_error* error);
 
 // space.c
 
-// Makes a body, in place of `replaced` unless that is NULL, and sets the fields that `desc` gives. Other pointers to
-// the space's rigids are then stale. NULL on failure.
+// Makes a body, in place of `replaced` unless that is null, and sets the fields that `desc` gives. Other pointers to
+// the space's rigids are then stale. Null on failure.
 khora_rigid* khora_space_add(khora_physics* physics, khora_space* space, khora_jolt_body_desc desc,
                              khora_rigid* replaced, khora_error* error);
 
@@ -368,7 +368,7 @@ void khora_sort_ranked(khora_ranked* items, size_t count);
 
 void khora_take_changes(khora_physics* physics);
 
-// NULL if the entity has no body.
+// Null if the entity has no body.
 khora_rigid* khora_find_rigid(const khora_physics* physics, khora_entity entity);
 
 // The same, but it first makes a body that is still due.
@@ -399,18 +399,18 @@ uint64_t khora_hash_part(uint64_t seed, const khora_part* part);
 // Before the first shape is made.
 khora_result khora_start_jolt(khora_error* error);
 
-// The caller holds the result; NULL on failure. `cache` and `center_of_mass` may be NULL.
+// The caller holds the result; null on failure. `cache` and `center_of_mass` may be null.
 const khora_jolt_shape* khora_build_shape(const khora_physics* physics, khora_shape_cache* cache,
                                           const khora_part* parts, size_t count, khora_vec3 scale,
                                           const khora_vec3* center_of_mass, khora_error* error);
 
 // mesh_shapes.c
 
-// For a checked collider. The caller holds the result; NULL on failure. Any thread.
+// For a checked collider. The caller holds the result; null on failure. Any thread.
 khora_jolt_shape* khora_shape_from_mesh(const khora_physics* physics, const khora_collider* collider,
                                         khora_error* error);
 
-// The unscaled shape of a part that has a mesh, or NULL if no body uses it.
+// The unscaled shape of a part that has a mesh, or null if no body uses it.
 const khora_jolt_shape* khora_mesh_shape(const khora_shape_cache* cache, const khora_part* part);
 
 // Builds in parallel the shapes of meshes that the bodies of these entities are about to need. Faults are left for them
@@ -494,8 +494,8 @@ void khora_import_physics(khora_physics* physics);
 
 // standard_lane.c and debug_lane.c
 
-khora_lane khora_standard_physics_lane(void);
-khora_lane khora_physics_debug_lane(void);
+khora_lane khora_standard_physics_lane();
+khora_lane khora_physics_debug_lane();
 bool khora_is_overlay_on(const khora_physics* physics, const khora_time* time);
 
 // Gives the renderer the overlay's latest lines. In every frame, since not all have a step.

@@ -1,7 +1,7 @@
 // One simulation: its table of bodies, and the lists that spare a step from visiting them all.
 #include "physics/simulation.h"
 
-#define FASTEST_GLIDE 100.0f // A kinematic body that is moved faster has been teleported.
+constexpr float FASTEST_GLIDE = 100.0f; // A kinematic body that is moved faster has been teleported.
 
 enum { AWAKE_WORTH_SHARING = 48 };
 
@@ -44,23 +44,23 @@ static void wake_neighbors(khora_space* space, const khora_rigid* rigid) {
 
 khora_rigid* khora_space_add(khora_physics* physics, khora_space* space, khora_jolt_body_desc desc,
                              khora_rigid* replaced, khora_error* error) {
-    if (space->jolt == NULL) {
+    if (space->jolt == nullptr) {
         open_space(physics, space);
     }
-    if (replaced != NULL) {
+    if (replaced != nullptr) {
         wake_neighbors(space, replaced);
         khora_jolt_body_destroy(space->jolt, replaced->body);
         desc.id = &replaced->id;
     } else if (!reserve_slots(physics->allocator, space, space->slot_limit + 1)) {
         khora_physics_no_memory(error);
-        return NULL;
+        return nullptr;
     }
     uint32_t id = 0;
     desc.filtered = desc.settings->ignores != 0;
     khora_jolt_body* body = khora_jolt_body_create(space->jolt, &desc, &id);
-    if (body == NULL) {
+    if (body == nullptr) {
         khora_fail(error, KHORA_ERROR_LIMIT, "there is no room for its body; raise max_bodies in khora_physics_desc");
-        return NULL;
+        return nullptr;
     }
     size_t slot = khora_jolt_slot(id);
     space->slot_limit = slot < space->slot_limit ? space->slot_limit : slot + 1;
@@ -99,7 +99,7 @@ void khora_space_insert_fresh(khora_space* space) {
     for (size_t i = 0; i < fresh->count; i++) {
         const khora_rigid* rigid = &space->rigids[fresh->slots[i]];
         space->ids.slots[count] = rigid->id;
-        count += rigid->body != NULL;
+        count += rigid->body != nullptr;
     }
     if (count > 0) {
         khora_jolt_insert(space->jolt, space->ids.slots, count);
@@ -129,7 +129,7 @@ void khora_space_wake(khora_space* space, khora_rigid* rigid) {
 }
 
 bool khora_space_move(khora_space* space, khora_rigid* rigid, khora_pose pose, float duration) {
-    bool glides = rigid->kind == KHORA_BODY_KINEMATIC && rigid->walker == NULL && !rigid->drifts &&
+    bool glides = rigid->kind == KHORA_BODY_KINEMATIC && rigid->walker == nullptr && !rigid->drifts &&
                   khora_vec3_distance(rigid->pose.position, pose.position) <= FASTEST_GLIDE * duration;
     if (glides) {
         khora_jolt_steer(rigid->body, pose, duration);
@@ -155,7 +155,7 @@ static bool keep_steering(void* state, khora_rigid* rigid) {
         khora_jolt_set_awake(space->jolt, rigid->body, false);
         rigid->awake = false;
     } else if (rigid->kind == KHORA_BODY_KINEMATIC && !rigid->drifts) {
-        khora_jolt_set_velocity(rigid->body, (khora_vec3){0}, (khora_vec3){0});
+        khora_jolt_set_velocity(rigid->body, (khora_vec3){}, (khora_vec3){});
     }
     return false;
 }
@@ -168,7 +168,7 @@ size_t khora_space_step(khora_physics* physics, khora_space* space, khora_jolt_s
     size_t awake = 0;
     khora_jolt_awake(space->jolt, &awake);
     desc.gravity = physics->gravity;
-    desc.pool = awake >= AWAKE_WORTH_SHARING ? physics->pool : NULL;
+    desc.pool = awake >= AWAKE_WORTH_SHARING ? physics->pool : nullptr;
     khora_jolt_step_result result = khora_jolt_step(space->jolt, &desc);
     if (result.overflowed) {
         khora_error cause;
@@ -176,7 +176,7 @@ size_t khora_space_step(khora_physics* physics, khora_space* space, khora_jolt_s
                    "%s have more than %d contacts, so some sink into each other; raise max_contacts in "
                    "khora_physics_desc",
                    space == &physics->debris ? "cosmetic bodies" : "bodies", physics->desc.max_contacts);
-        khora_physics_report(physics, (khora_entity){0}, &cause);
+        khora_physics_report(physics, (khora_entity){}, &cause);
     }
     space->steps++;
     space->inserted = 0;
@@ -190,12 +190,12 @@ size_t khora_space_step(khora_physics* physics, khora_space* space, khora_jolt_s
 void khora_space_close(khora_physics* physics, khora_space* space) {
     for (size_t slot = 0; slot < space->slot_limit; slot++) {
         khora_walker* walker = space->rigids[slot].walker;
-        if (walker != NULL) {
+        if (walker != nullptr) {
             khora_jolt_character_destroy(walker->character);
             khora_release(physics->allocator, walker);
         }
     }
-    if (space->jolt != NULL) {
+    if (space->jolt != nullptr) {
         khora_jolt_space_destroy(space->jolt);
     }
     for (int i = 0; i < KHORA_LIST_COUNT; i++) {
@@ -219,7 +219,7 @@ void khora_sweep(khora_space* space, khora_list_name name, bool (*keep)(void* st
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++) {
         khora_rigid* rigid = &space->rigids[list->slots[i]];
-        if (rigid->body != NULL && keep(state, rigid)) {
+        if (rigid->body != nullptr && keep(state, rigid)) {
             list->slots[kept++] = list->slots[i];
         } else {
             rigid->lists &= (uint8_t)~(1U << name);

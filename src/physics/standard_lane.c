@@ -45,7 +45,7 @@ static bool is_pinned(const khora_physics* physics) {
     int count = khora_read_agents(physics->runtime, agents, KHORA_COUNT(agents));
     for (int i = 0; i < count && i < KHORA_COUNT(agents); i++) {
         if (agents[i].id.index == physics->agent.index) {
-            return strchr(agents[i].pin, '@') != NULL;
+            return strchr(agents[i].pin, '@') != nullptr;
         }
     }
     return false;
@@ -55,7 +55,7 @@ static bool is_pinned(const khora_physics* physics) {
 // fallen.
 static bool has_surged(const khora_physics* physics) {
     size_t awake = 0;
-    if (physics->debris.jolt != NULL) {
+    if (physics->debris.jolt != nullptr) {
         khora_jolt_awake(physics->debris.jolt, &awake);
     }
     return awake > 2 * physics->counted_debris + SMALLEST_SURGE;
@@ -67,7 +67,7 @@ static khora_result execute(void* state, khora_lane_context* context) {
     const khora_time* time = context->engine->time;
     khora_take_changes(physics);
     khora_jolt_listening listening = khora_prepare_touches(physics, time);
-    if (physics->gameplay.jolt != NULL) {
+    if (physics->gameplay.jolt != nullptr) {
         step_gameplay(physics, listening);
     }
     int level = has_surged(physics) && !is_pinned(physics) ? KHORA_COUNT(levels) - 1 : context->level_index;
@@ -84,7 +84,7 @@ static khora_result execute(void* state, khora_lane_context* context) {
     return KHORA_OK;
 }
 
-khora_lane khora_standard_physics_lane(void) {
+khora_lane khora_standard_physics_lane() {
     return (khora_lane){
         .name = "StandardPhysics", .execute = execute, .levels = levels, .level_count = KHORA_COUNT(levels)};
 }

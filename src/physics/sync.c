@@ -12,14 +12,14 @@ static bool any_exist(khora_chunk chunk) {
 }
 
 static bool open_watch(khora_physics* physics, khora_watch** watch, const khora_watch_desc* desc, khora_error* error) {
-    *watch = *watch != NULL ? *watch : khora_watch_create(physics->world, desc, error);
-    return *watch != NULL;
+    *watch = *watch != nullptr ? *watch : khora_watch_create(physics->world, desc, error);
+    return *watch != nullptr;
 }
 
 // KHORA_PENDING while the world has no use for physics.
 static khora_result get_ready(khora_physics* physics, khora_error* error) {
     const khora_world* world = physics->world;
-    if (physics->meshes == NULL) {
+    if (physics->meshes == nullptr) {
         if (!any_exist(khora_collider_each(world)) && !any_exist(khora_body_each(world)) &&
             !any_exist(khora_character_each(world))) {
             return KHORA_PENDING;
@@ -68,7 +68,7 @@ static void forget(khora_physics* physics, khora_link* link) {
     khora_entity owner = link->owner;
     doom(physics, link);
     khora_drop_joint(physics, link);
-    *link = (khora_link){0};
+    *link = (khora_link){};
     mark(physics, owner);
 }
 
@@ -94,7 +94,7 @@ static void touch(khora_physics* physics, khora_entity entity) {
     khora_link* link = link_of(physics, entity);
     bool is_physical = khora_collider_has(world, entity) || khora_has_own_body(world, entity);
     mark(physics, link->owner);
-    link->owner = is_physical ? khora_owner_of(world, entity) : (khora_entity){0};
+    link->owner = is_physical ? khora_owner_of(world, entity) : (khora_entity){};
     for (khora_entity above = khora_parent(world, entity); is_physical && above.index != 0;
          above = khora_parent(world, above)) {
         link_of(physics, above)->is_ancestor = true;
@@ -148,7 +148,7 @@ static void take_moves(khora_physics* physics, khora_watch* watch) {
 
 // Physics does not watch its own writes, so what rides on a moving body is looked at in every step.
 static bool follow_parent(void* state, khora_rigid* rigid) {
-    if (rigid->nested && !khora_is_simulated(rigid->kind) && rigid->walker == NULL) {
+    if (rigid->nested && !khora_is_simulated(rigid->kind) && rigid->walker == nullptr) {
         mark(state, rigid->entity);
     }
     return rigid->nested;
@@ -166,7 +166,7 @@ static void take_mesh_changes(khora_physics* physics, const khora_space* space) 
 static bool has_solid_mesh_changed(khora_physics* physics) {
     bool changed = false;
     for (khora_asset_change change;
-         physics->assets != NULL && khora_next_asset_change(physics->assets, &physics->asset_changes, &change);) {
+         physics->assets != nullptr && khora_next_asset_change(physics->assets, &physics->asset_changes, &change);) {
         if (change.kind == KHORA_ASSET_MESH && khora_map_get(&physics->shapes.meshes, change.asset.index) != 0) {
             changed = true;
         }
@@ -195,8 +195,8 @@ static bool wants_body(const khora_world* world, khora_entity entity) {
 static bool still_suits(const khora_world* world, khora_entity entity, const khora_rigid* rigid) {
     const khora_body* body = khora_body_get(world, entity);
     bool is_character = khora_character_has(world, entity);
-    bool is_debris = !is_character && body != NULL && body->kind == KHORA_BODY_COSMETIC;
-    return is_character == (rigid->walker != NULL) && is_debris == (rigid->kind == KHORA_BODY_COSMETIC);
+    bool is_debris = !is_character && body != nullptr && body->kind == KHORA_BODY_COSMETIC;
+    return is_character == (rigid->walker != nullptr) && is_debris == (rigid->kind == KHORA_BODY_COSMETIC);
 }
 
 // The bodies of a stack get nearby slots, and the hash settles ties.
@@ -207,8 +207,8 @@ static khora_ranked rank_by_pose(const khora_world* world, khora_entity entity, 
     uint64_t hash = khora_digest(0, &matrix, sizeof matrix);
     const khora_body* body = khora_body_get(world, entity);
     const khora_collider* collider = khora_collider_get(world, entity);
-    hash = body != NULL ? khora_digest(hash, body, offsetof(khora_body, has_center_of_mass)) : hash;
-    hash = collider != NULL ? khora_digest(hash, collider, offsetof(khora_collider, mesh)) : hash;
+    hash = body != nullptr ? khora_digest(hash, body, offsetof(khora_body, has_center_of_mass)) : hash;
+    hash = collider != nullptr ? khora_digest(hash, collider, offsetof(khora_collider, mesh)) : hash;
     uint64_t place = (uint64_t)(bits[2] >> 11) << 42 | (uint64_t)(bits[0] >> 11) << 21 | bits[1] >> 11;
     return (khora_ranked){place, hash, (uint32_t)value};
 }
@@ -246,7 +246,7 @@ static void update_bodies(khora_physics* physics) {
         khora_rigid* rigid = khora_find_rigid(physics, entity);
         bool wanted = wants_body(physics->world, entity);
         link->is_dirty = false;
-        if (wanted && rigid != NULL && still_suits(physics->world, entity, rigid)) {
+        if (wanted && rigid != nullptr && still_suits(physics->world, entity, rigid)) {
             update_body(physics, entity, rigid);
             continue;
         }
@@ -276,7 +276,7 @@ static void add_bodies(khora_physics* physics) {
     size_t debris = 0;
     for (size_t i = 0; i < physics->dirty_count; i++) {
         const khora_body* body = khora_body_get(physics->world, physics->dirty[i]);
-        debris += body != NULL && body->kind == KHORA_BODY_COSMETIC;
+        debris += body != nullptr && body->kind == KHORA_BODY_COSMETIC;
         physics->ranked[i] = rank_by_pose(physics->world, physics->dirty[i], i);
     }
     khora_sort_ranked(physics->ranked, physics->dirty_count);
@@ -286,7 +286,7 @@ static void add_bodies(khora_physics* physics) {
     for (size_t i = 0; i < physics->dirty_count; i++) {
         khora_entity entity = physics->dirty[physics->ranked[i].value];
         khora_error cause;
-        if (khora_find_rigid(physics, entity) == NULL && add_body(physics, entity, &cause) != KHORA_OK) {
+        if (khora_find_rigid(physics, entity) == nullptr && add_body(physics, entity, &cause) != KHORA_OK) {
             khora_physics_report(physics, entity, &cause);
         }
     }
@@ -312,7 +312,7 @@ void khora_take_changes(khora_physics* physics) {
     khora_result result = get_ready(physics, &cause);
     if (result != KHORA_OK) {
         if (result != KHORA_PENDING) {
-            khora_physics_report(physics, (khora_entity){0}, &cause);
+            khora_physics_report(physics, (khora_entity){}, &cause);
         }
         return;
     }
@@ -325,13 +325,13 @@ void khora_take_changes(khora_physics* physics) {
         khora_sync_joints(physics);
     }
     khora_trim_shapes(&physics->shapes);
-    khora_jolt_charge(NULL);
+    khora_jolt_charge(nullptr);
 }
 
 khora_rigid* khora_find_rigid(const khora_physics* physics, khora_entity entity) {
-    const khora_link* link = entity.index < physics->link_capacity ? &physics->links[entity.index] : NULL;
-    if (link == NULL || link->generation != entity.generation || link->body == 0) {
-        return NULL;
+    const khora_link* link = entity.index < physics->link_capacity ? &physics->links[entity.index] : nullptr;
+    if (link == nullptr || link->generation != entity.generation || link->body == 0) {
+        return nullptr;
     }
     return &(link->is_debris ? &physics->debris : &physics->gameplay)->rigids[link->body - 1];
 }
@@ -340,26 +340,26 @@ khora_rigid* khora_find_rigid(const khora_physics* physics, khora_entity entity)
 khora_rigid* khora_require_rigid(khora_physics* physics, khora_entity entity, khora_error* error) {
     if (!khora_entity_is_alive(physics->world, entity)) {
         khora_fail(error, KHORA_ERROR_MISUSE, "it is not alive");
-        return NULL;
+        return nullptr;
     }
     khora_rigid* rigid = khora_find_rigid(physics, entity);
-    if (rigid == NULL) {
+    if (rigid == nullptr) {
         khora_import_physics(physics);
     }
     if (!wants_body(physics->world, entity)) {
         khora_fail(error, KHORA_ERROR_MISUSE, "it has no khora_body or khora_character");
-        return NULL;
+        return nullptr;
     }
-    if (rigid == NULL && get_ready(physics, error) != KHORA_OK) {
-        return NULL;
+    if (rigid == nullptr && get_ready(physics, error) != KHORA_OK) {
+        return nullptr;
     }
     khora_link* link = link_of(physics, entity);
     khora_jolt_charge(&physics->account);
-    if (rigid != NULL && still_suits(physics->world, entity, rigid)) {
+    if (rigid != nullptr && still_suits(physics->world, entity, rigid)) {
         // The game may just have made it dynamic, or moved it.
         const khora_body* body = khora_body_get(physics->world, entity);
         const khora_transform* transform = khora_transform_get(physics->world, entity);
-        if (rigid->walker == NULL && body != NULL && transform != NULL &&
+        if (rigid->walker == nullptr && body != nullptr && transform != nullptr &&
             (body->kind != rigid->kind || !khora_vec3_is_same(transform->position, rigid->written.position))) {
             update_body(physics, entity, rigid);
         }
@@ -369,6 +369,6 @@ khora_rigid* khora_require_rigid(khora_physics* physics, khora_entity entity, kh
         // No watch would tell of an entity that is destroyed again before the next sync.
         mark(physics, entity);
     }
-    khora_jolt_charge(NULL);
+    khora_jolt_charge(nullptr);
     return khora_find_rigid(physics, entity);
 }

@@ -12,8 +12,7 @@ struct khora_audio_device {
     SDL_Semaphore* closing;
 };
 
-static void feed(void* state, SDL_AudioStream* stream, int needed_bytes, int total_bytes) {
-    (void)total_bytes;
+static void feed(void* state, SDL_AudioStream* stream, int needed_bytes, int) {
     const khora_audio_device* device = state;
     float samples[2 * BATCH_FRAMES];
     for (int left = (needed_bytes + FRAME_BYTES - 1) / FRAME_BYTES; left > 0; left -= BATCH_FRAMES) {
@@ -27,7 +26,7 @@ static void feed(void* state, SDL_AudioStream* stream, int needed_bytes, int tot
 static void connect_to_default(khora_audio_device* device) {
     SDL_AudioSpec format = {.format = SDL_AUDIO_F32, .channels = 2, .freq = device->desc.sample_rate};
     device->stream = SDL_OpenAudioDeviceStream(SDL_AUDIO_DEVICE_DEFAULT_PLAYBACK, &format, feed, device);
-    if (device->stream != NULL) {
+    if (device->stream != nullptr) {
         SDL_ResumeAudioStreamDevice(device->stream);
     }
 }
@@ -38,11 +37,11 @@ static int look_after(void* state) {
     Uint64 next_try = 0;
     int wait_ms = 0;
     do {
-        if (device->has_driver && device->stream == NULL && SDL_GetTicks() >= next_try) {
+        if (device->has_driver && device->stream == nullptr && SDL_GetTicks() >= next_try) {
             connect_to_default(device);
             next_try = SDL_GetTicks() + RETRY_MS;
         }
-        wait_ms = device->desc.tend(device->desc.state, device->stream != NULL);
+        wait_ms = device->desc.tend(device->desc.state, device->stream != nullptr);
     } while (!SDL_WaitSemaphoreTimeout(device->closing, wait_ms));
     return 0;
 }
@@ -60,29 +59,29 @@ static bool start_driver(const khora_logger* logger) {
 
 khora_audio_device* khora_audio_device_open(const khora_audio_device_desc* desc, khora_error* error) {
     khora_audio_device* device = khora_allocate(desc->allocator, 1, sizeof *device);
-    if (device == NULL) {
+    if (device == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for an audio device");
-        return NULL;
+        return nullptr;
     }
     device->desc = *desc;
     device->has_driver = !desc->silent && start_driver(desc->logger);
     device->closing = SDL_CreateSemaphore(0);
-    device->thread = device->closing != NULL ? SDL_CreateThread(look_after, "khora audio", device) : NULL;
-    if (device->thread == NULL) {
+    device->thread = device->closing != nullptr ? SDL_CreateThread(look_after, "khora audio", device) : nullptr;
+    if (device->thread == nullptr) {
         khora_fail(error, KHORA_ERROR_DEVICE, "cannot start the audio thread: %s", SDL_GetError());
         khora_audio_device_close(device);
-        return NULL;
+        return nullptr;
     }
     return device;
 }
 
 void khora_audio_device_close(khora_audio_device* device) {
-    if (device == NULL) {
+    if (device == nullptr) {
         return;
     }
-    if (device->thread != NULL) {
+    if (device->thread != nullptr) {
         SDL_SignalSemaphore(device->closing);
-        SDL_WaitThread(device->thread, NULL);
+        SDL_WaitThread(device->thread, nullptr);
     }
     SDL_DestroySemaphore(device->closing);
     SDL_DestroyAudioStream(device->stream);

@@ -20,8 +20,8 @@ typedef struct khora_audio_device_desc {
     const khora_logger* logger;
 } khora_audio_device_desc;
 
-// Having no device is no failure, and one that turns up later is used. NULL for lack of memory or of a thread.
+// Having no device is no failure, and one that turns up later is used. Null for lack of memory or of a thread.
 khora_audio_device* khora_audio_device_open(const khora_audio_device_desc* desc, khora_error* error);
 
-// Neither function is called once this returns. Accepts NULL.
+// Neither function is called once this returns. Accepts null.
 void khora_audio_device_close(khora_audio_device* device);

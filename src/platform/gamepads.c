@@ -3,7 +3,7 @@
 // The place of the gamepad with this id; with 0, the first free place. -1 if there is none.
 static int find(const khora_gamepads* gamepads, SDL_JoystickID id) {
     for (int i = 0; i < KHORA_MAX_GAMEPADS; i++) {
-        if ((gamepads->open[i] != NULL ? SDL_GetGamepadID(gamepads->open[i]) : 0) == id) {
+        if ((gamepads->open[i] != nullptr ? SDL_GetGamepadID(gamepads->open[i]) : 0) == id) {
             return i;
         }
     }
@@ -18,7 +18,7 @@ static bool connect_gamepad(khora_gamepads* gamepads, SDL_JoystickID id, khora_e
     gamepads->open[place] = SDL_OpenGamepad(id);
     SDL_zeroa(gamepads->axes[place]);
     *to = (khora_event){.kind = KHORA_EVENT_CONNECT, .number = (uint32_t)place};
-    return gamepads->open[place] != NULL;
+    return gamepads->open[place] != nullptr;
 }
 
 // SDL's axes come in pairs: the left stick, the right stick and the triggers.
@@ -45,7 +45,7 @@ bool khora_gamepads_translate(khora_gamepads* gamepads, const SDL_Event* from, k
     switch (from->type) {
     case SDL_EVENT_GAMEPAD_REMOVED:
         SDL_CloseGamepad(gamepads->open[place]);
-        gamepads->open[place] = NULL;
+        gamepads->open[place] = nullptr;
         to->kind = KHORA_EVENT_DISCONNECT;
         return true;
     case SDL_EVENT_GAMEPAD_BUTTON_DOWN:
@@ -62,7 +62,7 @@ bool khora_gamepads_translate(khora_gamepads* gamepads, const SDL_Event* from, k
 
 void khora_gamepads_close(khora_gamepads* gamepads) {
     for (int i = 0; i < KHORA_MAX_GAMEPADS; i++) {
-        if (gamepads->open[i] != NULL) {
+        if (gamepads->open[i] != nullptr) {
             SDL_CloseGamepad(gamepads->open[i]);
         }
     }

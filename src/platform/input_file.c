@@ -52,7 +52,7 @@ static khora_event decode(const word* words) {
 
 // Writes beside the file and then renames, so that an earlier recording is only ever replaced by a whole one.
 static bool replace_file(const char* path, const void* bytes, size_t size) {
-    char* partial = NULL;
+    char* partial = nullptr;
     if (SDL_asprintf(&partial, "%s.partial", path) < 0) {
         return false;
     }
@@ -71,7 +71,7 @@ khora_result khora_input_save(const khora_input_queue* queue, const char* path, 
     }
     size_t count = HEADER_WORDS + queue->recorded.count * EVENT_WORDS;
     word* words = khora_allocate(&queue->allocator, count, WORD);
-    if (words == NULL) {
+    if (words == nullptr) {
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "%s: out of memory", path);
     }
     words[3].bits = VERSION;
@@ -96,7 +96,7 @@ static bool read_words(SDL_IOStream* file, word* words, size_t count) {
 static khora_result read_events(SDL_IOStream* file, khora_event_list* list, const khora_allocator* allocator,
                                 khora_error* error) {
     char start[sizeof signature] = "";
-    word words[EVENT_WORDS] = {0};
+    word words[EVENT_WORDS] = {};
     if (SDL_ReadIO(file, start, sizeof start) != sizeof start || memcmp(start, signature, sizeof start) != 0 ||
         !read_words(file, words, 3)) {
         return khora_fail(error, KHORA_ERROR_FORMAT, "not a recording of input");
@@ -124,11 +124,11 @@ static khora_result read_events(SDL_IOStream* file, khora_event_list* list, cons
 
 khora_result khora_input_play(khora_input_queue* queue, const char* path, khora_error* error) {
     SDL_IOStream* file = SDL_IOFromFile(path, "rb");
-    if (file == NULL) {
+    if (file == nullptr) {
         return khora_fail(error, KHORA_ERROR_IO, "%s", SDL_GetError());
     }
-    khora_error cause = {0};
-    khora_event_list list = {0};
+    khora_error cause = {};
+    khora_event_list list = {};
     khora_result result = read_events(file, &list, &queue->allocator, &cause);
     SDL_CloseIO(file);
     if (result == KHORA_OK && !khora_event_list_reserve(&queue->pending, &queue->allocator, list.count)) {
@@ -136,7 +136,7 @@ khora_result khora_input_play(khora_input_queue* queue, const char* path, khora_
     }
     // These pushes cannot fail: the events are valid and there is room.
     for (size_t i = 0; result == KHORA_OK && i < list.count; i++) {
-        khora_input_push(queue, &list.events[i], NULL);
+        khora_input_push(queue, &list.events[i], nullptr);
         queue->playing_before = list.events[i].step + 1;
     }
     khora_release(&queue->allocator, list.events);

@@ -37,20 +37,20 @@ static const khora_event* append(khora_event_list* list, const khora_event* even
 
 khora_input_queue* khora_input_queue_create(const khora_allocator* allocator, khora_error* error) {
     khora_input_queue* queue = khora_allocate(allocator, 1, sizeof *queue);
-    if (queue != NULL && allocator != NULL) {
+    if (queue != nullptr && allocator != nullptr) {
         queue->allocator = *allocator;
     }
-    if (queue == NULL || !khora_event_list_reserve(&queue->pending, allocator, FIRST_CAPACITY) ||
+    if (queue == nullptr || !khora_event_list_reserve(&queue->pending, allocator, FIRST_CAPACITY) ||
         !khora_event_list_reserve(&queue->delivered, allocator, FIRST_CAPACITY)) {
         khora_input_queue_destroy(queue);
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the input queue");
-        return NULL;
+        return nullptr;
     }
     return queue;
 }
 
 void khora_input_queue_destroy(khora_input_queue* queue) {
-    if (queue != NULL) {
+    if (queue != nullptr) {
         khora_allocator allocator = queue->allocator;
         khora_release(&allocator, queue->pending.events);
         khora_release(&allocator, queue->delivered.events);
@@ -84,7 +84,7 @@ const khora_input* khora_input_begin_frame(khora_input_queue* queue, uint64_t ne
     bool records = queue->recording && count > 0;
     if (!khora_event_list_reserve(&queue->delivered, &queue->allocator, count) ||
         (records && !khora_event_list_reserve(&queue->recorded, &queue->allocator, count))) {
-        return NULL;
+        return nullptr;
     }
     const khora_event* events = append(&queue->delivered, take(&queue->pending, count), count);
     if (records) {

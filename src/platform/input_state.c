@@ -60,7 +60,7 @@ static khora_vec2 without_dead_zone(khora_vec2 stick) {
 }
 
 static void disconnect(khora_input* input, int gamepad) {
-    input->gamepads[gamepad] = (khora_gamepad){0};
+    input->gamepads[gamepad] = (khora_gamepad){};
     for (khora_button button = KHORA_GAMEPAD_SOUTH; button <= KHORA_GAMEPAD_RIGHT; button++) {
         set_button(input, khora_gamepad_button(gamepad, button), false);
     }
@@ -110,8 +110,8 @@ static void apply(khora_input* input, const khora_event* event) {
 void khora_input_advance(khora_input* input, const khora_event* events, size_t count) {
     input->events = events;
     input->event_count = (int)count;
-    input->pointer_motion = (khora_vec2){0};
-    input->wheel = (khora_vec2){0};
+    input->pointer_motion = (khora_vec2){};
+    input->wheel = (khora_vec2){};
     input->quit = false;
     for (int i = 0; i < KHORA_BUTTON_COUNT; i++) {
         input->buttons[i] &= DOWN;

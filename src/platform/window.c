@@ -17,11 +17,11 @@ struct khora_window {
     int taken_count;
 };
 
-static bool start_video(void) {
+static bool start_video() {
     // Signals are the host's. The hint yields to one that the host or the user has set.
     SDL_SetHintWithPriority(SDL_HINT_NO_SIGNAL_HANDLERS, "1", SDL_HINT_DEFAULT);
     SDL_SetHintWithPriority(SDL_HINT_QUIT_ON_LAST_WINDOW_CLOSE, "0", SDL_HINT_DEFAULT);
-    if (SDL_getenv("WAYLAND_DISPLAY") == NULL) {
+    if (SDL_getenv("WAYLAND_DISPLAY") == nullptr) {
         // Merely looking for Wayland can print errors.
         SDL_SetHintWithPriority(SDL_HINT_VIDEO_DRIVER, "x11,windows,cocoa", SDL_HINT_DEFAULT);
     }
@@ -39,7 +39,7 @@ static bool start_video(void) {
     return false;
 }
 
-bool khora_display_exists(void) {
+bool khora_display_exists() {
     bool exists = start_video();
     if (exists) {
         SDL_QuitSubSystem(SDL_INIT_VIDEO);
@@ -51,18 +51,18 @@ static khora_native_window find_native(SDL_Window* handle) {
     SDL_PropertiesID all = SDL_GetWindowProperties(handle);
     if (SDL_HasProperty(all, SDL_PROP_WINDOW_X11_DISPLAY_POINTER)) {
         return (khora_native_window){KHORA_WINDOW_X11,
-                                     SDL_GetPointerProperty(all, SDL_PROP_WINDOW_X11_DISPLAY_POINTER, NULL),
+                                     SDL_GetPointerProperty(all, SDL_PROP_WINDOW_X11_DISPLAY_POINTER, nullptr),
                                      .id = (uint64_t)SDL_GetNumberProperty(all, SDL_PROP_WINDOW_X11_WINDOW_NUMBER, 0)};
     }
     if (SDL_HasProperty(all, SDL_PROP_WINDOW_WAYLAND_DISPLAY_POINTER)) {
         return (khora_native_window){
-            KHORA_WINDOW_WAYLAND, SDL_GetPointerProperty(all, SDL_PROP_WINDOW_WAYLAND_DISPLAY_POINTER, NULL),
-            .handle = SDL_GetPointerProperty(all, SDL_PROP_WINDOW_WAYLAND_SURFACE_POINTER, NULL)};
+            KHORA_WINDOW_WAYLAND, SDL_GetPointerProperty(all, SDL_PROP_WINDOW_WAYLAND_DISPLAY_POINTER, nullptr),
+            .handle = SDL_GetPointerProperty(all, SDL_PROP_WINDOW_WAYLAND_SURFACE_POINTER, nullptr)};
     }
     if (SDL_HasProperty(all, SDL_PROP_WINDOW_WIN32_HWND_POINTER)) {
-        return (khora_native_window){KHORA_WINDOW_WIN32,
-                                     SDL_GetPointerProperty(all, SDL_PROP_WINDOW_WIN32_INSTANCE_POINTER, NULL),
-                                     .handle = SDL_GetPointerProperty(all, SDL_PROP_WINDOW_WIN32_HWND_POINTER, NULL)};
+        return (khora_native_window){
+            KHORA_WINDOW_WIN32, SDL_GetPointerProperty(all, SDL_PROP_WINDOW_WIN32_INSTANCE_POINTER, nullptr),
+            .handle = SDL_GetPointerProperty(all, SDL_PROP_WINDOW_WIN32_HWND_POINTER, nullptr)};
     }
     return (khora_native_window){KHORA_WINDOW_METAL, .handle = SDL_Metal_GetLayer(SDL_Metal_CreateView(handle))};
 }
@@ -71,20 +71,20 @@ khora_window* khora_window_create(const char* title, int width, int height, cons
                                   khora_error* error) {
     if (!start_video()) {
         khora_fail(error, KHORA_ERROR_DEVICE, "there is no display to open a window on");
-        return NULL;
+        return nullptr;
     }
     khora_window* window = khora_allocate(allocator, 1, sizeof *window);
-    if (window == NULL) {
+    if (window == nullptr) {
         SDL_QuitSubSystem(SDL_INIT_VIDEO);
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for a window");
-        return NULL;
+        return nullptr;
     }
     window->allocator = allocator;
     window->handle = SDL_CreateWindow(title, width, height, SDL_WINDOW_RESIZABLE | SDL_WINDOW_HIGH_PIXEL_DENSITY);
-    if (window->handle == NULL) {
+    if (window->handle == nullptr) {
         khora_fail(error, KHORA_ERROR_DEVICE, "cannot open a window: %s", SDL_GetError());
         khora_window_destroy(window);
-        return NULL;
+        return nullptr;
     }
     window->native = find_native(window->handle);
     window->has_gamepads = SDL_InitSubSystem(SDL_INIT_GAMEPAD);
@@ -93,7 +93,7 @@ khora_window* khora_window_create(const char* title, int width, int height, cons
 }
 
 void khora_window_destroy(khora_window* window) {
-    if (window == NULL) {
+    if (window == nullptr) {
         return;
     }
     if (window->has_gamepads) {
@@ -115,7 +115,7 @@ khora_result khora_window_show_pixels(khora_window* window, const uint8_t* pixel
     SDL_SetHintWithPriority(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0", SDL_HINT_DEFAULT);
     SDL_Surface* surface = SDL_GetWindowSurface(window->handle);
     // The window may have been resized since the frame began.
-    if (surface == NULL ||
+    if (surface == nullptr ||
         !SDL_ConvertPixels(SDL_min(width, surface->w), SDL_min(height, surface->h), SDL_PIXELFORMAT_RGBX32, pixels,
                            4 * width, surface->format, surface->pixels, surface->pitch) ||
         !SDL_UpdateWindowSurface(window->handle)) {
@@ -129,7 +129,7 @@ khora_window_state khora_window_read(const khora_window* window) {
     const SDL_DisplayMode* mode = SDL_GetCurrentDisplayMode(SDL_GetDisplayForWindow(window->handle));
     khora_window_state state = {
         .visible = (flags & (SDL_WINDOW_MINIMIZED | SDL_WINDOW_HIDDEN | SDL_WINDOW_OCCLUDED)) == 0,
-        .refresh_hz = mode != NULL ? mode->refresh_rate : 0,
+        .refresh_hz = mode != nullptr ? mode->refresh_rate : 0,
         .density = SDL_GetWindowDisplayScale(window->handle),
     };
     if ((flags & SDL_WINDOW_MINIMIZED) == 0) {
@@ -146,10 +146,10 @@ static bool is_from_gamepad(const SDL_Event* event) {
 static bool SDLCALL leave_in_queue(void* state, SDL_Event* event) {
     khora_window* window = state;
     const SDL_Window* owner = SDL_GetWindowFromEvent(event);
-    if (owner == NULL) {
+    if (owner == nullptr) {
         owner = SDL_GetKeyboardFocus();
     }
-    if ((owner != NULL && owner != window->handle) || window->taken_count == KHORA_COUNT(window->taken)) {
+    if ((owner != nullptr && owner != window->handle) || window->taken_count == KHORA_COUNT(window->taken)) {
         return true;
     }
     window->taken[window->taken_count++] = *event;
@@ -199,10 +199,10 @@ static bool translate(khora_window* window, const SDL_Event* from, khora_event* 
 
 static void hand_over(khora_window* window, const SDL_Event* from, khora_event_receiver* receive, void* state) {
     double age = ((double)SDL_GetTicksNS() - (double)from->common.timestamp) * 1e-9;
-    khora_event event = {0};
+    khora_event event = {};
     if (from->type == SDL_EVENT_TEXT_INPUT) {
         for (const char* text = from->text.text; *text != '\0';) {
-            receive(state, (khora_event){.kind = KHORA_EVENT_TEXT, .number = SDL_StepUTF8(&text, NULL)}, age);
+            receive(state, (khora_event){.kind = KHORA_EVENT_TEXT, .number = SDL_StepUTF8(&text, nullptr)}, age);
         }
     } else if (translate(window, from, &event)) {
         receive(state, event, age);

@@ -6,9 +6,9 @@
 
 typedef struct khora_window khora_window;
 
-bool khora_display_exists(void);
+bool khora_display_exists();
 
-// The caller owns the result; NULL on failure. `allocator` is borrowed.
+// The caller owns the result; null on failure. `allocator` is borrowed.
 khora_window* khora_window_create(const char* title, int width, int height, const khora_allocator* allocator,
                                   khora_error* error);
 void khora_window_destroy(khora_window* window);

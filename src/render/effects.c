@@ -47,14 +47,14 @@ khora_result khora_open_effects(khora_renderer* renderer, khora_error* error) {
         WGPUTextureFormat format = effect_kinds[i].format;
         khora_pipeline_desc desc = {
             .shader = effect_kinds[i].shader,
-            .defines = i == EFFECT_OCCLUSION ? "FROM_DEPTH" : NULL,
+            .defines = i == EFFECT_OCCLUSION ? "FROM_DEPTH" : nullptr,
             .fragment_entry = effect_kinds[i].entry,
             .groups = {i == EFFECT_OCCLUSION ? effects->depth_layout : effects->layout},
             .color_format = format ? format : khora_gpu_get_info(renderer->gpu)->output_format,
             .blend = effect_kinds[i].blend,
         };
         effects->pipelines[i] = khora_gpu_pipeline(renderer->gpu, &desc, error);
-        made = effects->pipelines[i] != NULL;
+        made = effects->pipelines[i] != nullptr;
     }
     if (!made) {
         return renderer_out_of_memory(error);
@@ -78,18 +78,18 @@ static void bind_source(const khora_renderer* renderer, khora_bind_group* group,
 void khora_bind_effects(khora_renderer* renderer) {
     const render_targets* targets = &renderer->targets;
     khora_bind_group* groups = renderer->effects.groups;
-    bind_source(renderer, &groups[SOURCE_SCENE], targets->color.view, NULL);
+    bind_source(renderer, &groups[SOURCE_SCENE], targets->color.view, nullptr);
     bind_source(renderer, &groups[SOURCE_SCENE_AND_BLOOM], targets->color.view, targets->bloom[0].view);
-    bind_source(renderer, &groups[SOURCE_DEPTH], targets->depth.view, NULL);
-    bind_source(renderer, &groups[SOURCE_OCCLUSION], targets->occlusion[0].view, NULL);
+    bind_source(renderer, &groups[SOURCE_DEPTH], targets->depth.view, nullptr);
+    bind_source(renderer, &groups[SOURCE_OCCLUSION], targets->occlusion[0].view, nullptr);
     for (int i = 0; i < 2; i++) {
-        bind_source(renderer, &groups[SOURCE_TONED + i], targets->toned[i].view, NULL);
+        bind_source(renderer, &groups[SOURCE_TONED + i], targets->toned[i].view, nullptr);
     }
     for (int i = 0; i < BLOOM_LEVELS; i++) {
-        bind_source(renderer, &groups[SOURCE_BLOOM + i], targets->bloom[i].view, NULL);
+        bind_source(renderer, &groups[SOURCE_BLOOM + i], targets->bloom[i].view, nullptr);
     }
     for (int i = 0; i < targets->backdrop_level_count; i++) {
-        bind_source(renderer, &groups[SOURCE_BACKDROP + i], targets->backdrop_levels[i], NULL);
+        bind_source(renderer, &groups[SOURCE_BACKDROP + i], targets->backdrop_levels[i], nullptr);
     }
 }
 

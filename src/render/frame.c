@@ -31,11 +31,11 @@ khora_result khora_open_scene_passes(khora_renderer* renderer, khora_error* erro
     khora_binding_kind kinds[] = {KHORA_BIND_UNIFORM, KHORA_BIND_STORAGE, KHORA_BIND_STORAGE, KHORA_BIND_TEXTURE,
                                   KHORA_BIND_SAMPLER, KHORA_BIND_TEXTURE, KHORA_BIND_SAMPLER};
     renderer->frame_layout = khora_gpu_layout(renderer->gpu, kinds, KHORA_COUNT(kinds));
-    WGPUBindGroupLayout empty = khora_gpu_layout(renderer->gpu, NULL, 0);
+    WGPUBindGroupLayout empty = khora_gpu_layout(renderer->gpu, nullptr, 0);
     if (!renderer->frame_layout || !empty) {
         return renderer_out_of_memory(error);
     }
-    khora_gpu_bind(renderer->gpu, &renderer->empty_group, empty, NULL, 0);
+    khora_gpu_bind(renderer->gpu, &renderer->empty_group, empty, nullptr, 0);
     khora_pipeline_desc background = {
         .shader = "render/background.wgsl",
         .groups = {empty, empty, empty, renderer->frame_layout, khora_lighting_layout(renderer->lighting)},
@@ -117,14 +117,14 @@ static WGPURenderPassEncoder begin_scene_pass(const recording* frame, khora_pass
     desc.depth = renderer->targets.depth.view;
     desc.clear_color = (WGPUColor){background.x, background.y, background.z, 1};
     WGPURenderPassEncoder pass = khora_gpu_pass(frame->commands, &desc);
-    wgpuRenderPassEncoderSetBindGroup(pass, 3, renderer->frame_group.handle, 0, NULL);
-    wgpuRenderPassEncoderSetBindGroup(pass, 4, frame->lighting, 0, NULL);
+    wgpuRenderPassEncoderSetBindGroup(pass, 3, renderer->frame_group.handle, 0, nullptr);
+    wgpuRenderPassEncoderSetBindGroup(pass, 4, frame->lighting, 0, nullptr);
     return pass;
 }
 
 static void draw_background(const khora_renderer* renderer, WGPURenderPassEncoder pass) {
-    wgpuRenderPassEncoderSetBindGroup(pass, 1, renderer->empty_group.handle, 0, NULL);
-    wgpuRenderPassEncoderSetBindGroup(pass, 2, renderer->empty_group.handle, 0, NULL);
+    wgpuRenderPassEncoderSetBindGroup(pass, 1, renderer->empty_group.handle, 0, nullptr);
+    wgpuRenderPassEncoderSetBindGroup(pass, 2, renderer->empty_group.handle, 0, nullptr);
     khora_draw_screen(pass, renderer->background, renderer->empty_group.handle);
 }
 
@@ -266,7 +266,7 @@ khora_result khora_draw_frame(khora_renderer* renderer, khora_lane_context* cont
     }
     if (result == KHORA_OK && renderer->needs_rehearsal) {
         renderer->needs_rehearsal = false;
-        result = record(&frame, (khora_agent_id){0}, KHORA_GPU_SCENE, rehearse, context->error);
+        result = record(&frame, (khora_agent_id){}, KHORA_GPU_SCENE, rehearse, context->error);
     }
     if (result == KHORA_OK) {
         result = record(&frame, engine->agent, KHORA_GPU_SCENE, draw_scene, context->error);

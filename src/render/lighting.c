@@ -62,7 +62,7 @@ static bool create_shared_objects(khora_lighting* lighting) {
     lighting->cube_sampler = khora_gpu_sampler(lighting->gpu, &trilinear);
     lighting->no_shadows.sampler =
         khora_gpu_sampler(lighting->gpu, &(WGPUSamplerDescriptor){.compare = WGPUCompareFunction_Always});
-    return lighting->layout != NULL && lighting->cube_sampler != NULL && lighting->no_shadows.sampler != NULL;
+    return lighting->layout != nullptr && lighting->cube_sampler != nullptr && lighting->no_shadows.sampler != nullptr;
 }
 
 static bool create_resources(khora_lighting* lighting, khora_error* error) {
@@ -76,25 +76,25 @@ static bool create_resources(khora_lighting* lighting, khora_error* error) {
         khora_gpu_create_buffer(lighting->gpu, WGPUBufferUsage_Storage, sizeof(khora_shadow_light), error);
     lighting->uniform_buffer =
         khora_gpu_create_buffer(lighting->gpu, WGPUBufferUsage_Uniform, sizeof(lighting_uniforms), error);
-    return lighting->no_shadows.lights != NULL && lighting->uniform_buffer != NULL;
+    return lighting->no_shadows.lights != nullptr && lighting->uniform_buffer != nullptr;
 }
 
 khora_lighting* khora_lighting_create(khora_gpu* gpu, const khora_allocator* allocator, khora_error* error) {
     khora_lighting* lighting = khora_allocate(allocator, 1, sizeof *lighting);
-    if (lighting != NULL) {
+    if (lighting != nullptr) {
         *lighting = (khora_lighting){.gpu = gpu, .allocator = allocator};
     }
-    if (lighting == NULL || !create_shared_objects(lighting)) {
+    if (lighting == nullptr || !create_shared_objects(lighting)) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for environment light");
     } else if (create_resources(lighting, error)) {
         return lighting;
     }
     khora_lighting_destroy(lighting);
-    return NULL;
+    return nullptr;
 }
 
 void khora_lighting_destroy(khora_lighting* lighting) {
-    if (lighting == NULL) {
+    if (lighting == nullptr) {
         return;
     }
     khora_gpu_release_group(&lighting->group);
@@ -150,7 +150,7 @@ static void describe_environment(lighting_uniforms* uniforms, const khora_render
 khora_result khora_lighting_update(khora_lighting* lighting, const khora_render_settings* settings,
                                    khora_error* error) {
     lighting->uniforms = (lighting_uniforms){.background = settings->background, .mirror_alpha = 1};
-    if (settings->environment == NULL) {
+    if (settings->environment == nullptr) {
         return KHORA_OK;
     }
     describe_environment(&lighting->uniforms, settings);
@@ -161,7 +161,7 @@ khora_result khora_lighting_update(khora_lighting* lighting, const khora_render_
 }
 
 WGPUBindGroup khora_lighting_bind(khora_lighting* lighting, const khora_shadow_maps* shadows, bool soft_shadows) {
-    if (shadows != NULL) {
+    if (shadows != nullptr) {
         lighting->uniforms.shadow_texel = (khora_vec2){1 / (float)shadows->width, 1 / (float)shadows->height};
     } else {
         shadows = &lighting->no_shadows;

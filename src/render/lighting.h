@@ -6,7 +6,7 @@
 
 typedef struct khora_lighting khora_lighting;
 
-// The caller owns the result; NULL on failure.
+// The caller owns the result; null on failure.
 khora_lighting* khora_lighting_create(khora_gpu* gpu, const khora_allocator* allocator, khora_error* error);
 
 void khora_lighting_destroy(khora_lighting* lighting);
@@ -16,5 +16,5 @@ WGPUBindGroupLayout khora_lighting_layout(const khora_lighting* lighting);
 // From `extract`. Uploads the settings' environment if it has changed.
 khora_result khora_lighting_update(khora_lighting* lighting, const khora_render_settings* settings, khora_error* error);
 
-// From `execute`, once a frame. `shadows` may be NULL. Soft shadows take four samples of a map, and hard ones one.
+// From `execute`, once a frame. `shadows` may be null. Soft shadows take four samples of a map, and hard ones one.
 WGPUBindGroup khora_lighting_bind(khora_lighting* lighting, const khora_shadow_maps* shadows, bool soft_shadows);

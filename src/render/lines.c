@@ -12,7 +12,7 @@ khora_result khora_open_lines(khora_renderer* renderer, khora_error* error) {
         .color_format = KHORA_COLOR_FORMAT,
         .depth_compare = WGPUCompareFunction_GreaterEqual,
     };
-    lines->pipeline = lines->layout ? khora_gpu_pipeline(renderer->gpu, &desc, error) : NULL;
+    lines->pipeline = lines->layout ? khora_gpu_pipeline(renderer->gpu, &desc, error) : nullptr;
     return lines->pipeline ? KHORA_OK : renderer_out_of_memory(error);
 }
 
@@ -40,9 +40,9 @@ khora_result khora_send_lines(khora_renderer* renderer, const khora_engine_conte
 
 void khora_record_lines(const khora_renderer* renderer, uint32_t count, WGPURenderPassEncoder pass) {
     if (count > 0 && khora_use_pipeline(pass, renderer->lines.pipeline)) {
-        wgpuRenderPassEncoderSetBindGroup(pass, 0, renderer->lines.group.handle, 0, NULL);
-        wgpuRenderPassEncoderSetBindGroup(pass, 1, renderer->empty_group.handle, 0, NULL);
-        wgpuRenderPassEncoderSetBindGroup(pass, 2, renderer->empty_group.handle, 0, NULL);
+        wgpuRenderPassEncoderSetBindGroup(pass, 0, renderer->lines.group.handle, 0, nullptr);
+        wgpuRenderPassEncoderSetBindGroup(pass, 1, renderer->empty_group.handle, 0, nullptr);
+        wgpuRenderPassEncoderSetBindGroup(pass, 2, renderer->empty_group.handle, 0, nullptr);
         wgpuRenderPassEncoderDraw(pass, 2 * count, 1, 0, 0);
     }
 }

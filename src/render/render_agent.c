@@ -32,7 +32,7 @@ static const khora_technique* add_technique(khora_renderer* renderer, const char
     const khora_gpu_info* gpu = khora_gpu_get_info(renderer->gpu);
     khora_technique_desc desc = {
         .shader = shader,
-        .defines = gpu->kind == KHORA_GPU_SOFTWARE && gpu->subgroups ? "SHARED_CLUSTERS" : NULL,
+        .defines = gpu->kind == KHORA_GPU_SOFTWARE && gpu->subgroups ? "SHARED_CLUSTERS" : nullptr,
         .groups = {renderer->frame_layout, khora_lighting_layout(renderer->lighting)},
         .unlit = !lit,
     };
@@ -67,9 +67,9 @@ static khora_result open_renderer(khora_renderer* renderer, khora_error* error) 
     if (result != KHORA_OK) {
         return result;
     }
-    renderer->depth = khora_add_technique(renderer->drawing, &(khora_technique_desc){0}, error);
-    renderer->lit = renderer->depth ? add_technique(renderer, "render/forward.wgsl", true, error) : NULL;
-    renderer->unlit = renderer->lit ? add_technique(renderer, "render/unlit.wgsl", false, error) : NULL;
+    renderer->depth = khora_add_technique(renderer->drawing, &(khora_technique_desc){}, error);
+    renderer->lit = renderer->depth ? add_technique(renderer, "render/forward.wgsl", true, error) : nullptr;
+    renderer->unlit = renderer->lit ? add_technique(renderer, "render/unlit.wgsl", false, error) : nullptr;
     return renderer->unlit ? khora_gpu_build_pipelines(renderer->gpu, error) : error->code;
 }
 
@@ -204,7 +204,7 @@ static khora_agent_id add_agent(khora_runtime* runtime, khora_renderer* renderer
 }
 
 khora_agent_id khora_add_render_agent(khora_runtime* runtime, const khora_render_desc* desc, khora_error* error) {
-    khora_render_desc given = desc ? *desc : (khora_render_desc){0};
+    khora_render_desc given = desc ? *desc : (khora_render_desc){};
     khora_error ignored;
     error = error ? error : &ignored;
     khora_engine_context* context = khora_runtime_context(runtime);
@@ -213,12 +213,12 @@ khora_agent_id khora_add_render_agent(khora_runtime* runtime, const khora_render
     if (!gpu || !drawing || khora_edit_render_settings(runtime)) {
         khora_fail(error, KHORA_ERROR_MISUSE,
                    "the render agent needs an attached GPU and a drawing, and is added once");
-        return (khora_agent_id){0};
+        return (khora_agent_id){};
     }
     khora_renderer* renderer = khora_allocate(context->allocator, 1, sizeof *renderer);
     if (!renderer) {
         renderer_out_of_memory(error);
-        return (khora_agent_id){0};
+        return (khora_agent_id){};
     }
     bool freed = false;
     renderer->settings = given.settings;
@@ -228,7 +228,7 @@ khora_agent_id khora_add_render_agent(khora_runtime* runtime, const khora_render
     renderer->gpu = gpu->gpu;
     renderer->drawing = drawing->drawing;
     renderer->freed = &freed;
-    khora_agent_id agent = {0};
+    khora_agent_id agent = {};
     if (!khora_renderer_service_put(context->services, &(khora_renderer_service){renderer})) {
         renderer_out_of_memory(error);
     } else if (open_renderer(renderer, error) == KHORA_OK) {
@@ -236,7 +236,7 @@ khora_agent_id khora_add_render_agent(khora_runtime* runtime, const khora_render
     }
     khora_renderer_service_remove(context->services);
     if (!freed) {
-        renderer->freed = NULL;
+        renderer->freed = nullptr;
         if (agent.generation == 0) {
             shut_down(renderer);
         }
@@ -246,7 +246,7 @@ khora_agent_id khora_add_render_agent(khora_runtime* runtime, const khora_render
 
 khora_render_settings* khora_edit_render_settings(khora_runtime* runtime) {
     khora_renderer* renderer = KHORA_AGENT_STATE(runtime, khora_find_agent(runtime, "render"), khora_renderer);
-    return renderer ? &renderer->settings : NULL;
+    return renderer ? &renderer->settings : nullptr;
 }
 
 khora_result khora_render_frame(khora_lane_context* context, const khora_technique* technique) {
@@ -264,5 +264,5 @@ khora_result khora_render_frame_with(khora_lane_context* context, const khora_te
 
 const khora_technique* khora_add_lit_technique(khora_lane_context* context, const char* shader) {
     khora_renderer* renderer = find_renderer(context);
-    return renderer ? add_technique(renderer, shader, true, context->error) : NULL;
+    return renderer ? add_technique(renderer, shader, true, context->error) : nullptr;
 }

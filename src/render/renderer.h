@@ -123,10 +123,10 @@ typedef struct frame_plan {
 typedef enum light_method { LIGHTS_NONE, LIGHTS_LOOPED, LIGHTS_CLUSTERED } light_method;
 
 // The lanes.
-khora_lane khora_simple_unlit_lane(void);
-khora_lane khora_lit_forward_lane(void);
-khora_lane khora_forward_plus_lane(void);
-khora_lane khora_sparse_lane(void);
+khora_lane khora_simple_unlit_lane();
+khora_lane khora_lit_forward_lane();
+khora_lane khora_forward_plus_lane();
+khora_lane khora_sparse_lane();
 
 // levels.c
 const khora_level* khora_unlit_levels(int* count);

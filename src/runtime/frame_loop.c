@@ -37,8 +37,8 @@ static void advance_time(khora_runtime* runtime) {
 }
 
 KHORA_EVERY_FRAME khora_engine_context* khora_runtime_begin_frame(khora_runtime* runtime) {
-    if (runtime->frame_state != KHORA_FRAME_CLOSED || runtime->change != NULL) {
-        return NULL;
+    if (runtime->frame_state != KHORA_FRAME_CLOSED || runtime->change != nullptr) {
+        return nullptr;
     }
     runtime->frame_state = KHORA_FRAME_OPEN;
     advance_time(runtime);
@@ -98,7 +98,7 @@ static void choose_and_run_phases(khora_runtime* runtime) {
     khora_frame_progress progress = progress_of(runtime);
     int64_t began = khora_span_begin(&runtime->dispatcher.traced);
     int64_t limit = khora_controller_choose(runtime->controller, &progress);
-    khora_span_end(runtime->pool, began, KHORA_SPAN_PHASE, "Choose", NULL, 0);
+    khora_span_end(runtime->pool, began, KHORA_SPAN_PHASE, "Choose", nullptr, 0);
     if (limit != KHORA_FOREVER) {
         runtime->dispatcher.deadline = runtime->began + runtime->waited + limit - runtime->tail;
     }
@@ -126,7 +126,7 @@ KHORA_EVERY_FRAME khora_result khora_runtime_run(khora_runtime* runtime, khora_e
         run_hooks(runtime, KHORA_HOOK_DRAIN, KHORA_ANY_PHASE);
     }
     runtime->frame_state = KHORA_FRAME_RAN;
-    if (runtime->failure.code != KHORA_OK && error != NULL) {
+    if (runtime->failure.code != KHORA_OK && error != nullptr) {
         *error = runtime->failure;
     }
     return runtime->failure.code;
@@ -137,7 +137,7 @@ KHORA_EVERY_FRAME void khora_runtime_end_frame(khora_runtime* runtime) {
         return;
     }
     khora_frame_finish_tasks(&runtime->frame);
-    khora_span_end(runtime->pool, runtime->dispatcher.frame_span, KHORA_SPAN_FRAME, "Frame", NULL,
+    khora_span_end(runtime->pool, runtime->dispatcher.frame_span, KHORA_SPAN_FRAME, "Frame", nullptr,
                    runtime->timeline.time.frame);
     // GORNA is told only of frames for which it chose.
     if (runtime->frame_state == KHORA_FRAME_RAN && runtime->schedule.is_current) {
@@ -151,7 +151,7 @@ KHORA_EVERY_FRAME void khora_runtime_end_frame(khora_runtime* runtime) {
     host->context.services = &runtime->services;
     host->context.bus = &host->bus_view;
     host->context.deck = &host->deck_view;
-    host->context.frame = NULL;
+    host->context.frame = nullptr;
     runtime->frame_state = KHORA_FRAME_CLOSED;
 }
 
@@ -160,7 +160,7 @@ void khora_runtime_pace(khora_runtime* runtime) {
 }
 
 khora_result khora_runtime_frame(khora_runtime* runtime, khora_error* error) {
-    if (khora_runtime_begin_frame(runtime) == NULL) {
+    if (khora_runtime_begin_frame(runtime) == nullptr) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "%s must be called between frames, and not from a hook", __func__);
     }
     khora_result result = khora_runtime_run(runtime, error);
@@ -174,6 +174,6 @@ void khora_report_wait(khora_runtime* runtime, int64_t nanoseconds) {
         runtime->waited += nanoseconds;
         runtime->dispatcher.deadline += runtime->dispatcher.deadline != KHORA_FOREVER ? nanoseconds : 0;
         int64_t now = khora_span_begin(&runtime->dispatcher.traced);
-        khora_span_end(runtime->pool, now > nanoseconds ? now - nanoseconds : 0, KHORA_SPAN_WAIT, "Wait", NULL, 0);
+        khora_span_end(runtime->pool, now > nanoseconds ? now - nanoseconds : 0, KHORA_SPAN_WAIT, "Wait", nullptr, 0);
     }
 }

@@ -5,14 +5,14 @@
 
 static bool is_changing(const khora_agent_entry* agent) {
     const khora_roster_change* change = agent->runtime->change;
-    while (change != NULL && change->agent != agent) {
+    while (change != nullptr && change->agent != agent) {
         change = change->outer;
     }
-    return change != NULL;
+    return change != nullptr;
 }
 
 static bool is_governed(const khora_agent_entry* agent) {
-    return agent->record.hooks.negotiate != NULL || agent->record.hooks.report_status != NULL;
+    return agent->record.hooks.negotiate != nullptr || agent->record.hooks.report_status != nullptr;
 }
 
 static void discard(khora_agent_entry* agent, bool is_initialized) {
@@ -21,7 +21,7 @@ static void discard(khora_agent_entry* agent, bool is_initialized) {
     khora_call_init_exclusive(&call, agent);
     call.context.deck = &agent->shard; // The `cleanup` of an unfinished job may write its output, which nobody reads.
     khora_destroy_lanes(&call.context, agent);
-    if (is_initialized && info->on_shutdown != NULL) {
+    if (is_initialized && info->on_shutdown != nullptr) {
         info->on_shutdown(info->state);
     }
     khora_withdraw_services(agent->runtime, agent->record.id);
@@ -33,7 +33,7 @@ static khora_result initialize(khora_agent_entry* agent, khora_error* error) {
     const khora_agent_info* info = &agent->record.hooks.info;
     khora_call call;
     khora_call_init_exclusive(&call, agent);
-    khora_result result = info->on_initialize != NULL ? info->on_initialize(info->state, &call.context) : KHORA_OK;
+    khora_result result = info->on_initialize != nullptr ? info->on_initialize(info->state, &call.context) : KHORA_OK;
     if (khora_call_leave(&call, agent, result) != KHORA_OK) {
         *error = call.error;
     } else if (!is_governed(agent) ||
@@ -46,37 +46,37 @@ static khora_result initialize(khora_agent_entry* agent, khora_error* error) {
 
 static khora_agent_entry* enrol(khora_runtime* runtime, const khora_agent* agent, khora_error* error) {
     khora_agent_entry* entry = khora_agent_entry_create(runtime, agent, error);
-    if (entry == NULL) {
-        return NULL;
+    if (entry == nullptr) {
+        return nullptr;
     }
     if (khora_roster_add(runtime, entry, agent->info.timing.dependencies, error) != KHORA_OK) {
         khora_agent_entry_destroy(entry);
-        return NULL;
+        return nullptr;
     }
     khora_roster_change change = {entry, runtime->change};
     runtime->change = &change;
     khora_result result = initialize(entry, error);
     runtime->change = change.outer;
-    return result == KHORA_OK ? entry : NULL;
+    return result == KHORA_OK ? entry : nullptr;
 }
 
 khora_agent_id khora_add_agent(khora_runtime* runtime, const khora_agent* agent, khora_error* error) {
     if (khora_require_no_frame(runtime, __func__, error) != KHORA_OK) {
-        return (khora_agent_id){0};
+        return (khora_agent_id){};
     }
-    khora_error cause = {0};
+    khora_error cause = {};
     const khora_agent_entry* entry = enrol(runtime, agent, &cause);
-    if (entry == NULL) {
+    if (entry == nullptr) {
         khora_fail(error, cause.code, "cannot add agent %.200s: %s",
-                   agent->info.name != NULL ? agent->info.name : "without a name", cause.message);
-        return (khora_agent_id){0};
+                   agent->info.name != nullptr ? agent->info.name : "without a name", cause.message);
+        return (khora_agent_id){};
     }
     return entry->record.id;
 }
 
 khora_result khora_remove_agent(khora_runtime* runtime, khora_agent_id agent, khora_error* error) {
     khora_agent_entry* entry = khora_require_agent(runtime, agent, __func__, error);
-    if (entry == NULL || khora_require_no_frame(runtime, __func__, error) != KHORA_OK) {
+    if (entry == nullptr || khora_require_no_frame(runtime, __func__, error) != KHORA_OK) {
         return KHORA_ERROR_MISUSE;
     }
     if (is_changing(entry)) {
@@ -94,7 +94,7 @@ khora_result khora_remove_agent(khora_runtime* runtime, khora_agent_id agent, kh
 }
 
 void khora_remove_all_agents(khora_runtime* runtime) {
-    while (runtime->roster.newest != NULL) {
-        khora_remove_agent(runtime, runtime->roster.newest->record.id, NULL);
+    while (runtime->roster.newest != nullptr) {
+        khora_remove_agent(runtime, runtime->roster.newest->record.id, nullptr);
     }
 }

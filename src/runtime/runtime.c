@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#define DEFAULT_RATE 60.0
+constexpr double DEFAULT_RATE = 60.0;
 
 enum { DEFAULT_SLOT_TYPES = 256, MOST_SLOT_TYPES = 65536 };
 
@@ -18,10 +18,10 @@ static const char* find_mistake(const khora_runtime_desc* desc) {
     if (desc->max_steps < 0 || desc->max_slot_types < 0 || desc->max_slot_types > MOST_SLOT_TYPES) {
         return "`max_steps` must not be negative, and `max_slot_types` is at most 65,536";
     }
-    if (desc->no_threads && desc->threads > 1 && desc->task_system.submit == NULL) {
+    if (desc->no_threads && desc->threads > 1 && desc->task_system.submit == nullptr) {
         return "with `no_threads`, more than one of `threads` needs a `task_system`";
     }
-    return NULL;
+    return nullptr;
 }
 
 static void fill_defaults(khora_runtime_desc* desc) {
@@ -29,7 +29,7 @@ static void fill_defaults(khora_runtime_desc* desc) {
     desc->fixed_rate = desc->fixed_rate > 0 ? desc->fixed_rate : DEFAULT_RATE;
     desc->max_slot_types = desc->max_slot_types > 0 ? desc->max_slot_types : DEFAULT_SLOT_TYPES;
     if (desc->threads == 0) {
-        desc->threads = desc->no_threads && desc->task_system.submit == NULL ? 1 : khora_usable_cores();
+        desc->threads = desc->no_threads && desc->task_system.submit == nullptr ? 1 : khora_usable_cores();
     }
 }
 
@@ -61,7 +61,7 @@ static bool init_runtime(khora_runtime* runtime, khora_error* error) {
     }
     khora_pool_desc pool = {.threads = desc->threads, .task_system = desc->task_system, .allocator = desc->allocator};
     runtime->pool = khora_pool_create(&pool, error);
-    if (runtime->pool == NULL) {
+    if (runtime->pool == nullptr) {
         return false;
     }
     khora_dispatcher_init(runtime);
@@ -70,42 +70,42 @@ static bool init_runtime(khora_runtime* runtime, khora_error* error) {
     runtime->host.context.world_view = desc->world;
     runtime->host.context.services = &runtime->services;
     runtime->controller = khora_controller_create(desc, error);
-    return runtime->controller != NULL;
+    return runtime->controller != nullptr;
 }
 
 khora_runtime* khora_runtime_create(const khora_runtime_desc* desc, khora_error* error) {
-    khora_runtime_desc chosen = desc != NULL ? *desc : (khora_runtime_desc){0};
+    khora_runtime_desc chosen = desc != nullptr ? *desc : (khora_runtime_desc){};
     const char* mistake = find_mistake(&chosen);
-    if (mistake != NULL) {
+    if (mistake != nullptr) {
         khora_fail(error, KHORA_ERROR_MISUSE, "%s", mistake);
-        return NULL;
+        return nullptr;
     }
     fill_defaults(&chosen);
     khora_runtime* runtime = khora_allocate(&chosen.allocator, 1, sizeof *runtime);
-    if (runtime == NULL) {
+    if (runtime == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the runtime");
-        return NULL;
+        return nullptr;
     }
     runtime->desc = chosen;
     if (!init_runtime(runtime, error)) {
         khora_runtime_destroy(runtime);
-        return NULL;
+        return nullptr;
     }
     return runtime;
 }
 
 void khora_runtime_destroy(khora_runtime* runtime) {
-    if (runtime == NULL) {
+    if (runtime == nullptr) {
         return;
     }
-    if (runtime->frame_state == KHORA_FRAME_RUNNING || runtime->change != NULL) {
+    if (runtime->frame_state == KHORA_FRAME_RUNNING || runtime->change != nullptr) {
         khora_log(&runtime->desc.logger, KHORA_LOG_ERROR, "%s was called from a hook, and does nothing there",
                   __func__);
         return;
     }
     khora_runtime_end_frame(runtime);
     khora_remove_all_agents(runtime);
-    if (runtime->controller != NULL) {
+    if (runtime->controller != nullptr) {
         khora_controller_destroy(runtime->controller);
     }
     khora_pool_destroy(runtime->pool);

@@ -37,7 +37,7 @@ typedef struct stock_agent {
     int untried_lanes;
     bool user_is_initialized;
     khora_allocator allocator;
-    char last_failure[sizeof((khora_status){0}.message)];
+    char last_failure[sizeof((khora_status){}.message)];
 } stock_agent;
 
 typedef struct published_state {
@@ -193,14 +193,14 @@ static khora_result select_and_run(stock_agent* stock, const khora_engine_contex
 
 static khora_result execute(void* state, khora_engine_context* context) {
     stock_agent* stock = state;
-    if (stock->steady_lane == NULL) {
+    if (stock->steady_lane == nullptr) {
         return select_and_run(stock, context);
     }
     khora_result result = khora_run_lane(context, stock->steady_lane, stock->steady_level);
     if (result == KHORA_OK) {
         return KHORA_OK;
     }
-    stock->steady_lane = NULL;
+    stock->steady_lane = nullptr;
     return conclude(stock, context, fall_back(stock, context, result));
 }
 
@@ -213,7 +213,7 @@ static void apply_budget(void* state, const khora_budget* budget) {
     stock_agent* stock = state;
     if (budget->strategy >= 0 && budget->strategy < stock->strategy_count) {
         stock->budgeted = budget->strategy;
-        stock->steady_lane = NULL;
+        stock->steady_lane = nullptr;
     }
 }
 
@@ -272,9 +272,9 @@ static khora_result offer_levels(stock_agent* stock, khora_lane_instance* lane, 
 
 // A lane may be unable to run on this machine. A mistake in its description, or lack of memory, fails the agent.
 static khora_result add_lane(stock_agent* stock, khora_engine_context* context, khora_lane lane, bool is_overlay) {
-    lane.state = lane.state != NULL ? lane.state : stock->user.state;
+    lane.state = lane.state != nullptr ? lane.state : stock->user.state;
     khora_lane_instance* instance = khora_add_lane(context, &lane);
-    if (instance == NULL) {
+    if (instance == nullptr) {
         khora_result cause = context->error->code;
         bool is_last_hope = !is_overlay && stock->strategy_count == 0 && --stock->untried_lanes == 0;
         if (cause == KHORA_ERROR_MISUSE || cause == KHORA_ERROR_OUT_OF_MEMORY || is_last_hope) {
@@ -284,7 +284,7 @@ static khora_result add_lane(stock_agent* stock, khora_engine_context* context, 
                   context->error->message);
         return KHORA_OK;
     }
-    for (const khora_lane_instance* other = instance->next; other != NULL; other = other->next) {
+    for (const khora_lane_instance* other = instance->next; other != nullptr; other = other->next) {
         if (strcmp(other->name.text, lane.name) == 0) {
             return khora_fail(context->error, KHORA_ERROR_MISUSE, "it has two lanes named %s", lane.name);
         }
@@ -303,7 +303,7 @@ static khora_result on_initialize(void* state, khora_engine_context* context) {
     agent->user_state = stock->user.state;
     stock->user.name = agent->name.text;
     khora_result result =
-        stock->user.on_initialize != NULL ? stock->user.on_initialize(stock->user.state, context) : KHORA_OK;
+        stock->user.on_initialize != nullptr ? stock->user.on_initialize(stock->user.state, context) : KHORA_OK;
     stock->user_is_initialized = !khora_is_failure(result);
     for (int i = 0; i < description->lane_count && !khora_is_failure(result); i++) {
         result = add_lane(stock, context, description->lanes[i], false);
@@ -316,7 +316,7 @@ static khora_result on_initialize(void* state, khora_engine_context* context) {
 }
 
 static void destroy_stock(stock_agent* stock) {
-    if (stock->user_is_initialized && stock->user.on_shutdown != NULL) {
+    if (stock->user_is_initialized && stock->user.on_shutdown != nullptr) {
         stock->user.on_shutdown(stock->user.state);
     }
     khora_allocator allocator = stock->allocator;
@@ -329,14 +329,15 @@ static void destroy_stock(stock_agent* stock) {
 // While the agent is being added, `khora_add_stock_agent` cleans up, since this hook follows only some failures.
 static void on_shutdown(void* state) {
     stock_agent* stock = state;
-    if (stock->description == NULL) {
+    if (stock->description == nullptr) {
         destroy_stock(stock);
     }
 }
 
 // Zero if the lists are not valid.
 static size_t count_strategies(const khora_stock_agent* agent) {
-    if (agent->lanes == NULL || agent->overlay_count < 0 || (agent->overlay_count > 0 && agent->overlays == NULL)) {
+    if (agent->lanes == nullptr || agent->overlay_count < 0 ||
+        (agent->overlay_count > 0 && agent->overlays == nullptr)) {
         return 0;
     }
     size_t count = 0;
@@ -348,8 +349,8 @@ static size_t count_strategies(const khora_stock_agent* agent) {
 
 static stock_agent* create_stock(const khora_allocator* allocator, const khora_stock_agent* agent, size_t strategies) {
     stock_agent* stock = khora_allocate(allocator, 1, sizeof *stock);
-    if (stock == NULL) {
-        return NULL;
+    if (stock == nullptr) {
+        return nullptr;
     }
     size_t overlays = (size_t)agent->overlay_count;
     *stock = (stock_agent){
@@ -357,27 +358,27 @@ static stock_agent* create_stock(const khora_allocator* allocator, const khora_s
     stock->strategies = khora_allocate(allocator, strategies + overlays, sizeof *stock->strategies);
     stock->runs = khora_allocate(allocator, 1 + overlays, sizeof *stock->runs);
     stock->options = khora_allocate(allocator, strategies, sizeof *stock->options);
-    if (stock->strategies == NULL || stock->runs == NULL || stock->options == NULL) {
+    if (stock->strategies == nullptr || stock->runs == nullptr || stock->options == nullptr) {
         destroy_stock(stock);
-        return NULL;
+        return nullptr;
     }
     stock->overlays = stock->strategies + strategies;
     return stock;
 }
 
 khora_agent_id khora_add_stock_agent(khora_runtime* runtime, const khora_stock_agent* agent, khora_error* error) {
-    const char* name = agent->info.name != NULL ? agent->info.name : "without a name";
+    const char* name = agent->info.name != nullptr ? agent->info.name : "without a name";
     size_t strategies = count_strategies(agent);
     if (strategies == 0) {
         khora_fail(error, KHORA_ERROR_MISUSE,
                    "cannot add agent %.200s: it needs `lanes` and a `lane_count`, with 1 to %d strategies in all", name,
                    KHORA_MAX_STRATEGIES);
-        return (khora_agent_id){0};
+        return (khora_agent_id){};
     }
     stock_agent* stock = create_stock(&runtime->desc.allocator, agent, strategies);
-    if (stock == NULL) {
+    if (stock == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "cannot add agent %.200s: out of memory", name);
-        return (khora_agent_id){0};
+        return (khora_agent_id){};
     }
     khora_agent hooks = {
         .info = agent->info,
@@ -390,10 +391,10 @@ khora_agent_id khora_add_stock_agent(khora_runtime* runtime, const khora_stock_a
     };
     hooks.info.state = stock;
     hooks.info.on_initialize = on_initialize;
-    hooks.info.extract = agent->info.extract != NULL ? extract : NULL;
+    hooks.info.extract = agent->info.extract != nullptr ? extract : nullptr;
     hooks.info.on_shutdown = on_shutdown;
     khora_agent_id id = khora_add_agent(runtime, &hooks, error);
-    stock->description = NULL;
+    stock->description = nullptr;
     if (id.generation == 0) {
         destroy_stock(stock);
     }
@@ -403,18 +404,18 @@ khora_agent_id khora_add_stock_agent(khora_runtime* runtime, const khora_stock_a
 khora_result khora_enable_overlay(khora_runtime* runtime, khora_agent_id agent, const char* overlay, bool enabled,
                                   khora_error* error) {
     const khora_agent_entry* entry = khora_require_agent(runtime, agent, __func__, error);
-    if (entry == NULL) {
+    if (entry == nullptr) {
         return KHORA_ERROR_MISUSE;
     }
-    stock_agent* stock = entry->record.hooks.execute == execute ? entry->record.hooks.info.state : NULL;
-    for (int i = 0; stock != NULL && overlay != NULL && i < stock->overlay_count; i++) {
+    stock_agent* stock = entry->record.hooks.execute == execute ? entry->record.hooks.info.state : nullptr;
+    for (int i = 0; stock != nullptr && overlay != nullptr && i < stock->overlay_count; i++) {
         if (strcmp(stock->overlays[i].lane->name.text, overlay) == 0) {
             stock->enabled_overlays += (int)enabled - (int)stock->overlays[i].enabled;
             stock->overlays[i].enabled = enabled;
-            stock->steady_lane = NULL;
+            stock->steady_lane = nullptr;
             return KHORA_OK;
         }
     }
     return khora_fail(error, KHORA_ERROR_MISUSE, "agent %s has no overlay named %s", entry->name.text,
-                      overlay != NULL ? overlay : "NULL");
+                      overlay != nullptr ? overlay : "NULL");
 }

@@ -1,8 +1,8 @@
 // Squares whose sides are powers of two pack without gaps along a Z-order curve, if the largest come first.
 #include "shadow/atlas.h"
 
-#define USUAL_AREA ((int64_t)8192 * 4096) // 128 MiB.
-#define SMALLEST_TILE 64
+constexpr int64_t USUAL_AREA = (int64_t)8192 * 4096; // 128 MiB.
+constexpr int SMALLEST_TILE = 64;
 
 static int64_t area_of(int count, int size) {
     return (int64_t)count * size * size;

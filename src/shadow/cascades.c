@@ -1,11 +1,11 @@
 // Stable cascades for a sun.
 #include "shadow/views.h"
 
-#define FIRST_SPLIT 30     // In near planes, which are the only hint of the scale at which a camera works.
-#define MIN_SPLIT_RATIO 3  // Each slice reaches at least this many times as far as the next.
-#define MAX_SPLIT_RATIO 10 // And at most this many.
-#define SLACK 1.1f         // Room for the camera to move before a cascade has to follow.
-#define SHRINK_AT 1.6f     // A cascade is kept until it is this many times too wide.
+constexpr int FIRST_SPLIT = 30;     // In near planes, which are the only hint of the scale at which a camera works.
+constexpr int MIN_SPLIT_RATIO = 3;  // Each slice reaches at least this many times as far as the next.
+constexpr int MAX_SPLIT_RATIO = 10; // And at most this many.
+constexpr float SLACK = 1.1f;       // Room for the camera to move before a cascade has to follow.
+constexpr float SHRINK_AT = 1.6f;   // A cascade is kept until it is this many times too wide.
 
 // Half the width and height of the camera's picture at a depth.
 static khora_vec2 half_picture(const khora_scene* scene, float depth) {
@@ -21,7 +21,7 @@ static float half_diagonal(const khora_scene* scene, float depth) {
 static khora_slice make_slice(const khora_scene* scene, float start, float end) {
     khora_mat4 to_world = khora_mat4_transpose(scene->view.rotation);
     to_world.columns[3] = khora_vec4_from(scene->view.eye, 1);
-    khora_slice slice = {0};
+    khora_slice slice = {};
     for (int i = 0; i < 8; i++) {
         float depth = (i & 4) ? end : start;
         khora_vec2 half = half_picture(scene, depth);

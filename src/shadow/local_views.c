@@ -1,9 +1,9 @@
 // The views of spot and point lights.
 #include "shadow/views.h"
 
-#define WIDEST_CONE 1.0f // Radians from the axis. One map of a wider spot would be too coarse in its middle.
-#define MIN_RESOLUTION 64
-#define BORDER_TEXELS 4 // Around what is lit, for the filter and the lift off the surface.
+constexpr float WIDEST_CONE = 1.0f; // Radians from the axis. One map of a wider spot would be too coarse in its middle.
+constexpr int MIN_RESOLUTION = 64;
+constexpr int BORDER_TEXELS = 4; // Around what is lit, for the filter and the lift off the surface.
 
 int khora_shadow_resolution(int size, float scale) {
     int resolution = (int)((float)size * khora_max(scale, 1.0f / KHORA_SHADOW_STEPS));

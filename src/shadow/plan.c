@@ -165,7 +165,7 @@ static void judge_map(khora_map* map, const khora_scene* scene) {
 
 // After a rise in level, maps are sharpened one in a frame. After a fall they stay sharp until they change.
 static bool is_next_to_sharpen(const khora_shadows* shadows, const khora_map* map, const khora_scene* scene) {
-    return shadows->to_sharpen == NULL && scene->serial >= shadows->sharpen_from && map->visible &&
+    return shadows->to_sharpen == nullptr && scene->serial >= shadows->sharpen_from && map->visible &&
            map->state == KHORA_MAP_FRESH &&
            map->resolution < khora_shadow_resolution(map->tile.size, shadows->last_scale);
 }
@@ -198,7 +198,7 @@ khora_result khora_plan_shadows(khora_shadows* shadows, const khora_scene* scene
     }
     aim_maps(shadows, scene, slices, slice_count);
     khora_draw_list_clear(shadows->list);
-    shadows->to_sharpen = NULL;
+    shadows->to_sharpen = nullptr;
     for (int i = 0; i < shadows->map_count && result == KHORA_OK; i++) {
         khora_map* map = &shadows->maps[i];
         judge_map(map, scene);

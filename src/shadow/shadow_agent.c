@@ -1,6 +1,6 @@
 #include "shadow/shadows.h"
 
-#define DEFAULT_SIZE 2048
+constexpr int DEFAULT_SIZE = 2048;
 
 static void release_shadows(void* state) {
     khora_shadows* shadows = state;
@@ -25,18 +25,18 @@ static khora_result make_pipelines(khora_shadows* shadows, khora_error* error) {
     };
     shadows->sampler = khora_gpu_sampler(shadows->gpu, &sampler);
     shadows->clear = khora_gpu_pipeline(shadows->gpu, &clear, error);
-    if (shadows->sampler == NULL || shadows->clear == NULL) {
+    if (shadows->sampler == nullptr || shadows->clear == nullptr) {
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the shadow pipelines");
     }
     // A wall that faces away from the light blocks it all the same.
     shadows->technique = khora_add_technique(shadows->drawing, &(khora_technique_desc){.both_sides = true}, error);
-    return shadows->technique != NULL ? khora_gpu_build_pipelines(shadows->gpu, error) : error->code;
+    return shadows->technique != nullptr ? khora_gpu_build_pipelines(shadows->gpu, error) : error->code;
 }
 
 // GORNA starts low, and the first frame with shadows is slow anyway, since it compiles their pipelines. Drawing it at
 // full size saves a still scene the late frames that sharpening its maps would take.
 static bool may_start_sharp(const khora_engine_context* context) {
-    khora_strategy_report best = {0};
+    khora_strategy_report best = {};
     khora_read_strategies(context->runtime, context->agent, &best, 1);
     return best.allowed;
 }
@@ -59,11 +59,11 @@ static khora_result extract(void* state, khora_engine_context* context, float* c
         counters[i] = 0;
     }
     const khora_scene* scene = khora_extract_scene(context);
-    if (scene == NULL) {
+    if (scene == nullptr) {
         return context->error->code;
     }
     if (scene->shadow_count == 0 || khora_box_is_empty(scene->bounds) ||
-        khora_output_target_get(khora_blackboard(context->frame)) == NULL) {
+        khora_output_target_get(khora_blackboard(context->frame)) == nullptr) {
         return KHORA_OK;
     }
     if (scene->shadow_count > KHORA_MAX_SHADOW_LIGHTS && !shadows->warned) {
@@ -71,8 +71,8 @@ static khora_result extract(void* state, khora_engine_context* context, float* c
         khora_log(context->logger, KHORA_LOG_WARNING, "%d lights ask for shadows, but only the first %d get them",
                   scene->shadow_count, KHORA_MAX_SHADOW_LIGHTS);
     }
-    shadows->starts_sharp = shadows->technique == NULL && may_start_sharp(context);
-    khora_result result = shadows->technique == NULL ? make_pipelines(shadows, context->error) : KHORA_OK;
+    shadows->starts_sharp = shadows->technique == nullptr && may_start_sharp(context);
+    khora_result result = shadows->technique == nullptr ? make_pipelines(shadows, context->error) : KHORA_OK;
     if (result == KHORA_OK) {
         result = khora_plan_shadows(shadows, scene, context);
     }
@@ -86,14 +86,14 @@ static khora_result extract(void* state, khora_engine_context* context, float* c
 static khora_shadows* create_shadows(const khora_engine_context* context, khora_shadow_desc desc, khora_error* error) {
     const khora_gpu_service* gpu = khora_gpu_service_get(context->services);
     const khora_drawing_service* drawing = khora_drawing_service_get(context->services);
-    if (gpu == NULL || drawing == NULL) {
+    if (gpu == nullptr || drawing == nullptr) {
         khora_fail(error, KHORA_ERROR_MISSING_SERVICE, "the shadow agent needs a khora_drawing_service");
-        return NULL;
+        return nullptr;
     }
     khora_shadows* shadows = khora_allocate(context->allocator, 1, sizeof *shadows);
-    if (shadows == NULL) {
+    if (shadows == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the shadow agent");
-        return NULL;
+        return nullptr;
     }
     *shadows = (khora_shadows){
         .desc = desc,
@@ -103,9 +103,9 @@ static khora_shadows* create_shadows(const khora_engine_context* context, khora_
         .cascade_room = 1,
         .list = khora_draw_list_create(drawing->drawing, error),
     };
-    if (shadows->list == NULL) {
+    if (shadows->list == nullptr) {
         release_shadows(shadows);
-        return NULL;
+        return nullptr;
     }
     return shadows;
 }
@@ -119,16 +119,16 @@ static void shut_down(void* state) {
 }
 
 khora_agent_id khora_add_shadow_agent(khora_runtime* runtime, const khora_shadow_desc* desc, khora_error* error) {
-    khora_shadow_desc settings = desc != NULL ? *desc : (khora_shadow_desc){0};
+    khora_shadow_desc settings = desc != nullptr ? *desc : (khora_shadow_desc){};
     settings.size = settings.size != 0 ? settings.size : DEFAULT_SIZE;
     if (settings.size < 256 || settings.size > 4096 || (settings.size & (settings.size - 1)) != 0) {
         khora_fail(error, KHORA_ERROR_MISUSE, "a shadow size of %d is not a power of two from 256 to 4096",
                    settings.size);
-        return (khora_agent_id){0};
+        return (khora_agent_id){};
     }
     khora_shadows* shadows = create_shadows(khora_runtime_context(runtime), settings, error);
-    if (shadows == NULL) {
-        return (khora_agent_id){0};
+    if (shadows == nullptr) {
+        return (khora_agent_id){};
     }
     static const char* const counters[] = {"maps", "casters", "triangles", "texels"};
     const khora_slot_type report = khora_shadow_report_slot();

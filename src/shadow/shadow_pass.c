@@ -1,12 +1,12 @@
 // The ShadowPass lane: draws the maps that are out of date, and puts the atlas on the blackboard.
 #include "shadow/shadows.h"
 
-#define MESH_ERROR 0.3f // How far a simpler caster may stray, in texels: within the lift that receivers get.
-#define FADING_SHARE 0.15f // Of the distance at which a sun's shadows end.
+constexpr float MESH_ERROR = 0.3f; // How far a simpler caster may stray, in texels: within the lift that receivers get.
+constexpr float FADING_SHARE = 0.15f; // Of the distance at which a sun's shadows end.
 
 // In frames, between attempts to sharpen a map.
-#define FIRST_PAUSE 30
-#define LONGEST_PAUSE 3000
+constexpr int FIRST_PAUSE = 30;
+constexpr int LONGEST_PAUSE = 3000;
 
 typedef struct chosen_maps {
     khora_map** maps;
@@ -71,7 +71,7 @@ static void choose_maps(khora_shadows* shadows, const khora_level* level, chosen
     for (int i = 0; i < shadows->map_count; i++) {
         chosen->visible += shadows->maps[i].visible;
     }
-    if (shadows->to_sharpen != NULL) {
+    if (shadows->to_sharpen != nullptr) {
         choose_sharpening(shadows, chosen);
     }
     shadows->last_scale = level->value;
@@ -111,7 +111,7 @@ static khora_result draw_maps(khora_shadows* shadows, const khora_lane_context* 
     }
     khora_gpu_commands* commands =
         khora_gpu_begin(shadows->gpu, context->engine->agent, KHORA_GPU_SHADOWS, context->error);
-    if (commands == NULL) {
+    if (commands == nullptr) {
         return context->error->code;
     }
     WGPURenderPassEncoder pass = khora_gpu_pass(
@@ -192,7 +192,7 @@ static khora_result execute(void* state, khora_lane_context* context) {
     khora_frame_context* frame = context->engine->frame;
     chosen_maps chosen = {.maps = khora_frame_allocate(frame, (size_t)shadows->map_count * sizeof(khora_map*))};
     khora_shadow_light* lights = khora_frame_allocate(frame, (size_t)shadows->light_count * sizeof *lights);
-    if (chosen.maps == NULL || lights == NULL) {
+    if (chosen.maps == nullptr || lights == nullptr) {
         return khora_fail(context->error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for this frame's shadows");
     }
     choose_maps(shadows, context->level, &chosen);
@@ -207,12 +207,11 @@ static khora_result execute(void* state, khora_lane_context* context) {
 }
 
 // About a third of the time goes on triangles, whatever the size, and the rest on texels.
-static float estimate_cost(const void* state, const khora_lane_context* context) {
-    (void)state;
+static float estimate_cost(const void*, const khora_lane_context* context) {
     return (0.3f + 0.7f * context->level->value * context->level->value) / (float)period_of(context->level);
 }
 
-khora_lane khora_shadow_pass_lane(void) {
+khora_lane khora_shadow_pass_lane() {
     static const int every_frame = 1;
     static const int half_rate = 2;
     static const int quarter_rate = 4;

@@ -64,7 +64,7 @@ typedef struct khora_shadows {
 
     // Sharpening is planned a frame after the rise that calls for it, so that GORNA prices it like any other work.
     float last_scale;      // That of the level in the frame before.
-    khora_map* to_sharpen; // In this frame, or NULL.
+    khora_map* to_sharpen; // In this frame, or null.
     int sharpening_pause;  // In frames, after GORNA last had no room for it.
     uint64_t sharpen_from; // The serial at which that pause ends.
 
@@ -79,4 +79,4 @@ typedef struct khora_shadows {
 // Brings the plan up to date, and culls for the maps that are to be drawn.
 khora_result khora_plan_shadows(khora_shadows* shadows, const khora_scene* scene, const khora_engine_context* context);
 
-khora_lane khora_shadow_pass_lane(void);
+khora_lane khora_shadow_pass_lane();

@@ -3,11 +3,11 @@
 
 #include <khora/draw.h>
 
-#define KHORA_MAX_CASCADES 4
+constexpr int KHORA_MAX_CASCADES = 4;
 
 // Every level's resolution is a multiple of a map's full size over this, so a cascade that moves by whole texels of
 // that coarsest size does so at every level.
-#define KHORA_SHADOW_STEPS 8
+constexpr int KHORA_SHADOW_STEPS = 8;
 
 // A part of the camera's frustum that one cascade has to cover.
 typedef struct khora_slice {

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define BUCKET_WIDTH 0.02 // In the logarithm of the ratio.
+constexpr double BUCKET_WIDTH = 0.02; // In the logarithm of the ratio.
 
 enum { MIDDLE = 115, BUCKETS = 2 * MIDDLE + 1 };
 
@@ -10,8 +10,9 @@ bool khora_accuracy_add(khora_accuracy* accuracy, double measured, double predic
     if (measured <= 0 || predicted <= 0) {
         return true;
     }
-    accuracy->ratios = accuracy->ratios != NULL ? accuracy->ratios : khora_allocate(NULL, BUCKETS, sizeof(uint32_t));
-    if (accuracy->ratios == NULL) {
+    accuracy->ratios =
+        accuracy->ratios != nullptr ? accuracy->ratios : khora_allocate(nullptr, BUCKETS, sizeof(uint32_t));
+    if (accuracy->ratios == nullptr) {
         return false;
     }
     double bucket = log(measured / predicted) / BUCKET_WIDTH + (double)MIDDLE + 0.5;
@@ -32,5 +33,5 @@ double khora_accuracy_percentile(const khora_accuracy* accuracy, double share) {
 }
 
 void khora_accuracy_destroy(khora_accuracy* accuracy) {
-    khora_release(NULL, accuracy->ratios);
+    khora_release(nullptr, accuracy->ratios);
 }

@@ -16,11 +16,11 @@ static int* find_place(const khora_catalogue* catalogue, int owner, const char* 
 
 static bool grow_table(khora_catalogue* catalogue) {
     size_t size = catalogue->table_size > 0 ? 2 * catalogue->table_size : 256;
-    int* table = khora_allocate(NULL, size, sizeof *table);
-    if (table == NULL) {
+    int* table = khora_allocate(nullptr, size, sizeof *table);
+    if (table == nullptr) {
         return false;
     }
-    khora_release(NULL, catalogue->table);
+    khora_release(nullptr, catalogue->table);
     catalogue->table = table;
     catalogue->table_size = size;
     for (int i = 0; i < catalogue->count; i++) {
@@ -35,10 +35,10 @@ int khora_catalogue_find(khora_catalogue* catalogue, int owner, const char* name
     }
     int* place = find_place(catalogue, owner, name);
     if (*place == 0 && catalogue->count < KHORA_MOST_NAMES &&
-        KHORA_RESERVE(NULL, catalogue->entries, catalogue->capacity, catalogue->count + 1)) {
+        KHORA_RESERVE(nullptr, catalogue->entries, catalogue->capacity, catalogue->count + 1)) {
         size_t size = strlen(name) + 1;
-        char* copy = khora_allocate_uninitialized(NULL, size, 1);
-        if (copy != NULL) {
+        char* copy = khora_allocate_uninitialized(nullptr, size, 1);
+        if (copy != nullptr) {
             catalogue->entries[catalogue->count] = (khora_catalogue_entry){memcpy(copy, name, size), owner};
             *place = ++catalogue->count;
         }
@@ -48,8 +48,8 @@ int khora_catalogue_find(khora_catalogue* catalogue, int owner, const char* name
 
 void khora_catalogue_destroy(khora_catalogue* catalogue) {
     for (int i = 0; i < catalogue->count; i++) {
-        khora_release(NULL, catalogue->entries[i].name);
+        khora_release(nullptr, catalogue->entries[i].name);
     }
-    khora_release(NULL, catalogue->entries);
-    khora_release(NULL, catalogue->table);
+    khora_release(nullptr, catalogue->entries);
+    khora_release(nullptr, catalogue->table);
 }

@@ -32,11 +32,12 @@ static evidence gather(const khora_line_fields* frame, const khora_part* parts, 
     return seen;
 }
 
-// The agent with this hold that was expected to take longest, or NULL.
+// The agent with this hold that was expected to take longest, or null.
 static const khora_part* dearest(const evidence* seen, khora_hold hold) {
-    const khora_part* found = NULL;
+    const khora_part* found = nullptr;
     for (const khora_part* part = seen->parts; part < seen->parts + seen->count; part++) {
-        if (part->hold == hold && (found == NULL || counted(seen, part->predicted) > counted(seen, found->predicted))) {
+        if (part->hold == hold &&
+            (found == nullptr || counted(seen, part->predicted) > counted(seen, found->predicted))) {
             found = part;
         }
     }
@@ -55,19 +56,19 @@ static khora_diagnosis explain_plan(const evidence* seen) {
     for (int i = 0; i < KHORA_COUNT(holds); i++) {
         const khora_part* held = dearest(seen, holds[i].hold);
         // A hold is to blame only if the frame would fit without that agent.
-        if (held != NULL && (holds[i].hold == KHORA_HOLD_MODE ||
-                             frame->predicted_ms - counted(seen, held->predicted) < frame->target_ms)) {
+        if (held != nullptr && (holds[i].hold == KHORA_HOLD_MODE ||
+                                frame->predicted_ms - counted(seen, held->predicted) < frame->target_ms)) {
             return (khora_diagnosis){holds[i].cause, processor, held, counted(seen, held->measured),
                                      counted(seen, held->predicted)};
         }
     }
     if (frame->floor_ms > frame->target_ms) {
-        return (khora_diagnosis){"unreachable", processor, NULL, frame->ms, frame->floor_ms};
+        return (khora_diagnosis){"unreachable", processor, nullptr, frame->ms, frame->floor_ms};
     }
     if (frame->period_ms > 1.01 * frame->target_ms) {
-        return (khora_diagnosis){"rate", processor, NULL, frame->ms, frame->period_ms};
+        return (khora_diagnosis){"rate", processor, nullptr, frame->ms, frame->period_ms};
     }
-    return (khora_diagnosis){"planned", processor, NULL, frame->ms, frame->predicted_ms};
+    return (khora_diagnosis){"planned", processor, nullptr, frame->ms, frame->predicted_ms};
 }
 
 // Whatever went furthest beyond what was expected of it: an agent on one processor, or the time outside the agents.
@@ -75,12 +76,12 @@ static khora_diagnosis find_overrun(const evidence* seen, const khora_diagnostic
     khora_diagnosis worst = {.expected = INFINITY};
     for (int on = 0; on < KHORA_PROCESSORS; on++) {
         for (size_t i = 0; i <= seen->count && seen->counts[on]; i++) {
-            const khora_part* part = i < seen->count ? &seen->parts[i] : NULL;
-            double took = part != NULL ? part->measured[on] : seen->outside[on];
-            double expected = part != NULL ? part->predicted[on] : diagnostician->usual_outside[on];
+            const khora_part* part = i < seen->count ? &seen->parts[i] : nullptr;
+            double took = part != nullptr ? part->measured[on] : seen->outside[on];
+            double expected = part != nullptr ? part->predicted[on] : diagnostician->usual_outside[on];
             if (took - expected > worst.took - worst.expected) {
                 worst =
-                    (khora_diagnosis){part != NULL ? "overrun" : "hitch", processor_names[on], part, took, expected};
+                    (khora_diagnosis){part != nullptr ? "overrun" : "hitch", processor_names[on], part, took, expected};
             }
         }
     }
@@ -127,10 +128,10 @@ static const char* excuse_of(const khora_part* part, const khora_line_fields* fr
 static khora_diagnosis explain(const evidence* seen, const khora_diagnostician* diagnostician) {
     const khora_line_fields* frame = seen->frame;
     if (diagnostician->frames == 0 && frame->frame == 0) {
-        return (khora_diagnosis){"start", counted_processors(seen), NULL, frame->ms, frame->predicted_ms};
+        return (khora_diagnosis){"start", counted_processors(seen), nullptr, frame->ms, frame->predicted_ms};
     }
     if (frame->cpu_ms == 0 && frame->gpu_ms == 0) {
-        return (khora_diagnosis){"unknown", "", NULL, frame->ms, frame->predicted_ms};
+        return (khora_diagnosis){"unknown", "", nullptr, frame->ms, frame->predicted_ms};
     }
     double surprise = frame->ms - frame->predicted_ms;
     double foreseen = frame->predicted_ms - frame->target_ms;
@@ -140,7 +141,7 @@ static khora_diagnosis explain(const evidence* seen, const khora_diagnostician* 
     khora_diagnosis worst = find_overrun(seen, diagnostician);
     if (surprise < 0.08 * frame->target_ms) {
         worst.cause = "margin";
-    } else if (!find_slowdown(seen, &worst) && worst.culprit != NULL) {
+    } else if (!find_slowdown(seen, &worst) && worst.culprit != nullptr) {
         worst.cause = excuse_of(worst.culprit, frame);
     }
     return worst;
@@ -149,10 +150,10 @@ static khora_diagnosis explain(const evidence* seen, const khora_diagnostician* 
 khora_diagnosis khora_diagnose(khora_diagnostician* diagnostician, const khora_line_fields* frame,
                                const khora_part* parts, size_t count) {
     evidence seen = gather(frame, parts, count);
-    khora_diagnosis found = frame->ms > frame->target_ms ? explain(&seen, diagnostician) : (khora_diagnosis){0};
+    khora_diagnosis found = frame->ms > frame->target_ms ? explain(&seen, diagnostician) : (khora_diagnosis){};
     // A hitch moves what is usual only a little.
     for (int on = 0; on < KHORA_PROCESSORS; on++) {
-        double limit = found.cause != NULL ? 0.1 * frame->target_ms : INFINITY;
+        double limit = found.cause != nullptr ? 0.1 * frame->target_ms : INFINITY;
         double change = seen.outside[on] - diagnostician->usual_outside[on];
         diagnostician->usual_outside[on] += 0.1 * fmin(fmax(change, -limit), limit);
     }

@@ -23,7 +23,7 @@ typedef struct khora_diagnostician {
 } khora_diagnostician;
 
 typedef struct khora_diagnosis {
-    const char* cause;     // NULL for a frame that was on time.
+    const char* cause;     // Null for a frame that was on time.
     const char* processor; // "CPU", "GPU", or "" for both.
     const khora_part* culprit;
     double took; // By the culprit, or by whatever else the cause is about.

@@ -9,9 +9,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LONGEST_LINE ((size_t)16 << 20)
-#define READ_SIZE ((size_t)1 << 17)
-#define LARGEST_NUMBER 1e12
+constexpr size_t LONGEST_LINE = (size_t)16 << 20;
+constexpr size_t READ_SIZE = (size_t)1 << 17;
+constexpr double LARGEST_NUMBER = 1e12;
 
 typedef enum field_kind { NUMBER, STRING, VALUES, NAMES, TIMES } field_kind;
 
@@ -108,7 +108,7 @@ static bool read_values(parse* line) {
     for (size_t i = 0; khora_scan_element(&line->scanner, i); i++) {
         double number = -1;
         read_number(&line->scanner, &number);
-        if (i == reader->value_capacity && !KHORA_RESERVE(NULL, reader->values, reader->value_capacity, i + 1)) {
+        if (i == reader->value_capacity && !KHORA_RESERVE(nullptr, reader->values, reader->value_capacity, i + 1)) {
             line->lacks_memory = true;
             return false;
         }
@@ -138,8 +138,8 @@ static bool read_entries(parse* line, khora_line_entries* entries, field_kind ki
     }
     bool fits = true;
     const char* agent;
-    for (size_t i = 0; (agent = khora_scan_key(scanner, i)) != NULL; i++) {
-        if (i == entries->capacity && !KHORA_RESERVE(NULL, entries->items, entries->capacity, i + 1)) {
+    for (size_t i = 0; (agent = khora_scan_key(scanner, i)) != nullptr; i++) {
+        if (i == entries->capacity && !KHORA_RESERVE(nullptr, entries->items, entries->capacity, i + 1)) {
             line->lacks_memory = true;
             return false;
         }
@@ -177,11 +177,11 @@ static int find_field(const char* key, int first) {
 
 static void read_fields(parse* line) {
     khora_log_reader* reader = line->reader;
-    reader->fields = (khora_line_fields){0};
+    reader->fields = (khora_line_fields){};
     reader->strategies.count = reader->agents.count = reader->held.count = reader->value_count = 0;
     int index = -1;
     const char* key;
-    for (size_t i = 0; !line->lacks_memory && (key = khora_scan_key(&line->scanner, i)) != NULL; i++) {
+    for (size_t i = 0; !line->lacks_memory && (key = khora_scan_key(&line->scanner, i)) != nullptr; i++) {
         index = find_field(key, index + 1);
         bool is_null = khora_scan_peek(&line->scanner) == 'n';
         if (!passes_over_unless(&line->scanner, index >= 0 && !is_null)) {
@@ -212,11 +212,11 @@ static khora_result check_fields(const parse* line, khora_error* error) {
         [TIMES] = "an object of arrays of numbers from 0 to 1e12",
     };
     khora_log_reader* reader = line->reader;
-    if (reader->fields.type == NULL) {
+    if (reader->fields.type == nullptr) {
         return khora_log_reader_fail(reader, error, KHORA_ERROR_FORMAT, "not a record of a Khora log: it has no type");
     }
     reader->type = type_named(reader->fields.type);
-    if (reader->type != KHORA_LINE_OTHER && line->misfit != NULL) {
+    if (reader->type != KHORA_LINE_OTHER && line->misfit != nullptr) {
         return khora_log_reader_fail(reader, error, KHORA_ERROR_FORMAT, "the %s's \"%s\" must be %s",
                                      reader->fields.type, line->misfit->name, expected[line->misfit->kind]);
     }
@@ -235,7 +235,7 @@ static khora_result read_more(khora_log_reader* reader, khora_error* error) {
         return khora_log_reader_fail(reader, error, KHORA_ERROR_LIMIT,
                                      "not a record of a Khora log: it is over 16 MiB");
     }
-    if (!KHORA_RESERVE(NULL, reader->buffer, reader->capacity, kept + READ_SIZE)) {
+    if (!KHORA_RESERVE(nullptr, reader->buffer, reader->capacity, kept + READ_SIZE)) {
         return khora_log_reader_fail(reader, error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
     }
     if (reader->next > 0) {
@@ -252,26 +252,26 @@ static khora_result read_more(khora_log_reader* reader, khora_error* error) {
 }
 
 typedef struct line_text {
-    char* start; // NULL at the end of the file.
+    char* start; // Null at the end of the file.
     char* end;
 } line_text;
 
 static khora_result take_any_line(khora_log_reader* reader, line_text* text, khora_error* error) {
     reader->line_number++;
     khora_result result = KHORA_OK;
-    char* end = NULL;
+    char* end = nullptr;
     for (size_t searched = 0; result == KHORA_OK; result = read_more(reader, error)) {
         size_t size = reader->end - reader->next;
-        end = size > searched ? memchr(reader->buffer + reader->next + searched, '\n', size - searched) : NULL;
+        end = size > searched ? memchr(reader->buffer + reader->next + searched, '\n', size - searched) : nullptr;
         searched = size;
-        if (end != NULL || reader->is_exhausted) {
+        if (end != nullptr || reader->is_exhausted) {
             break;
         }
     }
-    *text = (line_text){0};
+    *text = (line_text){};
     if (result == KHORA_OK && reader->next < reader->end) {
-        *text = (line_text){reader->buffer + reader->next, end != NULL ? end : reader->buffer + reader->end};
-        reader->next = (size_t)(text->end - reader->buffer) + (end != NULL);
+        *text = (line_text){reader->buffer + reader->next, end != nullptr ? end : reader->buffer + reader->end};
+        reader->next = (size_t)(text->end - reader->buffer) + (end != nullptr);
         text->end -= text->end > text->start && text->end[-1] == '\r';
         *text->end = '\0';
         // An editor may have put a byte order mark first.
@@ -285,7 +285,7 @@ static khora_result take_line(khora_log_reader* reader, line_text* text, khora_e
     khora_result result;
     do {
         result = take_any_line(reader, text, error);
-    } while (text->start != NULL && *text->start != '{' && text->start + strspn(text->start, " \t") == text->end);
+    } while (text->start != nullptr && *text->start != '{' && text->start + strspn(text->start, " \t") == text->end);
     return result;
 }
 
@@ -297,7 +297,7 @@ static khora_result refuse_unless_cut(khora_log_reader* reader, const parse* lin
     khora_log_reader_fail(reader, &cause, KHORA_ERROR_FORMAT, "not a record of a Khora log: at column %td, %s",
                           line->scanner.at - text.start + 1,
                           is_wide ? "the file is UTF-16; save it as UTF-8" : line->scanner.fault);
-    if (ends_early && take_line(reader, &text, NULL) == KHORA_OK && text.start == NULL) {
+    if (ends_early && take_line(reader, &text, nullptr) == KHORA_OK && text.start == nullptr) {
         reader->type = KHORA_LINE_NONE;
         return KHORA_OK;
     }
@@ -307,7 +307,7 @@ static khora_result refuse_unless_cut(khora_log_reader* reader, const parse* lin
 static khora_result read_line(khora_log_reader* reader, khora_error* error) {
     line_text text;
     khora_result result = take_line(reader, &text, error);
-    if (text.start == NULL) {
+    if (text.start == nullptr) {
         reader->type = KHORA_LINE_NONE;
         return result;
     }
@@ -317,10 +317,10 @@ static khora_result read_line(khora_log_reader* reader, khora_error* error) {
         return khora_log_reader_fail(reader, error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
     }
     khora_scan_peek(&line.scanner);
-    if (line.scanner.fault == NULL && line.scanner.at != text.end) {
+    if (line.scanner.fault == nullptr && line.scanner.at != text.end) {
         line.scanner.fault = "something follows the record";
     }
-    return line.scanner.fault != NULL ? refuse_unless_cut(reader, &line, text, error) : check_fields(&line, error);
+    return line.scanner.fault != nullptr ? refuse_unless_cut(reader, &line, text, error) : check_fields(&line, error);
 }
 
 khora_result khora_log_reader_next(khora_log_reader* reader, khora_error* error) {
@@ -360,11 +360,11 @@ khora_result khora_log_reader_open(khora_log_reader* reader, const char* path, k
 }
 
 void khora_log_reader_close(khora_log_reader* reader) {
-    khora_release(NULL, reader->strategies.items);
-    khora_release(NULL, reader->agents.items);
-    khora_release(NULL, reader->held.items);
-    khora_release(NULL, reader->values);
-    khora_release(NULL, reader->buffer);
+    khora_release(nullptr, reader->strategies.items);
+    khora_release(nullptr, reader->agents.items);
+    khora_release(nullptr, reader->held.items);
+    khora_release(nullptr, reader->values);
+    khora_release(nullptr, reader->buffer);
     if (reader->file >= 0) {
         close(reader->file);
     }

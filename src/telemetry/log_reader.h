@@ -27,7 +27,7 @@ typedef struct khora_line_entries {
     size_t capacity;
 } khora_line_entries;
 
-// The fields that docs/log.md lists. One that is absent is 0 or NULL; those that a type cannot do without are there.
+// The fields that docs/log.md lists. One that is absent is 0 or null; those that a type cannot do without are there.
 // Numbers are from 0 to 1e12.
 typedef struct khora_line_fields {
     double version, replay;

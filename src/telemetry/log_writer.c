@@ -24,7 +24,7 @@ static void receive(void* state, const khora_record* record) {
         size = sizeof(float) * record->as.input.value_count;
     }
     khora_record* copy = khora_spool_add(writer->spool, sizeof *record + size);
-    if (copy != NULL) {
+    if (copy != nullptr) {
         *copy = *record;
         memcpy(copy + 1, array, size);
     }
@@ -33,8 +33,7 @@ static void receive(void* state, const khora_record* record) {
     }
 }
 
-static void write_header(void* state, khora_output* output) {
-    (void)state;
+static void write_header(void*, khora_output* output) {
     khora_put_integer(output, "{\"type\":\"header\",\"version\":", KHORA_LOG_VERSION);
     khora_put_integer(output, ",\"replay\":", KHORA_REPLAY_VERSION);
     khora_put_string(output, ",\"khora\":", KHORA_VERSION);
@@ -108,8 +107,7 @@ static void write_input(khora_output* output, const khora_input_record* input, c
     khora_put(output, "]");
 }
 
-static void write_record(void* state, khora_output* output, const void* item) {
-    (void)state;
+static void write_record(void*, khora_output* output, const void* item) {
     static const char* const types[] = {
         [KHORA_RECORD_FRAME] = "frame",
         [KHORA_RECORD_DECISION] = "decision",
@@ -146,22 +144,22 @@ static const khora_spool_format format = {"log", write_header, write_record, "{\
 khora_log_writer* khora_log_writer_open(khora_runtime* runtime, const char* path, khora_error* error) {
     const khora_allocator* allocator = khora_runtime_context(runtime)->allocator;
     khora_log_writer* writer = khora_allocate(allocator, 1, sizeof *writer);
-    if (writer == NULL) {
+    if (writer == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "%s: out of memory for the log", path);
-        return NULL;
+        return nullptr;
     }
     writer->allocator = *allocator;
     // Adding the observer sends it the first records, so the spool comes first.
-    writer->spool = khora_spool_open(runtime, path, &format, NULL, error);
-    if (writer->spool == NULL || khora_add_observer(runtime, (khora_observer){receive, writer}, error) != KHORA_OK) {
-        khora_log_writer_close(writer, NULL);
-        return NULL;
+    writer->spool = khora_spool_open(runtime, path, &format, nullptr, error);
+    if (writer->spool == nullptr || khora_add_observer(runtime, (khora_observer){receive, writer}, error) != KHORA_OK) {
+        khora_log_writer_close(writer, nullptr);
+        return nullptr;
     }
     return writer;
 }
 
 khora_result khora_log_writer_close(khora_log_writer* writer, khora_error* error) {
-    if (writer == NULL) {
+    if (writer == nullptr) {
         return KHORA_OK;
     }
     khora_result result = khora_spool_close(writer->spool, error);

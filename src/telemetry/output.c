@@ -45,7 +45,7 @@ static int put_without_tags(const char* bytes, size_t size, void* output) {
 
 static json_t* ascii_string(const char* text) {
     char* copy = strdup(text);
-    for (char* byte = copy; byte != NULL && *byte != '\0'; byte++) {
+    for (char* byte = copy; byte != nullptr && *byte != '\0'; byte++) {
         *byte = (char)((unsigned char)*byte < 0x80 ? *byte : '?');
     }
     json_t* string = json_string(copy);
@@ -55,7 +55,7 @@ static json_t* ascii_string(const char* text) {
 
 static void put_escaped(khora_output* output, const char* text) {
     json_t* string = json_string(text);
-    string = string != NULL ? string : ascii_string(text);
+    string = string != nullptr ? string : ascii_string(text);
     if (json_dump_callback(string, put_without_tags, output, JSON_ENCODE_ANY) != 0 && output->failure == 0) {
         output->failure = ENOMEM;
     }

@@ -16,7 +16,7 @@ typedef struct replacement {
 
 // Not mkstemp, whose file only its owner could read. -1, with `errno` set, on failure.
 static int open_beside(replacement* file, const char* target) {
-    unsigned long long unique = khora_hash((uint64_t)khora_now(NULL), &file, sizeof file) ^ (uint64_t)getpid();
+    unsigned long long unique = khora_hash((uint64_t)khora_now(nullptr), &file, sizeof file) ^ (uint64_t)getpid();
     if (snprintf(file->temporary, sizeof file->temporary, "%s.%llx", target, unique) >= (int)sizeof file->temporary) {
         errno = ENAMETOOLONG;
         return -1;
@@ -42,13 +42,13 @@ static int finish(replacement* file, const char* target, bool keeps) {
 }
 
 khora_result khora_replace_file(const char* path, khora_file_writer* writer, void* state, khora_error* error) {
-    replacement* file = khora_allocate(NULL, 1, sizeof *file);
-    if (file == NULL) {
+    replacement* file = khora_allocate(nullptr, 1, sizeof *file);
+    if (file == nullptr) {
         return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "%s: out of memory", path);
     }
     struct stat old;
     bool exists = stat(path, &old) == 0;
-    const char* target = exists && realpath(path, file->resolved) != NULL ? file->resolved : path;
+    const char* target = exists && realpath(path, file->resolved) != nullptr ? file->resolved : path;
     bool in_place = exists && !S_ISREG(old.st_mode);
     file->output.file = in_place ? open(path, O_WRONLY | O_CLOEXEC) : open_beside(file, target);
     int cause = errno;
@@ -60,7 +60,7 @@ khora_result khora_replace_file(const char* path, khora_file_writer* writer, voi
         result = writer(state, &file->output, error);
         cause = finish(file, target, result == KHORA_OK);
     }
-    khora_release(NULL, file);
+    khora_release(nullptr, file);
     return result == KHORA_OK && cause != 0 ? khora_fail(error, KHORA_ERROR_IO, "%s: %s", path, strerror(cause))
                                             : result;
 }

@@ -27,13 +27,13 @@ typedef struct replay {
 } replay;
 
 static void copy_text(char* to, size_t size, const char* text) {
-    size_t length = text != NULL ? strnlen(text, size - 1) : 0;
+    size_t length = text != nullptr ? strnlen(text, size - 1) : 0;
     memcpy(to, length > 0 ? text : "", length);
     to[length] = '\0';
 }
 
 static void append(replay* run, decision_list* list, uint64_t frame, const char* const names[3]) {
-    if (!KHORA_RESERVE(NULL, list->items, list->capacity, list->count + 1)) {
+    if (!KHORA_RESERVE(nullptr, list->items, list->capacity, list->count + 1)) {
         run->lacks_memory = true;
         return;
     }
@@ -125,23 +125,23 @@ static khora_result take_line(replay* run, khora_error* error) {
 }
 
 khora_result khora_replay_log(const char* path, khora_log_summary* summary, khora_error* error) {
-    replay run = {0};
+    replay run = {};
     khora_result result = khora_log_reader_open(&run.reader, path, error);
     if (result == KHORA_OK) {
-        run.replayer = khora_replayer_create((khora_observer){receive, &run}, NULL, error);
-        result = run.replayer != NULL ? KHORA_OK : KHORA_ERROR_OUT_OF_MEMORY;
+        run.replayer = khora_replayer_create((khora_observer){receive, &run}, nullptr, error);
+        result = run.replayer != nullptr ? KHORA_OK : KHORA_ERROR_OUT_OF_MEMORY;
     }
     while (result == KHORA_OK && run.reader.type != KHORA_LINE_NONE) {
         result = take_line(&run, error);
         result = result == KHORA_OK ? khora_log_reader_next(&run.reader, error) : result;
     }
-    if (summary != NULL) {
+    if (summary != nullptr) {
         *summary = run.reader.summary;
         summary->decisions -= run.logged.count; // Their inputs were cut off.
     }
     khora_replayer_destroy(run.replayer);
-    khora_release(NULL, run.logged.items);
-    khora_release(NULL, run.made.items);
+    khora_release(nullptr, run.logged.items);
+    khora_release(nullptr, run.made.items);
     khora_log_reader_close(&run.reader);
     return result;
 }

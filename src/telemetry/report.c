@@ -59,7 +59,7 @@ static void begin_row(report* page, const char* tag) {
         khora_put(page->output, "],[");
     }
     page->rows++;
-    if (tag != NULL) {
+    if (tag != nullptr) {
         khora_put_string(page->output, "", tag);
     }
 }
@@ -67,7 +67,7 @@ static void begin_row(report* page, const char* tag) {
 // -1 on failure, also if the owner was.
 static int number_of(report* page, int owner, const char* name) {
     int count = page->catalogue.count;
-    if (!KHORA_RESERVE(NULL, page->subjects, page->subject_capacity, count + 1)) {
+    if (!KHORA_RESERVE(nullptr, page->subjects, page->subject_capacity, count + 1)) {
         return -1;
     }
     int number = khora_catalogue_find(&page->catalogue, owner, name);
@@ -104,8 +104,8 @@ static bool take_strategy(report* page, const khora_line_entry* entry) {
 static bool take_strategies(report* page) {
     const khora_line_entries* strategies = &page->reader.strategies;
     size_t leaver_count = page->part_count;
-    if (!KHORA_RESERVE(NULL, page->leavers, page->leaver_capacity, leaver_count) ||
-        !KHORA_RESERVE(NULL, page->parts, page->part_capacity, strategies->count + 1)) {
+    if (!KHORA_RESERVE(nullptr, page->leavers, page->leaver_capacity, leaver_count) ||
+        !KHORA_RESERVE(nullptr, page->parts, page->part_capacity, strategies->count + 1)) {
         return false;
     }
     for (size_t i = 0; i < leaver_count; i++) {
@@ -126,18 +126,18 @@ static bool take_strategies(report* page) {
     return true;
 }
 
-// NULL if the agent has no strategy in this frame.
+// Null if the agent has no strategy in this frame.
 static khora_part* part_of(report* page, const char* name) {
     int agent = number_of(page, -1, name);
     bool is_present = agent >= 0 && page->subjects[agent].last_seen == page->reader.summary.frames;
-    return is_present ? &page->parts[page->subjects[agent].place] : NULL;
+    return is_present ? &page->parts[page->subjects[agent].place] : nullptr;
 }
 
 static void take_holds(report* page) {
     const khora_line_entries* held = &page->reader.held;
     for (size_t i = 0; i < held->count; i++) {
         khora_part* part = part_of(page, held->items[i].agent);
-        for (int hold = 0; part != NULL && hold < KHORA_COUNT(khora_hold_names); hold++) {
+        for (int hold = 0; part != nullptr && hold < KHORA_COUNT(khora_hold_names); hold++) {
             part->hold = strcmp(held->items[i].text, khora_hold_names[hold]) == 0 ? (khora_hold)hold : part->hold;
         }
     }
@@ -149,7 +149,7 @@ static bool take_times(report* page) {
     for (size_t i = 0; i < agents->count; i++) {
         const double* values = agents->items[i].values;
         khora_part* part = part_of(page, agents->items[i].agent);
-        if (part == NULL) {
+        if (part == nullptr) {
             continue;
         }
         subject* strategy = &page->subjects[part->strategy];
@@ -170,7 +170,7 @@ static void write_frame(report* page) {
     const double values[COLUMNS] = {frame->frame,           frame->t * 1e5,      frame->ms * 1e4,
                                     frame->cpu_ms * 1e4,    frame->gpu_ms * 1e4, frame->predicted_ms * 1e4,
                                     frame->target_ms * 1e4, frame->quality * 1e4};
-    begin_row(page, NULL);
+    begin_row(page, nullptr);
     for (int i = 0; i < COLUMNS; i++) {
         int64_t value = (int64_t)(values[i] + 0.5);
         khora_put_integer(page->output, i > 0 ? "," : "", value - page->columns[i]);
@@ -206,8 +206,8 @@ static void write_parts(report* page) {
 
 static void write_diagnosis(report* page) {
     khora_diagnosis found = khora_diagnose(&page->diagnostician, &page->reader.fields, page->parts, page->part_count);
-    int culprit = found.culprit != NULL ? found.culprit->strategy : -1;
-    if (found.cause != NULL) {
+    int culprit = found.culprit != nullptr ? found.culprit->strategy : -1;
+    if (found.cause != nullptr) {
         begin_row(page, "miss");
         khora_put_string(page->output, ",", found.cause);
         khora_put_string(page->output, ",", found.processor);
@@ -215,7 +215,8 @@ static void write_diagnosis(report* page) {
         khora_put_rounded(page->output, ",", found.took);
         khora_put_rounded(page->output, ",", found.expected);
         // A run may miss every frame for an hour, so of those in a row with one cause, only the first has details.
-        if (page->last_cause == NULL || strcmp(found.cause, page->last_cause) != 0 || culprit != page->last_culprit) {
+        if (page->last_cause == nullptr || strcmp(found.cause, page->last_cause) != 0 ||
+            culprit != page->last_culprit) {
             write_parts(page);
         }
     }
@@ -237,10 +238,10 @@ static bool take_frame(report* page) {
 static bool take_input(report* page) {
     const khora_log_reader* reader = &page->reader;
     const char* kind = reader->fields.kind;
-    const char* text = reader->fields.text != NULL ? reader->fields.text : "";
+    const char* text = reader->fields.text != nullptr ? reader->fields.text : "";
     if (strcmp(kind, "agent") == 0) {
         int agent = number_of(page, -1, text);
-        if (agent < 0 || !KHORA_RESERVE(NULL, page->members, page->member_capacity, page->member_count + 1)) {
+        if (agent < 0 || !KHORA_RESERVE(nullptr, page->members, page->member_capacity, page->member_count + 1)) {
             return false;
         }
         page->members[page->member_count++] = agent;
@@ -339,7 +340,7 @@ static khora_result write_page(void* state, khora_output* output, khora_error* e
     const char* slash = strrchr(reader->path, '/');
     khora_put(output, page->rows > 0 ? "]]</script>\n" : "");
     khora_put_integer(output, "<script type=\"application/json\" id=\"log\">{\"version\":", KHORA_REPORT_VERSION);
-    khora_put_string(output, ",\"name\":", slash != NULL ? slash + 1 : reader->path);
+    khora_put_string(output, ",\"name\":", slash != nullptr ? slash + 1 : reader->path);
     khora_put_integer(output, ",\"frames\":", (int64_t)reader->summary.frames);
     khora_put_integer(output, ",\"missed\":", (int64_t)reader->summary.missed);
     khora_put(output, reader->summary.cut_short ? ",\"cutShort\":true}</script>" : "}</script>");
@@ -353,10 +354,10 @@ static void destroy(report* page) {
         khora_accuracy_destroy(&page->subjects[i].accuracy[KHORA_ON_GPU]);
     }
     khora_catalogue_destroy(&page->catalogue);
-    khora_release(NULL, page->subjects);
-    khora_release(NULL, page->members);
-    khora_release(NULL, page->parts);
-    khora_release(NULL, page->leavers);
+    khora_release(nullptr, page->subjects);
+    khora_release(nullptr, page->members);
+    khora_release(nullptr, page->parts);
+    khora_release(nullptr, page->leavers);
     khora_log_reader_close(&page->reader);
 }
 
@@ -368,12 +369,12 @@ khora_result khora_write_report(const char* log_path, const char* page_path, kho
         log.st_dev == old_page.st_dev && log.st_ino == old_page.st_ino) {
         return khora_fail(error, KHORA_ERROR_IO, "%s: cannot write: it is also the log", page_path);
     }
-    report page = {0};
+    report page = {};
     khora_result result = khora_log_reader_open(&page.reader, log_path, error);
     if (result == KHORA_OK) {
         result = khora_replace_file(page_path, write_page, &page, error);
     }
-    if (summary != NULL) {
+    if (summary != nullptr) {
         *summary = page.reader.summary;
     }
     destroy(&page);

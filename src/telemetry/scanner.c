@@ -7,13 +7,13 @@
 enum { DEEPEST = 100 };
 
 static void fail(khora_scanner* scanner, const char* fault) {
-    if (scanner->fault == NULL) {
+    if (scanner->fault == nullptr) {
         scanner->fault = *scanner->at == '\0' ? "it ends too soon" : fault;
     }
 }
 
 char khora_scan_peek(khora_scanner* scanner) {
-    if (scanner->fault != NULL) {
+    if (scanner->fault != nullptr) {
         return '\0';
     }
     while (*scanner->at == ' ' || *scanner->at == '\t' || *scanner->at == '\r') {
@@ -94,8 +94,8 @@ static const char* decode_string(khora_scanner* scanner, char* quote) {
     while (*end != '"' && *end != '\0') {
         end += end[0] == '\\' && end[1] != '\0' ? 2 : 1;
     }
-    json_t* string = *end == '"' ? json_loadb(quote, (size_t)(end + 1 - quote), JSON_DECODE_ANY, NULL) : NULL;
-    if (string == NULL) {
+    json_t* string = *end == '"' ? json_loadb(quote, (size_t)(end + 1 - quote), JSON_DECODE_ANY, nullptr) : nullptr;
+    if (string == nullptr) {
         scanner->at = *end == '"' ? quote : end;
         fail(scanner, "a string is not UTF-8, or has a bad escape or a control character");
         return "";
@@ -132,7 +132,7 @@ static bool next_item(khora_scanner* scanner, size_t index, char opening, char c
     } else if (index > 0 && !take(scanner, ',')) {
         fail(scanner, "a comma or a closing bracket is missing");
     }
-    return scanner->fault == NULL;
+    return scanner->fault == nullptr;
 }
 
 bool khora_scan_element(khora_scanner* scanner, size_t index) {
@@ -141,13 +141,13 @@ bool khora_scan_element(khora_scanner* scanner, size_t index) {
 
 const char* khora_scan_key(khora_scanner* scanner, size_t index) {
     if (!next_item(scanner, index, '{', '}')) {
-        return NULL;
+        return nullptr;
     }
     const char* key = khora_scan_string(scanner);
     if (!take(scanner, ':')) {
         fail(scanner, "a colon is missing");
     }
-    return scanner->fault == NULL ? key : NULL;
+    return scanner->fault == nullptr ? key : nullptr;
 }
 
 static void skip_word(khora_scanner* scanner, char first) {
@@ -166,7 +166,7 @@ static void skip(khora_scanner* scanner, int depth) {
     if (depth > DEEPEST) {
         fail(scanner, "its values are nested over 100 deep");
     } else if (first == '{' || first == '[') {
-        for (size_t i = 0; first == '{' ? khora_scan_key(scanner, i) != NULL : khora_scan_element(scanner, i); i++) {
+        for (size_t i = 0; first == '{' ? khora_scan_key(scanner, i) != nullptr : khora_scan_element(scanner, i); i++) {
             skip(scanner, depth + 1);
         }
     } else if (first == '"') {

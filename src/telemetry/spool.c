@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FIRST_BATCH_SIZE ((size_t)1 << 19)
-#define LARGEST_BATCH_SIZE ((size_t)1 << 28)
-#define NAP 40000000 // Nanoseconds.
+constexpr size_t FIRST_BATCH_SIZE = (size_t)1 << 19;
+constexpr size_t LARGEST_BATCH_SIZE = (size_t)1 << 28;
+constexpr int NAP = 40000000; // Nanoseconds.
 
 // Each item is its length in words, and then those words.
 typedef struct batch {
@@ -48,7 +48,7 @@ void* khora_spool_add(khora_spool* spool, size_t size) {
     size_t count = filling->count + 1 + length;
     spool->overflowed = spool->overflowed || !make_room(spool, filling, count * sizeof(uint64_t));
     if (spool->overflowed) {
-        return NULL;
+        return nullptr;
     }
     uint64_t* item = &filling->words[filling->count];
     filling->count = count;
@@ -103,9 +103,9 @@ static void* run_thread(void* argument) {
             atomic_store_explicit(&spool->handed_over, false, memory_order_release);
             flush(spool);
         }
-        khora_sleep_until(NULL, khora_now(NULL) + NAP);
+        khora_sleep_until(nullptr, khora_now(nullptr) + NAP);
     }
-    return NULL;
+    return nullptr;
 }
 
 static void release(khora_spool* spool) {
@@ -127,7 +127,7 @@ static int start(khora_spool* spool) {
     struct stat status;
     spool->is_regular = fstat(spool->output.file, &status) == 0 && S_ISREG(status.st_mode);
     spool->holds_older_file = spool->is_regular && status.st_size > 0;
-    int cause = pthread_create(&spool->thread, NULL, run_thread, spool);
+    int cause = pthread_create(&spool->thread, nullptr, run_thread, spool);
     if (cause != 0) {
         close(spool->output.file);
     }
@@ -140,7 +140,7 @@ khora_spool* khora_spool_open(khora_runtime* runtime, const char* path, const kh
     size_t path_size = strlen(path) + 1;
     khora_spool* spool = khora_allocate(context->allocator, 1, sizeof *spool + path_size);
     int cause = ENOMEM;
-    if (spool != NULL) {
+    if (spool != nullptr) {
         spool->allocator = *context->allocator;
         spool->logger = *context->logger;
         spool->format = format;
@@ -153,15 +153,15 @@ khora_spool* khora_spool_open(khora_runtime* runtime, const char* path, const kh
         release(spool);
     }
     khora_fail(error, cause == ENOMEM ? KHORA_ERROR_OUT_OF_MEMORY : KHORA_ERROR_IO, "%s: %s", path, strerror(cause));
-    return NULL;
+    return nullptr;
 }
 
 khora_result khora_spool_close(khora_spool* spool, khora_error* error) {
-    if (spool == NULL) {
+    if (spool == nullptr) {
         return KHORA_OK;
     }
     atomic_store(&spool->closing, true);
-    pthread_join(spool->thread, NULL);
+    pthread_join(spool->thread, nullptr);
     if (spool->has_begun || atomic_load(&spool->handed_over) || !spool->holds_older_file) {
         write_batch(spool, &spool->writing);
         write_batch(spool, &spool->filling);

@@ -21,12 +21,12 @@ typedef struct khora_spool_format {
 khora_spool* khora_spool_open(khora_runtime* runtime, const char* path, const khora_spool_format* format, void* state,
                               khora_error* error);
 
-// Room for an item, aligned for any number. NULL once an item has been lost, since a file with a gap would mislead.
+// Room for an item, aligned for any number. Null once an item has been lost, since a file with a gap would mislead.
 // This and the next are for one thread at a time.
 void* khora_spool_add(khora_spool* spool, size_t size);
 
 // Passes the items so far to the thread, unless it is busy.
 void khora_spool_hand_over(khora_spool* spool);
 
-// Fails if anything was lost. Accepts NULL.
+// Fails if anything was lost. Accepts null.
 khora_result khora_spool_close(khora_spool* spool, khora_error* error);

@@ -5,10 +5,10 @@
 #include <string.h>
 
 // Buckets 1% apart, from 100 ns to over two minutes.
-#define SHORTEST_MS 1e-4
-#define BUCKET_RATIO 1.01
-#define BUCKETS 2100
-#define FIRST_USES 128
+constexpr double SHORTEST_MS = 1e-4;
+constexpr double BUCKET_RATIO = 1.01;
+constexpr int BUCKETS = 2100;
+constexpr int FIRST_USES = 128;
 
 struct khora_statistics {
     khora_summary summary;
@@ -25,7 +25,7 @@ static int compare_names(const khora_strategy_use* use, const khora_frame_agent*
     return order != 0 ? order : strcmp(use->strategy, agent->strategy);
 }
 
-// NULL when out of memory.
+// Null when out of memory.
 static khora_strategy_use* find_use(khora_statistics* statistics, const khora_frame_agent* agent) {
     int low = 0;
     for (int high = statistics->use_count; low < high;) {
@@ -38,11 +38,11 @@ static khora_strategy_use* find_use(khora_statistics* statistics, const khora_fr
         high = order < 0 ? high : middle;
     }
     if (!KHORA_RESERVE(&statistics->allocator, statistics->uses, statistics->use_capacity, statistics->use_count + 1)) {
-        return NULL;
+        return nullptr;
     }
     khora_strategy_use* use = &statistics->uses[low];
     memmove(use + 1, use, sizeof *use * (statistics->use_count++ - low));
-    *use = (khora_strategy_use){0};
+    *use = (khora_strategy_use){};
     memcpy(use->agent, agent->name, sizeof use->agent);
     memcpy(use->strategy, agent->strategy, sizeof use->strategy);
     return use;
@@ -68,7 +68,7 @@ static void receive(void* state, const khora_record* record) {
     statistics->buckets[(int)fmin(bucket, BUCKETS - 1)]++;
     for (int i = 0; i < frame->agent_count; i++) {
         khora_strategy_use* use = find_use(statistics, &frame->agents[i]);
-        if (use != NULL) {
+        if (use != nullptr) {
             use->frames++;
             use->seconds += seconds;
         }
@@ -78,21 +78,21 @@ static void receive(void* state, const khora_record* record) {
 khora_statistics* khora_statistics_create(khora_runtime* runtime, khora_error* error) {
     const khora_allocator* allocator = khora_runtime_context(runtime)->allocator;
     khora_statistics* statistics = khora_allocate(allocator, 1, sizeof *statistics);
-    if (statistics == NULL || !KHORA_RESERVE(allocator, statistics->uses, statistics->use_capacity, FIRST_USES)) {
+    if (statistics == nullptr || !KHORA_RESERVE(allocator, statistics->uses, statistics->use_capacity, FIRST_USES)) {
         khora_release(allocator, statistics);
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the statistics");
-        return NULL;
+        return nullptr;
     }
     statistics->allocator = *allocator;
     if (khora_add_observer(runtime, (khora_observer){receive, statistics}, error) != KHORA_OK) {
         khora_statistics_destroy(statistics);
-        return NULL;
+        return nullptr;
     }
     return statistics;
 }
 
 void khora_statistics_destroy(khora_statistics* statistics) {
-    if (statistics != NULL) {
+    if (statistics != nullptr) {
         khora_allocator allocator = statistics->allocator;
         khora_release(&allocator, statistics->uses);
         khora_release(&allocator, statistics);

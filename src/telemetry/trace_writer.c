@@ -45,7 +45,7 @@ static void add_event(khora_trace_writer* writer, const event* head, const char*
     size_t detail_length = strnlen(detail, LONGEST_TEXT);
     pthread_mutex_lock(&writer->lock);
     event* copy = khora_spool_add(writer->spool, sizeof *copy + name_length + detail_length + 2);
-    if (copy != NULL) {
+    if (copy != nullptr) {
         *copy = *head;
         memcpy(copy->text, name, name_length);
         copy->text[name_length] = '\0';
@@ -59,13 +59,13 @@ static void add_event(khora_trace_writer* writer, const event* head, const char*
 }
 
 static void receive_span(void* state, const khora_span* span) {
-    add_event(state, &(event){SPAN, *span}, span->name, span->detail != NULL ? span->detail : "");
+    add_event(state, &(event){SPAN, *span}, span->name, span->detail != nullptr ? span->detail : "");
 }
 
 static void receive_record(void* state, const khora_record* record) {
     const khora_frame_record* frame = &record->as.frame;
     const khora_decision_record* decision = &record->as.decision;
-    khora_span now = {.start = record->type != KHORA_RECORD_INPUT ? khora_now(NULL) : 0, .number = record->frame};
+    khora_span now = {.start = record->type != KHORA_RECORD_INPUT ? khora_now(nullptr) : 0, .number = record->frame};
     if (record->type == KHORA_RECORD_FRAME) {
         event counters = {COUNTERS, now, frame->ms, frame->cpu_ms, frame->gpu_ms, frame->target_ms, frame->quality};
         add_event(state, &counters, "", "");
@@ -86,8 +86,7 @@ static void name_track(khora_output* output, int track, const char* name) {
     khora_put(output, "}}");
 }
 
-static void write_beginning(void* state, khora_output* output) {
-    (void)state;
+static void write_beginning(void*, khora_output* output) {
     khora_put_integer(output, "{\"displayTimeUnit\":\"ms\",\"otherData\":{\"version\":", KHORA_TRACE_VERSION);
     khora_put_string(output, ",\"khora\":", KHORA_VERSION);
     khora_put(output, "},\"traceEvents\":[\n"
@@ -211,26 +210,26 @@ static const khora_spool_format format = {"trace", write_beginning, write_event,
 khora_trace_writer* khora_trace_writer_open(khora_runtime* runtime, const char* path, khora_error* error) {
     const khora_allocator* allocator = khora_runtime_context(runtime)->allocator;
     khora_trace_writer* writer = khora_allocate(allocator, 1, sizeof *writer);
-    if (writer == NULL) {
+    if (writer == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "%s: out of memory for the trace", path);
-        return NULL;
+        return nullptr;
     }
     writer->allocator = *allocator;
-    writer->origin = khora_now(NULL);
-    pthread_mutex_init(&writer->lock, NULL);
+    writer->origin = khora_now(nullptr);
+    pthread_mutex_init(&writer->lock, nullptr);
     writer->spool = khora_spool_open(runtime, path, &format, writer, error);
     khora_tracer tracer = {receive_span, writer};
-    if (writer->spool == NULL || khora_add_tracer(runtime, tracer, error) != KHORA_OK ||
+    if (writer->spool == nullptr || khora_add_tracer(runtime, tracer, error) != KHORA_OK ||
         khora_add_observer(runtime, (khora_observer){receive_record, writer}, error) != KHORA_OK) {
         khora_remove_tracer(runtime, tracer);
-        khora_trace_writer_close(writer, NULL);
-        return NULL;
+        khora_trace_writer_close(writer, nullptr);
+        return nullptr;
     }
     return writer;
 }
 
 khora_result khora_trace_writer_close(khora_trace_writer* writer, khora_error* error) {
-    if (writer == NULL) {
+    if (writer == nullptr) {
         return KHORA_OK;
     }
     khora_result result = khora_spool_close(writer->spool, error);

@@ -205,7 +205,7 @@ void khora_ui_take_events(khora_ui* ui) {
     input->is_holding &= input->down[KHORA_MOUSE_LEFT];
     input->is_typing &= ui->last.has_field;
     input->menu_title = ui->last.menu != 0 ? input->menu_title : 0;
-    input->actions = (ui_actions){0};
+    input->actions = (ui_actions){};
     bool takes_more = !input->settling;
     input->settling = false;
     while (takes_more && input->count > 0 && !must_wait(ui, queued(input, 0))) {

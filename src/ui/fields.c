@@ -69,14 +69,14 @@ static typing_end take_typing(khora_ui* ui, khora_touch touch, char* text, size_
 static void draw_typing(khora_ui* ui, khora_rect rect, const char* text) {
     const khora_theme* theme = &ui->theme;
     khora_rect inside = khora_ui_inside(ui, rect);
-    khora_vec2 size = khora_ui_text_size(ui, 0, NULL, text);
+    khora_vec2 size = khora_ui_text_size(ui, 0, nullptr, text);
     khora_rect place = khora_rect_place(inside, size.x > inside.width ? KHORA_RIGHT : KHORA_LEFT, size.x, size.y);
     khora_ui_draw_control(ui, rect, (khora_touch){.focused = true});
     khora_ui_begin_clip(ui, khora_rect_inset(rect, 2, 0));
     if (ui->input.replaces) {
         khora_ui_fill(ui, place, 2, khora_fade(theme->accent, 0.4f));
     }
-    khora_ui_print(ui, (khora_rect){place.x, place.y}, NULL, text);
+    khora_ui_print(ui, (khora_rect){place.x, place.y}, nullptr, text);
     khora_ui_fill(ui, (khora_rect){place.x + place.width + 1, place.y, 1, place.height}, 0, theme->text);
     khora_ui_end_clip(ui);
 }
@@ -104,7 +104,7 @@ static bool type_number(khora_ui* ui, khora_touch touch, double* value) {
     ui_input* input = &ui->input;
     bool changed = false;
     typing_end end = take_typing(ui, touch, input->draft, sizeof input->draft, &changed);
-    char* rest = NULL;
+    char* rest = nullptr;
     double typed = strtod(input->draft, &rest);
     if (end == TYPING_ACCEPTED && !input->replaces && rest != input->draft && rest[strspn(rest, " ")] == '\0' &&
         isfinite(typed)) {
@@ -116,7 +116,7 @@ static bool type_number(khora_ui* ui, khora_touch touch, double* value) {
 static void draw_number(khora_ui* ui, khora_rect rect, const char* label, double value, double step) {
     int decimals = (step < 1) + (step < 0.1) + (step < 0.01) + (step < 0.001);
     khora_rect inside = khora_ui_inside(ui, rect);
-    khora_text_style style = {.anchor = label != NULL ? KHORA_RIGHT : KHORA_CENTER};
+    khora_text_style style = {.anchor = label != nullptr ? KHORA_RIGHT : KHORA_CENTER};
     khora_rect shown = fabs(value) < 1e7
                            ? khora_ui_text(ui, inside, &style, "%.*f", decimals, fabs(value) < 5e-5 ? 0 : value)
                            : khora_ui_text(ui, inside, &style, "%.3g", value);

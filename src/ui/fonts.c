@@ -10,8 +10,9 @@
 #include <math.h>
 #include <string.h>
 
-extern const unsigned char khora_built_in_font[];
-extern const long khora_built_in_font_size;
+static const unsigned char built_in_font[] = {
+#embed KHORA_FONT
+};
 
 enum { ATLAS_HEIGHT = 4096, MOST_GLYPHS = 1 << 16, MOST_FONTS = 1 << 12, KERNING_PLACES = 1024 };
 
@@ -38,7 +39,7 @@ static void release(FT_Memory memory, void* block) {
 
 static void* reallocate(FT_Memory memory, long old_size, long new_size, void* block) {
     void* moved = allocate(memory, new_size);
-    if (moved != NULL) {
+    if (moved != nullptr) {
         memcpy(moved, block, (size_t)(old_size < new_size ? old_size : new_size));
         release(memory, block);
     }
@@ -50,18 +51,18 @@ static khora_result out_of_memory(khora_error* error) {
 }
 
 static khora_result open_face(ui_fonts* fonts, const char* path, khora_error* error) {
-    const char* name = path != NULL ? path : "the built-in font";
+    const char* name = path != nullptr ? path : "the built-in font";
     if (fonts->font_count == MOST_FONTS) {
         return khora_fail(error, KHORA_ERROR_LIMIT, "%s: a UI has room for %d fonts", name, MOST_FONTS);
     }
     if (!KHORA_RESERVE(fonts->allocator, fonts->fonts, fonts->font_capacity, fonts->font_count + 1)) {
         return out_of_memory(error);
     }
-    FT_Face face = NULL;
+    FT_Face face = nullptr;
     errno = 0;
-    FT_Error fault = path != NULL
+    FT_Error fault = path != nullptr
                          ? FT_New_Face(fonts->library, path, 0, &face)
-                         : FT_New_Memory_Face(fonts->library, khora_built_in_font, khora_built_in_font_size, 0, &face);
+                         : FT_New_Memory_Face(fonts->library, built_in_font, sizeof built_in_font, 0, &face);
     if (fault == FT_Err_Out_Of_Memory) {
         return out_of_memory(error);
     }
@@ -85,12 +86,12 @@ khora_result khora_open_fonts(ui_fonts* fonts, khora_error* error) {
     if (fonts->font_count > 0) {
         return KHORA_OK;
     }
-    if (fonts->library == NULL) {
+    if (fonts->library == nullptr) {
         struct {
             struct FT_MemoryRec_ memory;
             khora_allocator allocator;
         }* source = khora_allocate(fonts->allocator, 1, sizeof *source);
-        if (source == NULL) {
+        if (source == nullptr) {
             return out_of_memory(error);
         }
         source->allocator = *fonts->allocator;
@@ -102,11 +103,11 @@ khora_result khora_open_fonts(ui_fonts* fonts, khora_error* error) {
         fonts->memory = &source->memory;
         FT_Add_Default_Modules(fonts->library);
     }
-    return open_face(fonts, NULL, error);
+    return open_face(fonts, nullptr, error);
 }
 
 void khora_close_fonts(ui_fonts* fonts) {
-    if (fonts->library != NULL) {
+    if (fonts->library != nullptr) {
         FT_Done_Library(fonts->library);
     }
     khora_release(fonts->allocator, fonts->memory);
@@ -149,7 +150,7 @@ static FT_GlyphSlot load_outline(ui_fonts* fonts, ui_strike strike, const ui_gly
     bool loaded = font->pixels != 0 &&
                   FT_Load_Glyph(font->face, glyph->index, FT_LOAD_TARGET_LIGHT | FT_LOAD_NO_BITMAP) == 0 &&
                   font->face->glyph->format == FT_GLYPH_FORMAT_OUTLINE;
-    return loaded ? font->face->glyph : NULL;
+    return loaded ? font->face->glyph : nullptr;
 }
 
 static void describe_glyph(ui_fonts* fonts, ui_strike strike, uint32_t character, ui_glyph* glyph) {
@@ -177,7 +178,7 @@ static ui_glyph* place_of(ui_glyph* glyphs, size_t capacity, uint64_t key) {
 static bool grow_table(ui_fonts* fonts) {
     size_t capacity = fonts->glyph_capacity > 0 ? fonts->glyph_capacity * 2 : 1024;
     ui_glyph* glyphs = khora_allocate(fonts->allocator, capacity, sizeof *glyphs);
-    if (glyphs == NULL) {
+    if (glyphs == nullptr) {
         return false;
     }
     for (size_t i = 0; i < fonts->glyph_capacity; i++) {
@@ -193,7 +194,7 @@ static bool grow_table(ui_fonts* fonts) {
 
 ui_glyph* khora_find_glyph(ui_fonts* fonts, ui_strike strike, uint32_t character) {
     if (fonts->glyph_count * 2 >= fonts->glyph_capacity && !grow_table(fonts)) {
-        return NULL;
+        return nullptr;
     }
     uint64_t key =
         character | (uint64_t)strike.bold << 21 | (uint64_t)strike.pixels << 22 | (uint64_t)strike.font << 32;
@@ -245,18 +246,18 @@ const glyph_picture* khora_draw_glyph(ui_fonts* fonts, ui_strike strike, ui_glyp
         return picture;
     }
     FT_GlyphSlot slot = load_outline(fonts, strike, glyph);
-    if (slot != NULL) {
+    if (slot != nullptr) {
         FT_Outline_EmboldenXY(&slot->outline, boldness(strike), strike.pixels > 24 ? boldness(strike) / 2 : 0);
         FT_Outline_Translate(&slot->outline, 64 * phase / GLYPH_PHASES, 0);
     }
-    if (slot != NULL && render_outline(slot) && slot->bitmap.width > 0) {
+    if (slot != nullptr && render_outline(slot) && slot->bitmap.width > 0) {
         const FT_Bitmap* bitmap = &slot->bitmap;
         *picture = (glyph_picture){.width = (uint16_t)bitmap->width,
                                    .height = (uint16_t)bitmap->rows,
                                    .left = (int16_t)slot->bitmap_left,
                                    .top = (int16_t)-slot->bitmap_top};
         if (!find_room(&fonts->atlas, fonts->allocator, picture)) {
-            return NULL;
+            return nullptr;
         }
         for (size_t y = 0; y < bitmap->rows; y++) {
             uint8_t* row = fonts->atlas.pixels + (picture->y + y) * ATLAS_WIDTH + picture->x;
@@ -274,7 +275,7 @@ float khora_kerning(ui_fonts* fonts, ui_strike strike, uint16_t font, uint16_t l
     uint32_t glyphs = (uint32_t)left << 16 | right;
     kerning_pair* pair = &owner->kerning[(glyphs * 0x9E3779B1U >> 16) % KERNING_PLACES];
     if (pair->glyphs != glyphs) {
-        FT_Vector units = {0};
+        FT_Vector units = {};
         FT_Get_Kerning(owner->face, left, right, FT_KERNING_UNSCALED, &units);
         *pair = (kerning_pair){glyphs, (float)units.x / (float)owner->face->units_per_EM};
     }

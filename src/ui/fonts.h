@@ -76,10 +76,10 @@ typedef struct line_metrics {
 
 line_metrics khora_line_metrics(const ui_fonts* fonts, ui_strike strike);
 
-// It lasts until the next call. NULL when out of memory.
+// It lasts until the next call. Null when out of memory.
 ui_glyph* khora_find_glyph(ui_fonts* fonts, ui_strike strike, uint32_t character);
 
-// NULL if there is no room for it.
+// Null if there is no room for it.
 const glyph_picture* khora_draw_glyph(ui_fonts* fonts, ui_strike strike, ui_glyph* glyph, int phase);
 
 // What to add to the pen between two glyphs of one font.

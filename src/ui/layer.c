@@ -17,20 +17,20 @@ static const khora_theme default_theme = {
 khora_ui* khora_ui_create(khora_runtime* runtime, khora_error* error) {
     const khora_engine_context* context = khora_runtime_context(runtime);
     khora_ui_agent* agent = KHORA_AGENT_STATE(runtime, khora_find_agent(runtime, "ui"), khora_ui_agent);
-    if (agent == NULL) {
+    if (agent == nullptr) {
         khora_fail(error, KHORA_ERROR_MISUSE, "a UI needs the ui agent");
-        return NULL;
+        return nullptr;
     }
     khora_ui* ui = khora_allocate(context->allocator, 1, sizeof *ui);
-    if (ui == NULL) {
+    if (ui == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for a UI");
-        return NULL;
+        return nullptr;
     }
     const khora_asset_service* assets = khora_asset_service_get(context->services);
     ui->allocator = *context->allocator;
     ui->logger = *context->logger;
     ui->gpu = agent->gpu;
-    ui->assets = assets != NULL ? assets->assets : NULL;
+    ui->assets = assets != nullptr ? assets->assets : nullptr;
     ui->agent = agent;
     ui->theme = default_theme;
     ui->density = 1;
@@ -42,7 +42,7 @@ khora_ui* khora_ui_create(khora_runtime* runtime, khora_error* error) {
     ui->input.pointer_depth = -1;
 
     khora_ui** place = &agent->lowest;
-    while (*place != NULL) {
+    while (*place != nullptr) {
         place = &(*place)->above;
     }
     *place = ui;
@@ -50,10 +50,10 @@ khora_ui* khora_ui_create(khora_runtime* runtime, khora_error* error) {
 }
 
 void khora_ui_destroy(khora_ui* ui) {
-    if (ui == NULL) {
+    if (ui == nullptr) {
         return;
     }
-    if (ui->agent != NULL) {
+    if (ui->agent != nullptr) {
         khora_ui** place = &ui->agent->lowest;
         while (*place != ui) {
             place = &(*place)->above;
@@ -133,7 +133,7 @@ void khora_ui_begin_frame(khora_ui* ui, float density) {
     khora_ui_set_scale(ui, ui->chosen_scale);
     if (ui->census.depth > 0 || ui->census.cover_count > 0 || ui->last.depth > 0 || ui->last.cover_count > 0) {
         ui->last = ui->census;
-        ui->census = (ui_census){0};
+        ui->census = (ui_census){};
     }
     khora_ui_take_events(ui);
 }
@@ -143,7 +143,7 @@ void khora_ui_repeat_frame(khora_ui* ui) {
     ui->has_begun = true;
     ui->last = ui->census;
     ui->input.is_holding &= !ui->input.actions.went_up;
-    ui->input.actions = (ui_actions){0};
+    ui->input.actions = (ui_actions){};
 }
 
 void khora_ui_finish_frame(khora_ui* ui) {

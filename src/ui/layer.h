@@ -146,7 +146,7 @@ struct khora_ui {
     khora_logger logger;
     const khora_gpu* gpu;
     const khora_assets* assets;
-    khora_ui_agent* agent; // NULL once that has been removed.
+    khora_ui_agent* agent; // Null once that has been removed.
     khora_ui* above;
 
     khora_theme theme;

@@ -7,7 +7,7 @@
 static ui_flow* current_flow(khora_ui* ui) {
     if (ui->flow_count == 0) {
         khora_ui_complain(ui, "a widget must be in a panel");
-        ui->flows[0] = (ui_flow){0};
+        ui->flows[0] = (ui_flow){};
     }
     return &ui->flows[ui->flow_count < DEEPEST ? ui->flow_count : DEEPEST];
 }
@@ -49,7 +49,7 @@ void khora_ui_columns(khora_ui* ui, int count, const float* widths) {
     float left = flow->area.width + ui->theme.spacing;
     float sharers = 0;
     for (int i = 0; i < flow->column_count; i++) {
-        flow->column_widths[i] = widths != NULL && widths[i] > 0 ? widths[i] : 0;
+        flow->column_widths[i] = widths != nullptr && widths[i] > 0 ? widths[i] : 0;
         left -= flow->column_widths[i] + ui->theme.spacing;
         sharers += flow->column_widths[i] == 0 ? 1 : 0;
     }
@@ -117,7 +117,7 @@ void khora_ui_begin_panel(khora_ui* ui, const khora_panel* panel) {
         khora_ui_end_panel(ui);
     }
     khora_ui_accepts_quads(ui);
-    khora_panel desc = panel != NULL ? *panel : (khora_panel){0};
+    khora_panel desc = panel != nullptr ? *panel : (khora_panel){};
     desc.area = desc.area.width > 0 ? desc.area : khora_ui_screen(ui, ui->theme.padding);
     desc.width = desc.width > 0 ? desc.width : khora_min(20 * ui->theme.text_size, desc.area.width);
 
@@ -125,11 +125,11 @@ void khora_ui_begin_panel(khora_ui* ui, const khora_panel* panel) {
     float last_height = ui->last.panel_heights[ui->census.panel_count++ % MOST_PANELS];
     khora_rect rect = place_panel(ui, &desc, desc.height > 0 ? desc.height : last_height);
     ui->panel = (ui_open_panel){desc, rect, ui->quad_count, ui->census.cover_count};
-    ui->panel.desc.title = NULL;
+    ui->panel.desc.title = nullptr;
     ui->is_in_panel = true;
     ui->census.depth++;
     if (desc.menu) {
-        begin_menu(ui, desc.title != NULL ? desc.title : "");
+        begin_menu(ui, desc.title != nullptr ? desc.title : "");
     }
     khora_rect inside = khora_rect_inset(rect, padding_of(ui, &desc), padding_of(ui, &desc));
     if (desc.height > 0) {
@@ -139,7 +139,7 @@ void khora_ui_begin_panel(khora_ui* ui, const khora_panel* panel) {
         inside.height = 0;
     }
     begin_flow(ui, inside);
-    if (desc.title != NULL) {
+    if (desc.title != nullptr) {
         khora_text_style style = {.size = ui->theme.text_size * 1.375f, .anchor = KHORA_TOP, .bold = true};
         khora_ui_print(ui, khora_ui_next(ui, style.size * 1.6f), &style, desc.title);
     }
@@ -178,7 +178,7 @@ static khora_rect fit_panel(khora_ui* ui, float height) {
 khora_rect khora_ui_end_panel(khora_ui* ui) {
     if (!ui->is_in_panel) {
         khora_ui_complain(ui, "a panel was ended and not begun");
-        return (khora_rect){0};
+        return (khora_rect){};
     }
     const khora_panel* desc = &ui->panel.desc;
     float height = (float)end_flow(ui) + 2 * padding_of(ui, desc);

@@ -11,7 +11,7 @@ static khora_result make_indices(khora_ui_agent* agent, khora_error* error) {
     static const uint16_t corners[] = {0, 1, 2, 2, 1, 3};
     const size_t count = (size_t)QUADS_A_DRAW * 6;
     uint16_t* indices = khora_allocate_uninitialized(&agent->allocator, count, sizeof *indices);
-    if (indices == NULL) {
+    if (indices == nullptr) {
         return out_of_memory(error);
     }
     for (size_t i = 0; i < count; i++) {
@@ -42,12 +42,12 @@ static khora_result make_pipelines(khora_ui_agent* agent, int count, khora_error
         khora_pipeline_desc desc = {
             .shader = "ui/quads.wgsl",
             .defines = defines[i],
-            .groups = {agent->layout, i == PIPELINE_IMAGE ? agent->image_layout : NULL},
+            .groups = {agent->layout, i == PIPELINE_IMAGE ? agent->image_layout : nullptr},
             .color_format = khora_gpu_get_info(gpu)->output_format,
             .blend = KHORA_BLEND_PREMULTIPLIED,
         };
         agent->pipelines[i] = khora_gpu_pipeline(gpu, &desc, error);
-        if (agent->pipelines[i] == NULL) {
+        if (agent->pipelines[i] == nullptr) {
             return out_of_memory(error);
         }
     }
@@ -56,8 +56,9 @@ static khora_result make_pipelines(khora_ui_agent* agent, int count, khora_error
 
 khora_result khora_prepare_overlay(khora_ui_agent* agent, bool has_images, khora_error* error) {
     int needed = has_images ? PIPELINE_COUNT : PIPELINE_IMAGE;
-    khora_result result = agent->indices == NULL ? make_indices(agent, error) : KHORA_OK;
-    return result == KHORA_OK && agent->pipelines[needed - 1] == NULL ? make_pipelines(agent, needed, error) : result;
+    khora_result result = agent->indices == nullptr ? make_indices(agent, error) : KHORA_OK;
+    return result == KHORA_OK && agent->pipelines[needed - 1] == nullptr ? make_pipelines(agent, needed, error)
+                                                                         : result;
 }
 
 void khora_release_overlay(khora_ui_agent* agent) {
@@ -77,7 +78,7 @@ void khora_release_gpu_copy(ui_gpu_copy* copy) {
 static khora_result send_atlas(khora_ui* ui, khora_error* error) {
     ui_atlas* atlas = &ui->fonts.atlas;
     khora_gpu_texture* texture = &ui->copy.atlas;
-    if (texture->handle == NULL || texture->height < atlas->bottom) {
+    if (texture->handle == nullptr || texture->height < atlas->bottom) {
         khora_gpu_texture_desc desc = {.format = WGPUTextureFormat_R8Unorm,
                                        .width = ATLAS_WIDTH,
                                        .height = 128,
@@ -128,15 +129,16 @@ static khora_result send_layer(const khora_ui_agent* agent, khora_ui* ui, const 
 
 static bool bind_image(khora_ui_agent* agent, const khora_drawing_service* drawing, ui_picture picture,
                        WGPURenderPassEncoder pass) {
-    const khora_gpu_texture* texture = drawing != NULL ? khora_drawing_image(drawing->drawing, picture.image) : NULL;
+    const khora_gpu_texture* texture =
+        drawing != nullptr ? khora_drawing_image(drawing->drawing, picture.image) : nullptr;
     size_t place = (size_t)picture.image.index * 2 + picture.pixelated;
-    if (texture == NULL ||
+    if (texture == nullptr ||
         !KHORA_RESERVE(&agent->allocator, agent->image_groups, agent->image_group_capacity, place + 1)) {
         return false;
     }
     const khora_binding bindings[] = {{.texture = texture->view}, {.sampler = agent->samplers[picture.pixelated]}};
     WGPUBindGroup group = khora_gpu_bind(agent->gpu, &agent->image_groups[place], agent->image_layout, bindings, 2);
-    wgpuRenderPassEncoderSetBindGroup(pass, 1, group, 0, NULL);
+    wgpuRenderPassEncoderSetBindGroup(pass, 1, group, 0, nullptr);
     return true;
 }
 
@@ -167,7 +169,7 @@ static size_t measure_run(const khora_ui* ui, size_t first, size_t picture) {
 
 static void record_layer(khora_ui_agent* agent, const khora_ui* ui, const khora_drawing_service* drawing,
                          WGPURenderPassEncoder pass) {
-    wgpuRenderPassEncoderSetBindGroup(pass, 0, ui->copy.group.handle, 0, NULL);
+    wgpuRenderPassEncoderSetBindGroup(pass, 0, ui->copy.group.handle, 0, nullptr);
     size_t picture = 0;
     for (size_t first = 1; first < ui->quad_count;) {
         ui_pipeline pipeline = pipeline_of(&ui->quads[first]);
@@ -186,24 +188,24 @@ static khora_result execute(void* state, khora_lane_context* context) {
     khora_ui_agent* agent = state;
     const khora_engine_context* engine = context->engine;
     const khora_output_target* output =
-        agent->has_quads ? khora_output_target_get(khora_blackboard(engine->frame)) : NULL;
-    if (output == NULL) {
+        agent->has_quads ? khora_output_target_get(khora_blackboard(engine->frame)) : nullptr;
+    if (output == nullptr) {
         return KHORA_OK;
     }
-    for (khora_ui* ui = agent->lowest; ui != NULL; ui = ui->above) {
+    for (khora_ui* ui = agent->lowest; ui != nullptr; ui = ui->above) {
         khora_result result = ui->quad_count > 1 ? send_layer(agent, ui, output, context->error) : KHORA_OK;
         if (result != KHORA_OK) {
             return result;
         }
     }
     khora_gpu_commands* commands = khora_gpu_begin(agent->gpu, engine->agent, KHORA_GPU_INTERFACE, context->error);
-    if (commands == NULL) {
+    if (commands == nullptr) {
         return context->error->code;
     }
     WGPURenderPassEncoder pass =
         khora_gpu_pass(commands, &(khora_pass_desc){.name = "ui", .color = output->view, .keep_color = true});
     wgpuRenderPassEncoderSetIndexBuffer(pass, agent->indices, WGPUIndexFormat_Uint16, 0, WGPU_WHOLE_SIZE);
-    for (const khora_ui* ui = agent->lowest; ui != NULL; ui = ui->above) {
+    for (const khora_ui* ui = agent->lowest; ui != nullptr; ui = ui->above) {
         if (ui->quad_count > 1) {
             record_layer(agent, ui, khora_drawing_service_get(engine->services), pass);
         }
@@ -211,6 +213,6 @@ static khora_result execute(void* state, khora_lane_context* context) {
     return khora_gpu_end(commands, context->error);
 }
 
-khora_lane khora_overlay_lane(void) {
+khora_lane khora_overlay_lane() {
     return (khora_lane){.name = "Overlay", .execute = execute};
 }

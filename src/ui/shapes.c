@@ -220,10 +220,10 @@ void khora_ui_plot(khora_ui* ui, khora_rect area, const khora_plot* plot) {
 }
 
 void khora_ui_image(khora_ui* ui, khora_rect rect, khora_asset image, const khora_image_style* style) {
-    khora_image_style given = style != NULL ? *style : (khora_image_style){0};
-    const khora_image* source = ui->assets != NULL ? khora_image_get(ui->assets, image) : NULL;
+    khora_image_style given = style != nullptr ? *style : (khora_image_style){};
+    const khora_image* source = ui->assets != nullptr ? khora_image_get(ui->assets, image) : nullptr;
     ui_box box = khora_ui_box(ui, rect);
-    if (source == NULL || area_of(box) == 0 || !khora_ui_accepts_quads(ui)) {
+    if (source == nullptr || area_of(box) == 0 || !khora_ui_accepts_quads(ui)) {
         return;
     }
     if (!KHORA_RESERVE(&ui->allocator, ui->pictures, ui->picture_capacity, ui->picture_count + 1)) {

@@ -43,15 +43,15 @@ typedef struct text_pen {
     uint16_t index;
 } text_pen;
 
-// NULL for a character that shows nothing.
+// Null for a character that shows nothing.
 static ui_glyph* step_to(text_pen* pen, uint32_t character) {
     if (character == '\r' || character == 0xFEFF) {
-        return NULL;
+        return nullptr;
     }
     ui_glyph* glyph = khora_find_glyph(&pen->ui->fonts, pen->strike, character == '\t' ? ' ' : character);
-    if (glyph == NULL) {
+    if (glyph == nullptr) {
         khora_ui_complain(pen->ui, "out of memory for text");
-        return NULL;
+        return nullptr;
     }
     pen->x += pen->advance;
     if (pen->index != 0 && pen->font == glyph->font) {
@@ -73,14 +73,14 @@ typedef struct text_block {
 typedef struct text_line {
     const char* start;
     const char* end;
-    const char* next; // NULL after the last.
+    const char* next; // Null after the last.
     float width;
     bool is_cut; // An ellipsis follows.
 } text_line;
 
 static const char* after_line_break(const char* text) {
     const char* found = strchr(text, '\n');
-    return found != NULL ? found + 1 : NULL;
+    return found != nullptr ? found + 1 : nullptr;
 }
 
 // As much as fits in `limit`. `*word`, if a space is met, becomes the line up to the last one.
@@ -105,13 +105,13 @@ static text_line fit_line(const text_block* block, const char* text, float limit
 }
 
 static text_line take_line(const text_block* block, const char* text) {
-    text_line word = {0};
+    text_line word = {};
     text_line line = fit_line(block, text, block->limit, &word);
     if (line.is_cut && block->style.wrap) {
-        line = word.start != NULL ? word : line;
+        line = word.start != nullptr ? word : line;
         line.is_cut = false;
         const char* rest = line.end + strspn(line.end, " \r");
-        line.next = *rest == '\0' ? NULL : rest + (*rest == '\n');
+        line.next = *rest == '\0' ? nullptr : rest + (*rest == '\n');
     } else if (line.is_cut) {
         text_pen pen = block->pen;
         step_to(&pen, ELLIPSIS);
@@ -125,7 +125,7 @@ static text_line take_line(const text_block* block, const char* text) {
 
 static void draw_character(text_pen* pen, uint32_t character, float baseline, khora_rgba color) {
     ui_glyph* glyph = step_to(pen, character);
-    if (glyph == NULL || character == ' ' || !(fabsf(pen->x) < (float)FARTHEST_PIXEL)) {
+    if (glyph == nullptr || character == ' ' || !(fabsf(pen->x) < (float)FARTHEST_PIXEL)) {
         return;
     }
     int phases = pen->strike.pixels <= LARGEST_PHASED_TEXT ? GLYPH_PHASES : 1;
@@ -133,7 +133,7 @@ static void draw_character(text_pen* pen, uint32_t character, float baseline, kh
     int x = (phases > 1 ? place / GLYPH_PHASES : place) - FARTHEST_PIXEL;
     const glyph_picture* picture =
         khora_draw_glyph(&pen->ui->fonts, pen->strike, glyph, phases > 1 ? place % GLYPH_PHASES : 0);
-    if (picture == NULL) {
+    if (picture == nullptr) {
         khora_ui_complain(pen->ui, "out of memory for text, or more large characters in a frame than the atlas holds");
         return;
     }
@@ -165,7 +165,7 @@ static bool start_block(khora_ui* ui, float width, const khora_text_style* style
         khora_ui_complain(ui, error.message);
         return false;
     }
-    block->style = style != NULL ? *style : (khora_text_style){0};
+    block->style = style != nullptr ? *style : (khora_text_style){};
     block->style.color = block->style.color != 0 ? block->style.color : ui->theme.text;
     uint32_t font = block->style.font.index != 0 ? block->style.font.index : ui->theme.font.index;
     float pixels = (block->style.size > 0 ? block->style.size : ui->theme.text_size) * ui->scale;
@@ -180,7 +180,7 @@ static bool start_block(khora_ui* ui, float width, const khora_text_style* style
 // In pixels.
 static khora_vec2 measure_block(const text_block* block, text_line line) {
     khora_vec2 size = {line.width, block->metrics.height};
-    while (line.next != NULL) {
+    while (line.next != nullptr) {
         line = take_line(block, line.next);
         size = (khora_vec2){khora_max(size.x, line.width), size.y + block->metrics.height};
     }
@@ -190,9 +190,9 @@ static khora_vec2 measure_block(const text_block* block, text_line line) {
 khora_vec2 khora_ui_text_size(khora_ui* ui, float width, const khora_text_style* style, const char* text) {
     text_block block;
     if (!start_block(ui, width, style, &block)) {
-        return (khora_vec2){0};
+        return (khora_vec2){};
     }
-    khora_vec2 size = measure_block(&block, take_line(&block, text != NULL ? text : ""));
+    khora_vec2 size = measure_block(&block, take_line(&block, text != nullptr ? text : ""));
     return (khora_vec2){size.x / ui->scale, size.y / ui->scale};
 }
 
@@ -211,7 +211,7 @@ static void draw_block(const text_block* block, text_line line, khora_rect bound
         if (top + height > (float)clip.top) {
             draw_line(block, &line, x, baseline, block->style.color);
         }
-        if (line.next == NULL) {
+        if (line.next == nullptr) {
             break;
         }
         line = take_line(block, line.next);
@@ -222,7 +222,7 @@ static void draw_block(const text_block* block, text_line line, khora_rect bound
 khora_rect khora_ui_print(khora_ui* ui, khora_rect area, const khora_text_style* style, const char* text) {
     bool draws = khora_ui_accepts_quads(ui);
     text_block block;
-    if (text == NULL || !start_block(ui, area.width, style, &block)) {
+    if (text == nullptr || !start_block(ui, area.width, style, &block)) {
         return (khora_rect){area.x, area.y};
     }
     text_line first = take_line(&block, text);
@@ -235,7 +235,7 @@ khora_rect khora_ui_print(khora_ui* ui, khora_rect area, const khora_text_style*
 }
 
 const char* khora_ui_format(khora_ui* ui, const char* format, va_list arguments) {
-    if (strchr(format, '%') == NULL) {
+    if (strchr(format, '%') == nullptr) {
         return format;
     }
     for (size_t wanted = 256; KHORA_RESERVE(&ui->allocator, ui->text, ui->text_capacity, wanted);) {
@@ -269,9 +269,9 @@ khora_vec2 khora_ui_measure(khora_ui* ui, float width, const khora_text_style* s
 }
 
 khora_font khora_ui_load_font(khora_ui* ui, const char* path, khora_error* error) {
-    if (path == NULL) {
+    if (path == nullptr) {
         khora_fail(error, KHORA_ERROR_MISUSE, "a font needs a path");
-        return (khora_font){0};
+        return (khora_font){};
     }
     return (khora_font){khora_add_font(&ui->fonts, path, error)};
 }

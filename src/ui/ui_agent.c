@@ -12,7 +12,7 @@ static khora_result extract(void* state, khora_engine_context* context, float* c
     size_t quads = 0;
     size_t pictures = 0;
     float pixels = 0;
-    for (khora_ui* ui = agent->lowest; ui != NULL; ui = ui->above) {
+    for (khora_ui* ui = agent->lowest; ui != nullptr; ui = ui->above) {
         khora_ui_finish_frame(ui);
         quads += ui->quad_count - 1;
         pictures += ui->picture_count;
@@ -31,8 +31,8 @@ static void shut_down(void* state) {
     if (agent->is_being_added) {
         return; // Only some failures come here, so `khora_add_ui_agent` sees to them all.
     }
-    for (khora_ui* ui = agent->lowest; ui != NULL; ui = ui->above) {
-        ui->agent = NULL;
+    for (khora_ui* ui = agent->lowest; ui != nullptr; ui = ui->above) {
+        ui->agent = nullptr;
     }
     khora_release_overlay(agent);
     khora_allocator allocator = agent->allocator;
@@ -42,17 +42,17 @@ static void shut_down(void* state) {
 khora_agent_id khora_add_ui_agent(khora_runtime* runtime, khora_error* error) {
     khora_engine_context* context = khora_runtime_context(runtime);
     const khora_gpu_service* gpu = khora_gpu_service_get(context->services);
-    if (gpu == NULL) {
+    if (gpu == nullptr) {
         khora_fail(error, KHORA_ERROR_MISUSE, "the ui agent needs an attached GPU");
-        return (khora_agent_id){0};
+        return (khora_agent_id){};
     }
     if (khora_gpu_add_shaders(gpu->gpu, khora_ui_shaders, error) != KHORA_OK) {
-        return (khora_agent_id){0};
+        return (khora_agent_id){};
     }
     khora_ui_agent* agent = khora_allocate(context->allocator, 1, sizeof *agent);
-    if (agent == NULL) {
+    if (agent == nullptr) {
         khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the ui agent");
-        return (khora_agent_id){0};
+        return (khora_agent_id){};
     }
     *agent = (khora_ui_agent){.allocator = *context->allocator, .gpu = gpu->gpu, .is_being_added = true};
     khora_lane lane = khora_overlay_lane();

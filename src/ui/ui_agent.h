@@ -24,7 +24,7 @@ struct khora_ui_agent {
     size_t image_group_capacity;
 };
 
-khora_lane khora_overlay_lane(void);
+khora_lane khora_overlay_lane();
 
 // Makes what the lane needs and cannot make while it runs. From `extract`.
 khora_result khora_prepare_overlay(khora_ui_agent* agent, bool has_images, khora_error* error);

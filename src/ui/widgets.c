@@ -26,7 +26,7 @@ void khora_ui_label(khora_ui* ui, const khora_text_style* style, const char* for
     const char* text = khora_ui_format(ui, format, arguments);
     va_end(arguments);
 
-    khora_text_style used = style != NULL ? *style : (khora_text_style){0};
+    khora_text_style used = style != nullptr ? *style : (khora_text_style){};
     const ui_flow* flow = &ui->flows[ui->flow_count < DEEPEST ? ui->flow_count : DEEPEST];
     if (flow->column_count > 0 || flow->list_height > 0) {
         // Beside other widgets, or in a list, it is one row high and in the middle of that.
@@ -125,10 +125,10 @@ bool khora_ui_tabs(khora_ui* ui, const char* const* labels, int count, int* sele
     khora_rect cell = khora_rect_inset(rect, 2, 2);
     float spare = cell.width;
     for (int i = 0; i < count; i++) {
-        spare -= khora_ui_text_size(ui, 0, NULL, labels[i]).x;
+        spare -= khora_ui_text_size(ui, 0, nullptr, labels[i]).x;
     }
     for (int i = 0; i < count; i++) {
-        cell.width = khora_max(khora_ui_text_size(ui, 0, NULL, labels[i]).x + spare / (float)count, 1);
+        cell.width = khora_max(khora_ui_text_size(ui, 0, nullptr, labels[i]).x + spare / (float)count, 1);
         bool is_under = touch.hovered && khora_ui_hovers(ui, (khora_rect){cell.x, rect.y, cell.width, rect.height});
         *selected = is_under && touch.clicked && touch.held ? i : *selected;
         bool is_shown = i == (touch.held ? before : *selected);
@@ -151,12 +151,12 @@ bool khora_ui_tree_row(khora_ui* ui, const khora_tree_row* row) {
     khora_touch touch = khora_ui_touch(ui, rect);
     khora_rect rest = without_left(rect, khora_clamp((float)row->depth * theme->text_size, 0, rect.width / 2));
     khora_rect handle = {rest.x, rest.y, theme->text_size * 1.5f, rest.height};
-    bool flips = row->open != NULL && touch.clicked && touch.held && khora_ui_hovers(ui, handle);
+    bool flips = row->open != nullptr && touch.clicked && touch.held && khora_ui_hovers(ui, handle);
     if (row->selected) {
         khora_ui_fill(ui, rect, theme->radius, khora_fade(theme->accent, 0.26f));
     }
     draw_highlight(ui, rect, touch);
-    if (row->open != NULL) {
+    if (row->open != nullptr) {
         *row->open = touch.nudge != 0 ? touch.nudge > 0 : *row->open != flips;
         khora_rect square = khora_rect_place(handle, KHORA_CENTER, theme->text_size, theme->text_size);
         draw_sign(ui, square, arrows[*row->open], theme->faint_text);

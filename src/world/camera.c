@@ -8,7 +8,7 @@ khora_entity khora_active_camera(const khora_world* world) {
     if (khora_camera_has(world, world->active_camera)) {
         return world->active_camera;
     }
-    khora_entity lowest = {0};
+    khora_entity lowest = {};
     for (khora_chunk chunk = khora_camera_each(world); khora_chunk_next(&chunk);) {
         for (size_t i = 0; i < chunk.count; i++) {
             if (lowest.index == 0 || chunk.entities[i].index < lowest.index) {

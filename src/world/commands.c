@@ -32,16 +32,16 @@ struct khora_commands {
 
 khora_commands* khora_commands_create(const khora_allocator* allocator, khora_error* error) {
     khora_commands* commands = khora_allocate(allocator, 1, sizeof *commands);
-    if (commands == NULL) {
+    if (commands == nullptr) {
         khora_world_out_of_memory(error);
-    } else if (allocator != NULL) {
+    } else if (allocator != nullptr) {
         commands->allocator = *allocator;
     }
     return commands;
 }
 
 void khora_commands_destroy(khora_commands* commands) {
-    if (commands != NULL) {
+    if (commands != nullptr) {
         khora_allocator allocator = commands->allocator;
         khora_release(&allocator, commands->list);
         khora_release(&allocator, commands->spare);
@@ -65,9 +65,9 @@ static bool append_value(khora_commands* commands, const khora_component_value* 
         return false;
     }
     commands->values[commands->value_count++] = *value;
-    const char* name = value->type.name != NULL ? value->type.name : "";
+    const char* name = value->type.name != nullptr ? value->type.name : "";
     return append_bytes(commands, name, strlen(name) + 1) &&
-           (value->data == NULL || append_bytes(commands, value->data, value->type.size));
+           (value->data == nullptr || append_bytes(commands, value->data, value->type.size));
 }
 
 static void record(khora_commands* commands, command entry, const khora_component_value* values) {
@@ -94,7 +94,7 @@ void khora_defer_create(khora_commands* commands, uint64_t order, khora_entity p
 }
 
 void khora_defer_destroy(khora_commands* commands, uint64_t order, khora_entity entity) {
-    record(commands, (command){.order = order, .kind = DESTROY, .entity = entity}, NULL);
+    record(commands, (command){.order = order, .kind = DESTROY, .entity = entity}, nullptr);
 }
 
 void khora_defer_set(khora_commands* commands, uint64_t order, khora_entity entity, khora_component_value value) {
@@ -112,7 +112,7 @@ static void point_at_copies(khora_commands* commands) {
         khora_component_value* value = &commands->values[i];
         value->type.name = next;
         next += strlen(next) + 1;
-        if (value->data != NULL) {
+        if (value->data != nullptr) {
             value->data = next;
             next += value->type.size;
         }
@@ -166,7 +166,8 @@ static khora_result apply(const khora_commands* commands, const command* entry, 
     }
     switch (entry->kind) {
     case CREATE:
-        return create_under(world, entry->entity, entry->value_count > 0 ? &commands->values[entry->first_value] : NULL,
+        return create_under(world, entry->entity,
+                            entry->value_count > 0 ? &commands->values[entry->first_value] : nullptr,
                             entry->value_count, error);
     case SET:
         return khora_component_set(world, entry->entity, &commands->values[entry->first_value], error);
@@ -185,7 +186,7 @@ khora_result khora_commands_apply(khora_commands* commands, khora_world* world, 
     } else {
         point_at_copies(commands);
         const command* sorted = sort_commands(commands);
-        khora_error failure = {0};
+        khora_error failure = {};
         for (size_t i = 0; i < commands->count; i++) {
             if (apply(commands, &sorted[i], world, &failure) != KHORA_OK && result == KHORA_OK) {
                 result = khora_fail(error, failure.code, "%s", failure.message);

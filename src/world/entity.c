@@ -31,7 +31,7 @@ static inline void copy_cell(char* to, const char* from, size_t size) {
 
 static inline void store_cell(const khora_column* column, uint32_t row, const void* data) {
     char* cell = column->data + row * column->size;
-    if (data != NULL) {
+    if (data != nullptr) {
         copy_cell(cell, data, column->size);
     } else {
         memset(cell, 0, column->size);
@@ -127,13 +127,13 @@ KHORA_OUT_OF_LINE static khora_entity create_any(khora_world* world, const khora
     uint32_t table_index = recipe->table;
     if ((!follows_recipe(recipe, values, count) && find_table(world, values, count, &table_index, error) != KHORA_OK) ||
         (!has_free_index(world) && khora_grow_records(world, error) != KHORA_OK)) {
-        return (khora_entity){0};
+        return (khora_entity){};
     }
     khora_table* table = &world->tables[table_index];
-    void* retired = NULL;
+    void* retired = nullptr;
     if (!reserve_row(world, table, &retired)) {
         khora_world_out_of_memory(error);
-        return (khora_entity){0};
+        return (khora_entity){};
     }
     uint32_t row = table->count;
     recipe->table = table_index;
@@ -145,11 +145,11 @@ KHORA_OUT_OF_LINE static khora_entity create_any(khora_world* world, const khora
         recipe->quick_rows = is_few_words(column->size) ? recipe->quick_rows : 0;
         store_cell(column, row, values[i].data);
     }
-    if (retired != NULL) {
+    if (retired != nullptr) {
         khora_release(&world->allocator, retired);
     }
     khora_entity entity = commit_row(world, table, row);
-    khora_notify(world, table->watches, NULL, entity.index);
+    khora_notify(world, table->watches, nullptr, entity.index);
     if (table->has_transform) {
         khora_finish_transform(table, row, true);
     }
@@ -168,7 +168,7 @@ khora_entity khora_entity_create(khora_world* world, const khora_component_value
     // The row is not in use yet, so it does no harm to find out half-way that the recipe is another.
     for (int i = 0; i < count; i++) {
         const khora_column* column = &recipe->columns[i];
-        if (values[i].type.key != column->key || values[i].data == NULL) {
+        if (values[i].type.key != column->key || values[i].data == nullptr) {
             return create_any(world, values, count, error);
         }
         char* cell = column->data + row * column->size;
@@ -185,7 +185,7 @@ static inline void erase(khora_world* world, uint32_t index) {
     khora_table* table = &world->tables[record->table];
     uint32_t row = record->row;
     if (table->watches != 0) {
-        khora_notify(world, table->watches, NULL, index);
+        khora_notify(world, table->watches, nullptr, index);
     }
     record->table = KHORA_NO_TABLE;
 
@@ -225,7 +225,7 @@ int khora_component_count(const khora_world* world, khora_entity entity) {
 
 khora_component_value khora_component_at(const khora_world* world, khora_entity entity, int index) {
     if (index < 0 || index >= khora_component_count(world, entity)) {
-        return (khora_component_value){0};
+        return (khora_component_value){};
     }
     const khora_entity_record* record = &world->records[entity.index];
     const khora_column* column = &world->tables[record->table].columns[index];
@@ -238,7 +238,7 @@ khora_component_value khora_component_at(const khora_world* world, khora_entity 
 
 const void* khora_component_get(const khora_world* world, khora_entity entity, khora_component_key key) {
     if (!khora_is_current(world, entity)) {
-        return NULL;
+        return nullptr;
     }
     const khora_entity_record* record = &world->records[entity.index];
     return khora_cell(khora_table_slot(&world->tables[record->table], key), record->row);
@@ -246,7 +246,7 @@ const void* khora_component_get(const khora_world* world, khora_entity entity, k
 
 void* khora_component_edit(khora_world* world, khora_entity entity, khora_component_key key) {
     if (!khora_is_current(world, entity)) {
-        return NULL;
+        return nullptr;
     }
     const khora_entity_record* record = &world->records[entity.index];
     const khora_table* table = &world->tables[record->table];
@@ -259,7 +259,7 @@ void* khora_component_edit(khora_world* world, khora_entity entity, khora_compon
 
 // Tells the watches that an entity enters or leaves, and those that stay which of their components came or went.
 static void notify_move(const khora_world* world, const khora_table* from, const khora_table* to, uint32_t index) {
-    khora_notify(world, from->watches ^ to->watches, NULL, index);
+    khora_notify(world, from->watches ^ to->watches, nullptr, index);
     const khora_table* larger = from->column_count > to->column_count ? from : to;
     const khora_table* smaller = larger == from ? to : from;
     for (uint32_t i = 0; i < larger->column_count; i++) {
@@ -275,7 +275,7 @@ static khora_result move_entity(khora_world* world, khora_entity entity, uint32_
     khora_entity_record* record = &world->records[entity.index];
     khora_table* from = &world->tables[record->table];
     khora_table* to = &world->tables[destination];
-    void* retired = NULL;
+    void* retired = nullptr;
     if (destination == KHORA_NO_TABLE || !reserve_row(world, to, &retired)) {
         return khora_world_out_of_memory(error);
     }
@@ -283,10 +283,10 @@ static khora_result move_entity(khora_world* world, khora_entity entity, uint32_
     to->entities[row] = entity;
     for (uint32_t i = 0; i < to->column_count; i++) {
         const khora_column* column = &to->columns[i];
-        bool is_added = added != NULL && column->key == added->type.key;
+        bool is_added = added != nullptr && column->key == added->type.key;
         store_cell(column, row, is_added ? added->data : khora_cell(khora_table_slot(from, column->key), record->row));
     }
-    if (retired != NULL) {
+    if (retired != nullptr) {
         khora_release(&world->allocator, retired);
     }
     remove_row(world, from, record->row);
@@ -326,12 +326,12 @@ khora_result khora_component_set(khora_world* world, khora_entity entity, const 
 
 khora_result khora_component_remove(khora_world* world, khora_entity entity, khora_component_key key,
                                     khora_error* error) {
-    if (khora_component_get(world, entity, key) == NULL) {
+    if (khora_component_get(world, entity, key) == nullptr) {
         return KHORA_OK;
     }
     if (key == khora_world_transform_key()) {
         return refuse_world_transform(error);
     }
     uint32_t destination = khora_neighbour_table(world, world->records[entity.index].table, key);
-    return move_entity(world, entity, destination, NULL, error);
+    return move_entity(world, entity, destination, nullptr, error);
 }

@@ -40,7 +40,7 @@ bool khora_is_in_subtree(const khora_hierarchy* hierarchy, uint32_t root, uint32
 // Gives both entities a transform, or neither.
 static khora_result require_transforms(khora_world* world, khora_entity child, khora_entity parent,
                                        khora_error* error) {
-    khora_component_value identity = khora_transform_value(NULL);
+    khora_component_value identity = khora_transform_value(nullptr);
     bool child_lacks = !khora_transform_has(world, child);
     khora_result result = child_lacks ? khora_component_set(world, child, &identity, error) : KHORA_OK;
     if (result == KHORA_OK && !khora_transform_has(world, parent)) {
@@ -111,7 +111,7 @@ khora_entity khora_next_root(const khora_world* world, khora_entity after) {
             return khora_id_at(world, (uint32_t)index);
         }
     }
-    return (khora_entity){0};
+    return (khora_entity){};
 }
 
 khora_entity khora_next_descendant(const khora_world* world, khora_entity root, khora_entity current) {

@@ -20,7 +20,7 @@ bool khora_map_reserve(khora_map* map, const khora_allocator* allocator) {
     }
     khora_map grown = {.capacity = map->capacity > 0 ? 2 * map->capacity : 16, .count = map->count};
     grown.entries = khora_allocate(allocator, grown.capacity, sizeof *grown.entries);
-    if (grown.entries == NULL) {
+    if (grown.entries == nullptr) {
         return false;
     }
     for (size_t i = 0; i < map->capacity; i++) {

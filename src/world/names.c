@@ -4,7 +4,7 @@
 #include <string.h>
 
 static khora_name* name_at(const khora_names* names, uint32_t index) {
-    return index < names->capacity ? names->texts[index] : NULL;
+    return index < names->capacity ? names->texts[index] : nullptr;
 }
 
 // The entity that has had the name for longest, or 0.
@@ -20,19 +20,19 @@ static uint32_t find_holder(const khora_names* names, const char* text, uint64_t
 void khora_forget_name(khora_world* world, uint32_t index) {
     khora_names* names = &world->names;
     khora_name* name = name_at(names, index);
-    if (name == NULL) {
+    if (name == nullptr) {
         return;
     }
     uint32_t first = khora_map_get(&names->first_by_hash, name->hash);
     khora_map_put(&names->first_by_hash, name->hash, khora_ring_remove(names->namesakes, first, index));
-    names->texts[index] = NULL;
+    names->texts[index] = nullptr;
     if (--name->holders == 0) {
         names->text_bytes -= sizeof *name + strlen(name->text) + 1;
         khora_release(&world->allocator, name);
     }
 }
 
-// A new name has no holders yet. NULL when out of memory.
+// A new name has no holders yet. Null when out of memory.
 static khora_name* find_or_make_name(khora_world* world, const char* text) {
     size_t length = strlen(text);
     uint64_t hash = khora_hash(0, text, length);
@@ -41,7 +41,7 @@ static khora_name* find_or_make_name(khora_world* world, const char* text) {
         return world->names.texts[holder];
     }
     khora_name* name = khora_allocate_uninitialized(&world->allocator, 1, sizeof *name + length + 1);
-    if (name != NULL) {
+    if (name != nullptr) {
         *name = (khora_name){.hash = hash};
         memcpy(name->text, text, length + 1);
         world->names.text_bytes += sizeof *name + length + 1;
@@ -53,7 +53,7 @@ khora_result khora_set_name(khora_world* world, khora_entity entity, const char*
     if (!khora_is_living(world, entity)) {
         return khora_world_not_alive(error, entity);
     }
-    if (name == NULL || name[0] == '\0') {
+    if (name == nullptr || name[0] == '\0') {
         khora_forget_name(world, entity.index);
         return KHORA_OK;
     }
@@ -62,8 +62,8 @@ khora_result khora_set_name(khora_world* world, khora_entity entity, const char*
     bool has_room = KHORA_RESERVE(allocator, names->namesakes, names->namesake_capacity, entity.index + 1) &&
                     KHORA_RESERVE(allocator, names->texts, names->capacity, entity.index + 1) &&
                     khora_map_reserve(&names->first_by_hash, allocator);
-    khora_name* shared = has_room ? find_or_make_name(world, name) : NULL;
-    if (shared == NULL) {
+    khora_name* shared = has_room ? find_or_make_name(world, name) : nullptr;
+    if (shared == nullptr) {
         return khora_world_out_of_memory(error);
     }
     if (shared != names->texts[entity.index]) {
@@ -77,8 +77,8 @@ khora_result khora_set_name(khora_world* world, khora_entity entity, const char*
 }
 
 const char* khora_entity_name(const khora_world* world, khora_entity entity) {
-    const khora_name* name = khora_is_living(world, entity) ? name_at(&world->names, entity.index) : NULL;
-    return name != NULL ? name->text : "";
+    const khora_name* name = khora_is_living(world, entity) ? name_at(&world->names, entity.index) : nullptr;
+    return name != nullptr ? name->text : "";
 }
 
 khora_entity khora_find_entity(const khora_world* world, const char* name) {
@@ -89,11 +89,11 @@ khora_entity khora_find_entity(const khora_world* world, const char* name) {
 khora_entity khora_find_descendant(const khora_world* world, khora_entity root, const char* name) {
     khora_entity holder = khora_find_entity(world, name);
     if (holder.index == 0 || !khora_is_living(world, root)) {
-        return (khora_entity){0};
+        return (khora_entity){};
     }
     const khora_name* wanted = world->names.texts[holder.index];
     if (wanted->holders == 1) {
-        return khora_is_in_subtree(&world->hierarchy, root.index, holder.index) ? holder : (khora_entity){0};
+        return khora_is_in_subtree(&world->hierarchy, root.index, holder.index) ? holder : (khora_entity){};
     }
     uint32_t index = root.index;
     while (index != 0 && name_at(&world->names, index) != wanted) {

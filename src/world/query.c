@@ -31,8 +31,8 @@ static bool list_tables(khora_world* world, khora_query* query) {
 
 khora_query* khora_query_create(khora_world* world, const khora_filter* filter, khora_error* error) {
     bool has_room = KHORA_RESERVE(&world->allocator, world->queries, world->query_capacity, world->query_count + 1);
-    khora_query* query = has_room ? khora_allocate(&world->allocator, 1, sizeof *query) : NULL;
-    if (query != NULL) {
+    khora_query* query = has_room ? khora_allocate(&world->allocator, 1, sizeof *query) : nullptr;
+    if (query != nullptr) {
         *query = (khora_query){.world = world, .filter = *filter};
         world->queries[world->query_count++] = query;
         if (list_tables(world, query)) {
@@ -41,11 +41,11 @@ khora_query* khora_query_create(khora_world* world, const khora_filter* filter, 
     }
     khora_query_destroy(query);
     khora_world_out_of_memory(error);
-    return NULL;
+    return nullptr;
 }
 
 void khora_query_destroy(khora_query* query) {
-    if (query == NULL) {
+    if (query == nullptr) {
         return;
     }
     khora_world* world = query->world;
@@ -77,14 +77,14 @@ khora_chunk khora_query_edit(khora_world* world, const khora_query* query) {
 
 khora_chunk khora_component_each(const khora_world* world, khora_component_key key) {
     const khora_component_record* component = khora_find_component(world, key);
-    return khora_query_read(world, component != NULL ? &component->holders : NULL);
+    return khora_query_read(world, component != nullptr ? &component->holders : nullptr);
 }
 
 bool khora_chunk_next(khora_chunk* chunk) {
     const khora_query* query = chunk->cursor.query;
     chunk->first += chunk->count;
     chunk->count = 0;
-    while (chunk->count == 0 && query != NULL && chunk->cursor.next < query->table_count) {
+    while (chunk->count == 0 && query != nullptr && chunk->cursor.next < query->table_count) {
         chunk->cursor.table = query->tables[chunk->cursor.next++];
         const khora_table* table = &chunk->cursor.world->tables[chunk->cursor.table];
         chunk->count = table->count;
@@ -101,8 +101,8 @@ void* khora_chunk_edit_column(const khora_chunk* chunk, khora_component_key key)
     const khora_world* world = chunk->cursor.world;
     const khora_table* table = &world->tables[chunk->cursor.table];
     const khora_column* column = khora_table_slot(table, key);
-    if (chunk->cursor.editable == NULL || column->key == 0) {
-        return NULL;
+    if (chunk->cursor.editable == nullptr || column->key == 0) {
+        return nullptr;
     }
     uint64_t watches = table->watches & column->component->watches;
     for (size_t i = 0; watches != 0 && i < chunk->count; i++) {
@@ -135,7 +135,7 @@ static void visit_range(void* state, size_t begin, size_t end) {
 
 void khora_chunks_parallel(khora_chunk start, khora_pool* pool, size_t grain, khora_chunk_function* function,
                            void* state) {
-    if (start.cursor.query != NULL) {
+    if (start.cursor.query != nullptr) {
         parallel_iteration iteration = {start, function, state};
         size_t count = khora_query_count(start.cursor.world, start.cursor.query);
         khora_parallel_for(pool, count, grain > 0 ? grain : DEFAULT_GRAIN, visit_range, &iteration);

@@ -251,9 +251,9 @@ static inline bool khora_table_has(const khora_table* table, khora_component_key
     return khora_table_slot(table, key)->key != 0;
 }
 
-// NULL for an empty slot.
+// Null for an empty slot.
 static inline void* khora_cell(const khora_column* column, size_t row) {
-    return column->data != NULL ? column->data + row * column->size : NULL;
+    return column->data != nullptr ? column->data + row * column->size : nullptr;
 }
 
 static inline void khora_notify_write(const khora_world* world, const khora_table* table, const khora_column* column,
@@ -265,7 +265,7 @@ static inline void khora_notify_write(const khora_world* world, const khora_tabl
 }
 
 static inline khora_node khora_node_at(const khora_hierarchy* hierarchy, uint32_t index) {
-    return index < hierarchy->capacity ? hierarchy->nodes[index] : (khora_node){0};
+    return index < hierarchy->capacity ? hierarchy->nodes[index] : (khora_node){};
 }
 
 static inline uint32_t khora_sibling_after(const khora_hierarchy* hierarchy, uint32_t index) {

@@ -9,7 +9,7 @@ static bool allocate_columns(khora_world* world, khora_table* table, uint32_t mo
         slot_count *= 2;
     }
     table->slots = khora_allocate(&world->allocator, slot_count + most, sizeof *table->slots);
-    if (table->slots == NULL) {
+    if (table->slots == nullptr) {
         return false;
     }
     table->slot_mask = slot_count - 1;
@@ -61,7 +61,7 @@ static bool register_table(khora_world* world, khora_table* table) {
 
 bool khora_add_first_tables(khora_world* world) {
     for (int i = KHORA_NO_TABLE; i <= KHORA_BARE_TABLE; i++) {
-        khora_table table = {0};
+        khora_table table = {};
         if (!allocate_columns(world, &table, 0) || !register_table(world, &table)) {
             return false;
         }
@@ -71,7 +71,7 @@ bool khora_add_first_tables(khora_world* world) {
 
 // Makes the table that has `keys` if `source` lacks them, and lacks them if it has them.
 static bool add_neighbour(khora_world* world, const khora_table* source, const khora_component_key keys[2]) {
-    khora_table table = {0};
+    khora_table table = {};
     if (!allocate_columns(world, &table, source->column_count + 2)) {
         return false;
     }
@@ -114,8 +114,8 @@ bool khora_grow_table(khora_world* world, khora_table* table) {
     for (uint32_t i = 0; i < table->column_count; i++) {
         lines += column_lines(table->columns[i].size, capacity);
     }
-    char* block = lines <= SIZE_MAX / 64 ? khora_allocate_uninitialized(&world->allocator, (size_t)lines, 64) : NULL;
-    if (block == NULL) {
+    char* block = lines <= SIZE_MAX / 64 ? khora_allocate_uninitialized(&world->allocator, (size_t)lines, 64) : nullptr;
+    if (block == nullptr) {
         return false;
     }
     if (table->count > 0) {

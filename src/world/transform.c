@@ -39,7 +39,7 @@ void khora_finish_transform(const khora_table* table, uint32_t row, bool is_new)
 
 khora_mat4 khora_compute_world_matrix(const khora_world* world, khora_entity entity) {
     khora_mat4 matrix = khora_mat4_identity();
-    for (const khora_transform* transform = NULL; (transform = khora_transform_get(world, entity)) != NULL;) {
+    for (const khora_transform* transform = nullptr; (transform = khora_transform_get(world, entity)) != nullptr;) {
         matrix = khora_mat4_multiply(local_matrix(transform), matrix);
         entity = khora_parent(world, entity);
     }
@@ -85,7 +85,7 @@ typedef struct table_cache {
     khora_mat4* matrices;
 } table_cache;
 
-// Returns the entity's row. The cache's columns are NULL if it has no transform.
+// Returns the entity's row. The cache's columns are null if it has no transform.
 static inline uint32_t locate(const khora_world* world, table_cache* cache, uint32_t index) {
     const khora_entity_record* record = &world->records[index];
     if (record->table != cache->table) {
@@ -104,12 +104,12 @@ static inline uint32_t locate(const khora_world* world, table_cache* cache, uint
 
 static inline void update_entity(const khora_world* world, table_cache* own, table_cache* parents, uint32_t index) {
     uint32_t row = locate(world, own, index);
-    if (own->matrices == NULL) {
+    if (own->matrices == nullptr) {
         return;
     }
     uint32_t parent_row = locate(world, parents, khora_node_at(&world->hierarchy, index).parent);
     khora_mat4 local = local_matrix(&own->locals[row]);
-    if (parents->matrices != NULL) {
+    if (parents->matrices != nullptr) {
         own->matrices[row] = khora_mat4_multiply(parents->matrices[parent_row], local);
     } else {
         own->matrices[row] = local;
@@ -126,7 +126,7 @@ static int take_batch(const khora_world* world, khora_scan* scan, table_cache* c
     while (count < BATCH && (roots[count] = khora_scan_next(moved, scan, true)) != 0) {
         moved->marks[roots[count]] = 0;
         uint32_t row = locate(world, cache, roots[count++]);
-        if (cache->matrices != NULL) {
+        if (cache->matrices != nullptr) {
             KHORA_PREFETCH(&cache->locals[row]);
             KHORA_PREFETCH(&cache->matrices[row]);
         }
@@ -136,8 +136,8 @@ static int take_batch(const khora_world* world, khora_scan* scan, table_cache* c
 
 static void update_blocks(void* state, size_t begin, size_t end) {
     const khora_world* world = state;
-    table_cache own = {0};
-    table_cache parents = {0};
+    table_cache own = {};
+    table_cache parents = {};
     khora_scan scan = {.next_block = begin, .end_block = end};
     uint32_t roots[BATCH];
     for (int count = BATCH; count == BATCH;) {
@@ -153,7 +153,7 @@ static void update_blocks(void* state, size_t begin, size_t end) {
 
 void khora_update_transforms(khora_world* world, khora_pool* pool) {
     khora_watch* moved = world->watches[KHORA_TRANSFORM_WATCH];
-    if (moved == NULL) {
+    if (moved == nullptr) {
         return;
     }
     size_t count = 0;

@@ -20,7 +20,7 @@ void khora_notify(const khora_world* world, uint64_t watches, const khora_compon
     for (; watches != 0; watches &= watches - 1) {
         int number = lowest_bit(watches);
         khora_watch* watch = world->watches[number];
-        watch->marks[index] |= component != NULL ? component->watch_bits[number] : watch->every_bit;
+        watch->marks[index] |= component != nullptr ? component->watch_bits[number] : watch->every_bit;
 
         // Read first, so that threads do not take the cache line from one another.
         atomic_uchar* summary = &watch->summary[index / KHORA_WATCH_BLOCK];
@@ -46,7 +46,7 @@ void khora_subscribe_component(const khora_world* world, khora_component_record*
     component->watches = 0;
     for (int i = 0; i < KHORA_COUNT(world->watches); i++) {
         component->watch_bits[i] =
-            world->watches[i] != NULL ? written_bits(&world->watches[i]->desc, component->key) : 0;
+            world->watches[i] != nullptr ? written_bits(&world->watches[i]->desc, component->key) : 0;
         component->watches |= (uint64_t)(component->watch_bits[i] != 0) << i;
     }
 }
@@ -54,7 +54,7 @@ void khora_subscribe_component(const khora_world* world, khora_component_record*
 void khora_subscribe_table(const khora_world* world, khora_table* table) {
     table->watches = 0;
     for (int i = 0; i < KHORA_COUNT(world->watches); i++) {
-        bool passes = world->watches[i] != NULL && khora_filter_passes(&world->watches[i]->desc.filter, table);
+        bool passes = world->watches[i] != nullptr && khora_filter_passes(&world->watches[i]->desc.filter, table);
         table->watches |= (uint64_t)passes << i;
     }
 }
@@ -75,7 +75,7 @@ bool khora_grow_watch(khora_watch* watch, size_t capacity) {
     }
     size_t block_size = KHORA_WATCH_BLOCK * (sizeof *watch->known + sizeof *watch->marks) + sizeof *watch->summary;
     uint32_t* known = khora_allocate(&watch->world->allocator, capacity / KHORA_WATCH_BLOCK, block_size);
-    if (known == NULL) {
+    if (known == nullptr) {
         return false;
     }
     uint8_t* marks = (uint8_t*)(known + capacity);
@@ -94,43 +94,43 @@ bool khora_grow_watch(khora_watch* watch, size_t capacity) {
 
 khora_watch* khora_add_watch(khora_world* world, const khora_watch_desc* desc, int number) {
     khora_watch* watch = khora_allocate(&world->allocator, 1, sizeof *watch);
-    if (watch == NULL) {
-        return NULL;
+    if (watch == nullptr) {
+        return nullptr;
     }
     // A watch with no `with` has no use for bit 0, which then gives entering and leaving something to mark.
     *watch = (khora_watch){.world = world, .desc = *desc, .number = number, .every_bit = written_bits(desc, 0) | 1};
     if (!khora_grow_watch(watch, world->record_capacity)) {
         khora_release(&world->allocator, watch);
-        return NULL;
+        return nullptr;
     }
     world->watches[number] = watch;
     subscribe_all(world);
     for (uint32_t i = 1; i < world->record_count; i++) {
-        khora_notify(world, world->tables[world->records[i].table].watches & (1ULL << number), NULL, i);
+        khora_notify(world, world->tables[world->records[i].table].watches & (1ULL << number), nullptr, i);
     }
     return watch;
 }
 
 khora_watch* khora_watch_create(khora_world* world, const khora_watch_desc* desc, khora_error* error) {
     for (int number = 0; number < KHORA_MAX_WATCHES; number++) {
-        if (world->watches[number] == NULL) {
+        if (world->watches[number] == nullptr) {
             khora_watch* watch = khora_add_watch(world, desc, number);
-            if (watch == NULL) {
+            if (watch == nullptr) {
                 khora_world_out_of_memory(error);
             }
             return watch;
         }
     }
     khora_fail(error, KHORA_ERROR_LIMIT, "a world has at most %d watches (KHORA_MAX_WATCHES)", KHORA_MAX_WATCHES);
-    return NULL;
+    return nullptr;
 }
 
 void khora_watch_destroy(khora_watch* watch) {
-    if (watch == NULL) {
+    if (watch == nullptr) {
         return;
     }
     khora_world* world = watch->world;
-    world->watches[watch->number] = NULL;
+    world->watches[watch->number] = nullptr;
     subscribe_all(world);
     khora_release(&world->allocator, watch->known);
     khora_release(&world->allocator, watch);
@@ -158,7 +158,7 @@ uint32_t khora_scan_next(const khora_watch* watch, khora_scan* scan, bool consum
     while (scan->marked == 0) {
         const uint8_t* summary = watch->marks + watch->capacity;
         const uint8_t* found = memchr(summary + scan->next_block, 1, scan->end_block - scan->next_block);
-        if (found == NULL) {
+        if (found == nullptr) {
             return 0;
         }
         size_t block = (size_t)(found - summary);
@@ -199,7 +199,7 @@ bool khora_watch_next(khora_watch* watch, khora_change* change) {
             return true;
         }
     }
-    watch->scan = (khora_scan){0};
+    watch->scan = (khora_scan){};
     return false;
 }
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MAX_ENTITIES (1U << 31)
+constexpr uint32_t MAX_ENTITIES = 1U << 31;
 
 khora_result khora_world_out_of_memory(khora_error* error) {
     return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "the world ran out of memory");
@@ -26,11 +26,11 @@ khora_component_type khora_describe_component(const char* name, uint32_t size, u
 
 khora_component_record* khora_find_component(const khora_world* world, khora_component_key key) {
     uint32_t found = khora_map_get(&world->component_by_key, key);
-    return found != 0 ? world->components[found - 1] : NULL;
+    return found != 0 ? world->components[found - 1] : nullptr;
 }
 
 static khora_result check_type(const khora_world* world, const khora_component_type* type, khora_error* error) {
-    if (type->name == NULL || khora_describe_component(type->name, type->size, type->alignment).key != type->key) {
+    if (type->name == nullptr || khora_describe_component(type->name, type->size, type->alignment).key != type->key) {
         return khora_fail(error, KHORA_ERROR_MISUSE,
                           "a component type must come from KHORA_COMPONENT or khora_describe_component");
     }
@@ -52,7 +52,7 @@ static khora_result check_type(const khora_world* world, const khora_component_t
 }
 
 static khora_result add_component(khora_world* world, const khora_component_type* type, khora_error* error) {
-    if (khora_find_component(world, type->key) != NULL) {
+    if (khora_find_component(world, type->key) != nullptr) {
         return KHORA_OK;
     }
     khora_result result = check_type(world, type, error);
@@ -63,8 +63,8 @@ static khora_result add_component(khora_world* world, const khora_component_type
     bool has_room =
         KHORA_RESERVE(allocator, world->components, world->component_capacity, world->component_count + 1) &&
         khora_map_reserve(&world->component_by_key, allocator);
-    khora_component_record* component = has_room ? khora_allocate(allocator, 1, sizeof *component) : NULL;
-    if (component == NULL) {
+    khora_component_record* component = has_room ? khora_allocate(allocator, 1, sizeof *component) : nullptr;
+    if (component == nullptr) {
         return khora_world_out_of_memory(error);
     }
     snprintf(component->name, sizeof component->name, "%s", type->name);
@@ -80,8 +80,8 @@ static khora_result add_component(khora_world* world, const khora_component_type
 // A world that never holds a transform pays nothing for them.
 static khora_result prepare_transforms(khora_world* world, khora_error* error) {
     khora_watch_desc moved = {.filter.with = {khora_transform_key()}};
-    if (world->watches[KHORA_TRANSFORM_WATCH] == NULL &&
-        khora_add_watch(world, &moved, KHORA_TRANSFORM_WATCH) == NULL) {
+    if (world->watches[KHORA_TRANSFORM_WATCH] == nullptr &&
+        khora_add_watch(world, &moved, KHORA_TRANSFORM_WATCH) == nullptr) {
         return khora_world_out_of_memory(error);
     }
     khora_component_type companion = khora_world_transform_component();
@@ -104,15 +104,15 @@ khora_result khora_grow_records(khora_world* world, khora_error* error) {
     }
     uint32_t capacity = world->record_capacity > 0 ? khora_next_capacity(world->record_capacity) : KHORA_WATCH_BLOCK;
     for (int i = 0; i < KHORA_COUNT(world->watches); i++) {
-        if (world->watches[i] != NULL && !khora_grow_watch(world->watches[i], capacity)) {
+        if (world->watches[i] != nullptr && !khora_grow_watch(world->watches[i], capacity)) {
             return khora_world_out_of_memory(error);
         }
     }
     khora_entity_record* records = khora_allocate_uninitialized(&world->allocator, capacity, sizeof *records);
-    if (records == NULL) {
+    if (records == nullptr) {
         return khora_world_out_of_memory(error);
     }
-    if (world->records != NULL) {
+    if (world->records != nullptr) {
         memcpy(records, world->records, world->record_count * sizeof *records);
     }
     khora_release(&world->allocator, world->records);
@@ -122,23 +122,23 @@ khora_result khora_grow_records(khora_world* world, khora_error* error) {
 }
 
 khora_world* khora_world_create(const khora_world_desc* desc, khora_error* error) {
-    khora_allocator allocator = desc != NULL ? desc->allocator : (khora_allocator){0};
+    khora_allocator allocator = desc != nullptr ? desc->allocator : (khora_allocator){};
     khora_world* world = khora_allocate(&allocator, 1, sizeof *world);
-    if (world != NULL) {
+    if (world != nullptr) {
         world->allocator = allocator;
         world->recipe.table = KHORA_BARE_TABLE;
     }
-    if (world == NULL || khora_grow_records(world, NULL) != KHORA_OK || !khora_add_first_tables(world)) {
+    if (world == nullptr || khora_grow_records(world, nullptr) != KHORA_OK || !khora_add_first_tables(world)) {
         khora_world_destroy(world);
         khora_world_out_of_memory(error);
-        return NULL;
+        return nullptr;
     }
-    world->records[world->record_count++] = (khora_entity_record){0};
+    world->records[world->record_count++] = (khora_entity_record){};
     return world;
 }
 
 void khora_world_destroy(khora_world* world) {
-    if (world == NULL) {
+    if (world == nullptr) {
         return;
     }
     khora_allocator allocator = world->allocator;
@@ -158,7 +158,7 @@ void khora_world_destroy(khora_world* world) {
     }
     for (size_t i = 0; i < world->names.capacity; i++) {
         khora_name* name = world->names.texts[i];
-        khora_release(&allocator, name != NULL && --name->holders == 0 ? name : NULL);
+        khora_release(&allocator, name != nullptr && --name->holders == 0 ? name : nullptr);
     }
     void* blocks[] = {
         world->records,
@@ -212,7 +212,7 @@ size_t khora_world_memory(const khora_world* world) {
     }
     for (int i = 0; i < KHORA_COUNT(world->watches); i++) {
         const khora_watch* watch = world->watches[i];
-        bytes += watch != NULL ? watch->capacity * (sizeof *watch->known + sizeof *watch->marks) : 0;
+        bytes += watch != nullptr ? watch->capacity * (sizeof *watch->known + sizeof *watch->marks) : 0;
     }
     return bytes;
 }

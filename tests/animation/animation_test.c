@@ -6,7 +6,7 @@
 
 #define EXACT "Skinning@every-frame"
 #define COARSE "Skinning@coarse"
-#define TOLERANCE 2e-4f
+constexpr float TOLERANCE = 2e-4f;
 
 static int set_up(void** state) {
     *state = stage_create(1, EXACT);
@@ -24,7 +24,7 @@ static float clip_error(const stage* s, khora_entity root, int clip, float time)
 }
 
 static void play(stage* s, khora_entity root, khora_playback playback) {
-    assert_int_equal(khora_play(s->animation, root, &playback, NULL), KHORA_OK);
+    assert_int_equal(khora_play(s->animation, root, &playback, nullptr), KHORA_OK);
 }
 
 static khora_entity playing_puppet(stage* s, float z, khora_playback playback) {
@@ -70,7 +70,7 @@ static void so_do_those_of_sample_models(void** state) {
     for (int i = 0; i < KHORA_COUNT(files); i++) {
         char path[4096];
         test_data_path(path, sizeof path, files[i]);
-        khora_asset model = khora_model_load(s->assets, path, NULL, NULL);
+        khora_asset model = khora_model_load(s->assets, path, nullptr, nullptr);
         assert_int_not_equal(model.generation, 0);
         check_every_clip(s, model);
         khora_asset_release(s->assets, model);
@@ -81,9 +81,9 @@ static void a_viewer_skips_a_clip_that_holds_still(void** state) {
     stage* s = *state;
     char path[4096];
     test_data_path(path, sizeof path, "game/platformer/models/character.glb");
-    khora_asset model = khora_model_load(s->assets, path, NULL, NULL);
+    khora_asset model = khora_model_load(s->assets, path, nullptr, nullptr);
     khora_entity root = stage_spawn(s, model, 0);
-    assert_int_equal(khora_play_all(s->animation, root, NULL), KHORA_OK);
+    assert_int_equal(khora_play_all(s->animation, root, nullptr), KHORA_OK);
     assert_string_equal(khora_model_get(s->assets, model)->clips[khora_read_playback(s->animation, root, 0).clip].name,
                         "idle");
 }
@@ -113,8 +113,8 @@ static void a_viewer_plays_a_clip_for_each_of_many_objects(void** state) {
             text[i] = '"';
         }
     }
-    khora_entity root = stage_spawn(s, khora_model_load_bytes(s->assets, "many.gltf", text, size, NULL, NULL), 0);
-    assert_int_equal(khora_play_all(s->animation, root, NULL), KHORA_OK);
+    khora_entity root = stage_spawn(s, khora_model_load_bytes(s->assets, "many.gltf", text, size, nullptr, nullptr), 0);
+    assert_int_equal(khora_play_all(s->animation, root, nullptr), KHORA_OK);
     stage_advance(s, 1);
     khora_entity objects[OBJECTS];
     khora_model_entities(s->world, root, objects, OBJECTS);
@@ -144,7 +144,7 @@ static void what_holds_still_changes_nothing(void** state) {
     khora_entity root = playing_puppet(s, 0, (khora_playback){.clip = "bow", .once = true});
     play(s, root, (khora_playback){.clip = "open", .once = true, .layer = 1});
     khora_watch_desc desc = {.filter.with = {khora_world_transform_key()}, .optional = {khora_deformation_key()}};
-    khora_watch* watch = khora_watch_create(s->world, &desc, NULL);
+    khora_watch* watch = khora_watch_create(s->world, &desc, nullptr);
     stage_advance(s, 3);
     khora_change change;
     while (khora_watch_next(watch, &change)) {
@@ -163,7 +163,7 @@ static void fades_may_be_interrupted_and_end_at_rest(void** state) {
     reference expected = reference_between(reference_at(s, s->puppet, WAVE, 0.75f), &bow, 0.25f);
     assert_true(stage_error(s, root, &expected) < TOLERANCE);
 
-    assert_int_equal(khora_stop(s->animation, root, 0, 2, NULL), KHORA_OK);
+    assert_int_equal(khora_stop(s->animation, root, 0, 2, nullptr), KHORA_OK);
     stage_advance(s, 0.5);
     bow = reference_at(s, s->puppet, BOW, 0.75f);
     reference rest = reference_at(s, s->puppet, -1, 0);
@@ -198,7 +198,7 @@ static void layers_override_only_what_they_animate(void** state) {
     assert_true(stage_error(s, root, &below) < TOLERANCE);
 
     root = stage_spawn(s, s->puppet, 0);
-    assert_int_equal(khora_play_all(s->animation, root, NULL), KHORA_OK);
+    assert_int_equal(khora_play_all(s->animation, root, nullptr), KHORA_OK);
     assert_int_equal(khora_read_playback(s->animation, root, 0).clip, WAVE);
     assert_int_equal(khora_read_playback(s->animation, root, 1).clip, OPEN);
     assert_int_equal(khora_read_playback(s->animation, root, 2).clip, -1);
@@ -210,8 +210,8 @@ static void the_game_can_pose_bones_and_targets_itself(void** state) {
     khora_entity hand = khora_find_descendant(s->world, root, "hand");
     stage_advance(s, 1);
     khora_transform_edit(s->world, hand)->position.y = 3;
-    assert_int_equal(khora_set_morph_weight(s->animation, khora_find_descendant(s->world, root, "face"), 0, -2, NULL),
-                     KHORA_OK);
+    assert_int_equal(
+        khora_set_morph_weight(s->animation, khora_find_descendant(s->world, root, "face"), 0, -2, nullptr), KHORA_OK);
     for (int clip = -1; clip <= BOW; clip++) {
         if (clip >= 0) {
             play(s, root, (khora_playback){.clip_index = clip});
@@ -229,10 +229,10 @@ static void attachments_follow_their_bones(void** state) {
     for (int way = 0; way < 2; way++) {
         khora_entity root = playing_puppet(s, 0, (khora_playback){.clip = "wave", .start = 0.25f});
         khora_entity hand = khora_find_descendant(s->world, root, "hand");
-        khora_entity sword = KHORA_ENTITY(s->world, khora_transform_value(NULL));
+        khora_entity sword = KHORA_ENTITY(s->world, khora_transform_value(nullptr));
         assert_false(khora_transform_has(s->world, hand));
-        assert_int_equal(way == 0 ? khora_attach_to_bone(s->animation, root, "hand", sword, NULL)
-                                  : khora_set_parent(s->world, sword, hand, NULL),
+        assert_int_equal(way == 0 ? khora_attach_to_bone(s->animation, root, "hand", sword, nullptr)
+                                  : khora_set_parent(s->world, sword, hand, nullptr),
                          KHORA_OK);
         stage_advance(s, 0.25);
 
@@ -255,8 +255,7 @@ static int count_exact_frames(const char* strategy, float z) {
     return exact;
 }
 
-static void distant_and_unseen_characters_are_posed_less_often(void** state) {
-    (void)state;
+static void distant_and_unseen_characters_are_posed_less_often(void**) {
     assert_int_equal(count_exact_frames(EXACT, -400), 32);
     assert_int_equal(count_exact_frames(COARSE, -10), 32);
     assert_int_in_range(count_exact_frames(COARSE, -80), 8, 17);
@@ -276,8 +275,8 @@ static khora_result fixed_update(void* state, khora_engine_context* context) {
     khora_playback playback = {.clip_index = (int)(step % 3), .fade = 0.2f, .speed = 1.3f};
     khora_result result = khora_play(g->stage->animation, g->roots[step * step % 37], &playback, context->error);
     for (int i = 0; i < KHORA_COUNT(g->roots); i += 3) {
-        khora_mat4 hand = khora_compute_world_matrix(context->world,
-                                                     khora_expose_bone(g->stage->animation, g->roots[i], "hand", NULL));
+        khora_mat4 hand = khora_compute_world_matrix(
+            context->world, khora_expose_bone(g->stage->animation, g->roots[i], "hand", nullptr));
         khora_mat4 door =
             khora_compute_world_matrix(context->world, khora_find_descendant(context->world, g->roots[i / 2], "door"));
         g->hash = khora_hash(khora_hash(g->hash, &hand, sizeof hand), &door, sizeof door);
@@ -292,7 +291,7 @@ static uint64_t gameplay_hash(int threads, const char* strategy, int frames) {
     }
     khora_hook hook = {
         .point = KHORA_HOOK_BEFORE_PHASE, .phases = KHORA_PHASE_FIXED_STEP, .run = fixed_update, .state = &g};
-    khora_add_hook(g.stage->runtime, &hook, NULL);
+    khora_add_hook(g.stage->runtime, &hook, nullptr);
     for (int frame = 0; frame < frames; frame++) {
         stage_advance(g.stage, 2.005 / frames);
     }
@@ -300,8 +299,7 @@ static uint64_t gameplay_hash(int threads, const char* strategy, int frames) {
     return g.hash;
 }
 
-static void gameplay_is_the_same_under_any_strategy_rate_and_threads(void** state) {
-    (void)state;
+static void gameplay_is_the_same_under_any_strategy_rate_and_threads(void**) {
     uint64_t hash = gameplay_hash(1, EXACT, 120);
     assert_int_not_equal(hash, 0);
     assert_int_equal(gameplay_hash(3, COARSE, 13), hash);
@@ -351,8 +349,8 @@ static void clips_outlast_loading_and_reloading(void** state) {
     char path[] = "puppet-XXXXXX.glb";
     assert_int_equal(close(mkstemps(path, 4)), 0);
     save_puppet(path, 1);
-    khora_add_assets_agent(s->runtime, &(khora_assets_agent_desc){.assets = s->assets}, NULL);
-    khora_entity root = stage_spawn(s, khora_model_request(s->assets, path, NULL), 0);
+    khora_add_assets_agent(s->runtime, &(khora_assets_agent_desc){.assets = s->assets}, nullptr);
+    khora_entity root = stage_spawn(s, khora_model_request(s->assets, path, nullptr), 0);
     play(s, root, (khora_playback){.clip = "wave"});
     play(s, root, (khora_playback){.clip = "jig", .layer = 5});
     advance_until_renewed(s, root);
@@ -360,7 +358,7 @@ static void clips_outlast_loading_and_reloading(void** state) {
     assert_true(clip_error(s, root, WAVE, (float)fmod((double)s->clock * 1e-9, 2)) < TOLERANCE);
 
     play(s, root, (khora_playback){.clip = "bow"});
-    khora_expose_bone(s->animation, root, "arm", NULL);
+    khora_expose_bone(s->animation, root, "arm", nullptr);
     play(s, root, (khora_playback){.clip = "wave"});
     save_puppet(path, 4);
     advance_until_renewed(s, root);
@@ -369,8 +367,7 @@ static void clips_outlast_loading_and_reloading(void** state) {
     assert_true(clip_error(s, root, WAVE, khora_read_playback(s->animation, root, 0).time) < TOLERANCE);
 }
 
-static void running_out_of_memory_can_be_retried(void** state) {
-    (void)state;
+static void running_out_of_memory_can_be_retried(void**) {
     bool starved = true;
     for (long refused = 1; starved; refused++) {
         stage* s = stage_create(1, EXACT);
@@ -380,11 +377,11 @@ static void running_out_of_memory_can_be_retried(void** state) {
         stage_advance(s, 0);
         root = stage_spawn(s, s->puppet, 0);
         s->memory.fail_at = s->memory.calls + refused;
-        if (khora_play(s->animation, root, &(khora_playback){.clip = "bow"}, NULL) != KHORA_OK) {
+        if (khora_play(s->animation, root, &(khora_playback){.clip = "bow"}, nullptr) != KHORA_OK) {
             play(s, root, (khora_playback){.clip = "bow"});
         }
-        if (khora_expose_bone(s->animation, root, "arm", NULL).index == 0) {
-            assert_int_not_equal(khora_expose_bone(s->animation, root, "arm", NULL).index, 0);
+        if (khora_expose_bone(s->animation, root, "arm", nullptr).index == 0) {
+            assert_int_not_equal(khora_expose_bone(s->animation, root, "arm", nullptr).index, 0);
         }
         starved = s->memory.calls >= s->memory.fail_at;
         s->memory.fail_at = 0;
@@ -407,7 +404,7 @@ static void misuse_is_named(void** state) {
     assert_contains(error.message, "finite");
     assert_int_equal(khora_stop(s->animation, root, KHORA_ANIMATION_LAYERS, 0, &error), KHORA_ERROR_MISUSE);
     assert_contains(error.message, "layer is from 0 to 4095");
-    assert_int_equal(khora_play(s->animation, door, NULL, &error), KHORA_ERROR_MISUSE);
+    assert_int_equal(khora_play(s->animation, door, nullptr, &error), KHORA_ERROR_MISUSE);
     assert_contains(error.message, "not the root");
     assert_int_equal(khora_attach_to_bone(s->animation, root, "tail", door, &error), KHORA_ERROR_MISUSE);
     assert_contains(error.message, "no node named tail");
@@ -422,7 +419,7 @@ static void removing_the_agent_leaves_the_world_at_rest(void** state) {
     stage* s = *state;
     khora_entity root = playing_puppet(s, 0, (khora_playback){.clip = "bow"});
     stage_advance(s, 1);
-    assert_int_equal(khora_remove_agent(s->runtime, khora_find_agent(s->runtime, "animation"), NULL), KHORA_OK);
+    assert_int_equal(khora_remove_agent(s->runtime, khora_find_agent(s->runtime, "animation"), nullptr), KHORA_OK);
     stage_advance(s, 1);
     assert_null(khora_animation_service_get(khora_runtime_context(s->runtime)->services));
     assert_float_equal(khora_transform_get(s->world, khora_find_descendant(s->world, root, "arm"))->position.x, 1, 0);
@@ -430,7 +427,7 @@ static void removing_the_agent_leaves_the_world_at_rest(void** state) {
 
 #define STAGE_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(samples_follow_the_specification),
         STAGE_TEST(looping_clips_bend_meshes_as_specified),
@@ -451,5 +448,5 @@ int main(void) {
         STAGE_TEST(misuse_is_named),
         STAGE_TEST(removing_the_agent_leaves_the_world_at_rest),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -13,8 +13,8 @@ typedef struct picture {
 } picture;
 
 static void draw(khora_engine* engine, double seconds, picture* result) {
-    assert_int_equal(khora_engine_advance(engine, seconds, NULL), KHORA_OK);
-    const khora_image* image = khora_engine_picture(engine, NULL);
+    assert_int_equal(khora_engine_advance(engine, seconds, nullptr), KHORA_OK);
+    const khora_image* image = khora_engine_picture(engine, nullptr);
     assert_non_null(image);
     memcpy(result->pixels, image->pixels, sizeof result->pixels);
 }
@@ -28,10 +28,10 @@ static int count_differences(const picture* a, const picture* b) {
 }
 
 static void compare_with_still(khora_engine* engine, const stage* s, khora_asset material, int clip) {
-    khora_entity root = khora_spawn_model(s->world, s->assets, &(khora_spawn_desc){.model = s->puppet}, NULL);
+    khora_entity root = khora_spawn_model(s->world, s->assets, &(khora_spawn_desc){.model = s->puppet}, nullptr);
     khora_renderable_edit(s->world, khora_find_descendant(s->world, root, "body"))->material = material;
     khora_renderable_edit(s->world, khora_find_descendant(s->world, root, "face"))->material = material;
-    khora_play(s->animation, root, &(khora_playback){.clip_index = clip}, NULL);
+    khora_play(s->animation, root, &(khora_playback){.clip_index = clip}, nullptr);
     picture before;
     picture bent;
     draw(engine, 0, &before);
@@ -43,8 +43,8 @@ static void compare_with_still(khora_engine* engine, const stage* s, khora_asset
     khora_entity_destroy(s->world, root);
     khora_primitive triangles = {.vertex_count = PUPPET_VERTICES, .positions = positions, .material = material};
     khora_renderable mesh = {
-        .mesh = khora_mesh_create(s->assets, &(khora_mesh){.primitives = &triangles, .primitive_count = 1}, NULL)};
-    khora_entity copy = KHORA_ENTITY(s->world, khora_transform_value(NULL), khora_renderable_value(&mesh));
+        .mesh = khora_mesh_create(s->assets, &(khora_mesh){.primitives = &triangles, .primitive_count = 1}, nullptr)};
+    khora_entity copy = KHORA_ENTITY(s->world, khora_transform_value(nullptr), khora_renderable_value(&mesh));
     picture still;
     picture unshadowed;
     draw(engine, 0, &still);
@@ -59,12 +59,12 @@ static void compare_with_still(khora_engine* engine, const stage* s, khora_asset
 
 // With one side drawn, so that a mesh which is turned inside out shows.
 static void the_node_of_a_skin_is_ignored(khora_engine* engine, const stage* s) {
-    khora_entity root = khora_spawn_model(s->world, s->assets, &(khora_spawn_desc){.model = s->puppet}, NULL);
+    khora_entity root = khora_spawn_model(s->world, s->assets, &(khora_spawn_desc){.model = s->puppet}, nullptr);
     khora_entity body = khora_find_descendant(s->world, root, "body");
     picture plain;
     picture changed;
     draw(engine, 0, &plain);
-    const khora_vec3 scales[] = {{-1, 1, 1}, {1, 0, 1}, khora_literal_scale((khora_vec3){0})};
+    const khora_vec3 scales[] = {{-1, 1, 1}, {1, 0, 1}, khora_literal_scale((khora_vec3){})};
     for (int i = 0; i < KHORA_COUNT(scales); i++) {
         khora_transform_edit(s->world, body)->scale = scales[i];
         draw(engine, 0, &changed);
@@ -79,15 +79,14 @@ static void the_node_of_a_skin_is_ignored(khora_engine* engine, const stage* s) 
     assert_int_in_range(count_differences(&empty, &plain), 50, PIXELS);
 }
 
-static void skins_and_morphs_are_drawn_with_their_shadows(void** state) {
-    (void)state;
+static void skins_and_morphs_are_drawn_with_their_shadows(void**) {
     khora_engine_desc desc = {.headless = true, .width = SIZE, .height = SIZE, .no_sky = true};
     desc.runtime.gorna.quality = KHORA_QUALITY_MAX;
     desc.render.fixed_strategy = true;
     desc.render.settings.tone_mapping = KHORA_TONE_NONE;
     khora_error error;
     khora_engine* engine = khora_engine_create(&desc, &error);
-    if (engine == NULL) {
+    if (engine == nullptr) {
         fail_msg("%s", error.message);
     }
     stage s = {.world = khora_engine_world(engine),
@@ -99,14 +98,14 @@ static void skins_and_morphs_are_drawn_with_their_shadows(void** state) {
     khora_material matte = {.color = {0.8f, 0.8f, 0.8f}, .roughness = 1, .double_sided = true};
     khora_add_shape(engine, &(khora_shape){KHORA_SHAPE_PLANE, .size = {30, 1, 30}}, &matte, (khora_vec3){0, -4, 0});
     matte = (khora_material){.color = {0.8f, 0.2f, 0.2f}, .roughness = 1, .double_sided = true};
-    khora_asset material = khora_material_create(s.assets, &matte, NULL);
+    khora_asset material = khora_material_create(s.assets, &matte, nullptr);
     compare_with_still(engine, &s, material, WAVE);
     compare_with_still(engine, &s, material, BOW);
     the_node_of_a_skin_is_ignored(engine, &s);
     khora_engine_destroy(engine);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(skins_and_morphs_are_drawn_with_their_shadows)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -77,8 +77,7 @@ static void invent_keys(khora_random* random, const khora_channel* channel, floa
     }
 }
 
-void samples_follow_the_specification(void** state) {
-    (void)state;
+void samples_follow_the_specification(void**) {
     khora_random random = {1};
     const int widths[] = {3, 4, 3, MOST_WIDTH};
     for (int trial = 0; trial < 6000; trial++) {

@@ -74,7 +74,7 @@ static glb_file puppet_file(int arm_offset) {
 
 khora_asset load_puppet(khora_assets* assets) {
     glb_file file = puppet_file(1);
-    khora_asset puppet = khora_model_load_bytes(assets, "puppet.glb", &file, sizeof file, NULL, NULL);
+    khora_asset puppet = khora_model_load_bytes(assets, "puppet.glb", &file, sizeof file, nullptr, nullptr);
     assert_int_not_equal(puppet.generation, 0);
     return puppet;
 }
@@ -88,10 +88,9 @@ void save_puppet(const char* path, int arm_offset) {
     assert_int_equal(utime(path, &(struct utimbuf){.modtime = arm_offset}), 0);
 }
 
-static khora_result stand_in_for_the_engine(void* state, khora_engine_context* context) {
-    (void)state;
+static khora_result stand_in_for_the_engine(void*, khora_engine_context* context) {
     khora_update_transforms(context->world, context->pool);
-    khora_view view = {.rotation = khora_mat4_identity(), .projection = khora_camera_projection((khora_camera){0}, 1)};
+    khora_view view = {.rotation = khora_mat4_identity(), .projection = khora_camera_projection((khora_camera){}, 1)};
     khora_scene_put(context->bus, &(khora_scene){.view = view});
     return KHORA_OK;
 }
@@ -99,8 +98,8 @@ static khora_result stand_in_for_the_engine(void* state, khora_engine_context* c
 stage* stage_create(int threads, const char* strategy) {
     stage* s = test_calloc(1, sizeof *s);
     khora_allocator allocator = test_allocator_hooks(&s->memory);
-    s->world = khora_world_create(&(khora_world_desc){allocator}, NULL);
-    s->assets = khora_assets_create(NULL, NULL);
+    s->world = khora_world_create(&(khora_world_desc){allocator}, nullptr);
+    s->assets = khora_assets_create(nullptr, nullptr);
     s->puppet = load_puppet(s->assets);
     khora_runtime_desc desc = {
         .threads = threads, .world = s->world, .allocator = allocator, .logger = test_log_hooks(&s->log)};
@@ -108,12 +107,12 @@ stage* stage_create(int threads, const char* strategy) {
         desc.no_threads = true;
         desc.clock = khora_manual_clock(&s->clock);
     }
-    s->runtime = khora_runtime_create(&desc, NULL);
+    s->runtime = khora_runtime_create(&desc, nullptr);
     khora_hook engine = {.point = KHORA_HOOK_BEFORE_EXTRACT, .run = stand_in_for_the_engine, .last = true};
-    assert_int_equal(khora_add_hook(s->runtime, &engine, NULL), KHORA_OK);
-    s->animation = khora_add_animation_agent(s->runtime, s->assets, NULL);
+    assert_int_equal(khora_add_hook(s->runtime, &engine, nullptr), KHORA_OK);
+    s->animation = khora_add_animation_agent(s->runtime, s->assets, nullptr);
     assert_non_null(s->animation);
-    assert_int_equal(khora_pin(s->runtime, "animation", strategy, NULL), KHORA_OK);
+    assert_int_equal(khora_pin(s->runtime, "animation", strategy, nullptr), KHORA_OK);
     return s;
 }
 
@@ -127,16 +126,16 @@ void stage_destroy(stage* s) {
 
 khora_entity stage_spawn(stage* s, khora_asset model, float z) {
     khora_spawn_desc desc = {.model = model, .transform.position.z = z};
-    khora_entity root = khora_spawn_model(s->world, s->assets, &desc, NULL);
+    khora_entity root = khora_spawn_model(s->world, s->assets, &desc, nullptr);
     assert_int_not_equal(root.index, 0);
     return root;
 }
 
 void stage_advance(stage* s, double seconds) {
     s->clock += (int64_t)(seconds * 1e9);
-    khora_set_next_delta(s->runtime, seconds, NULL);
+    khora_set_next_delta(s->runtime, seconds, nullptr);
     khora_runtime_begin_frame(s->runtime);
-    khora_result result = khora_runtime_run(s->runtime, NULL);
+    khora_result result = khora_runtime_run(s->runtime, nullptr);
     khora_runtime_end_frame(s->runtime);
     assert_int_equal(result, KHORA_OK);
 }
@@ -144,14 +143,14 @@ void stage_advance(stage* s, double seconds) {
 reference reference_at(const stage* s, khora_asset model, int clip, float time) {
     const khora_model* source = khora_model_get(s->assets, model);
     assert_true(source->node_count <= MOST_NODES);
-    reference pose = {0};
+    reference pose = {};
     for (int i = 0; i < source->node_count; i++) {
         const khora_node* node = &source->nodes[i];
-        const khora_mesh* mesh = node->mesh >= 0 ? khora_mesh_get(s->assets, source->meshes[node->mesh]) : NULL;
+        const khora_mesh* mesh = node->mesh >= 0 ? khora_mesh_get(s->assets, source->meshes[node->mesh]) : nullptr;
         pose.locals[i] = node->transform;
-        for (int target = 0; mesh != NULL && target < mesh->target_count; target++) {
-            const float* weights = node->details->weights != NULL ? node->details->weights : mesh->weights;
-            pose.weights[i][target] = weights != NULL ? weights[target] : 0;
+        for (int target = 0; mesh != nullptr && target < mesh->target_count; target++) {
+            const float* weights = node->details->weights != nullptr ? node->details->weights : mesh->weights;
+            pose.weights[i][target] = weights != nullptr ? weights[target] : 0;
         }
     }
     for (int i = 0; clip >= 0 && i < source->clips[clip].channel_count; i++) {
@@ -191,7 +190,7 @@ static khora_vec3 morph(const khora_mesh* mesh, const khora_primitive* primitive
                         const float* weights) {
     khora_vec3 position = primitive->positions[vertex];
     for (int i = 0; i < mesh->target_count; i++) {
-        if (primitive->targets[i].positions != NULL) {
+        if (primitive->targets[i].positions != nullptr) {
             position = khora_vec3_add_scaled(position, primitive->targets[i].positions[vertex], weights[i]);
         }
     }
@@ -202,7 +201,7 @@ static khora_vec3 skin(const khora_primitive* primitive, uint32_t vertex, const 
                        khora_vec3 position) {
     khora_vec4 w = primitive->weights[vertex];
     const float weights[] = {w.x, w.y, w.z, w.w};
-    khora_vec3 sum = {0};
+    khora_vec3 sum = {};
     for (int i = 0; i < 4; i++) {
         khora_mat4 joint = joints[primitive->joints[vertex].index[i]];
         sum = khora_vec3_add_scaled(sum, khora_mat4_transform_point(joint, position), weights[i]);
@@ -244,7 +243,7 @@ static float mesh_error(comparison* c, int index, const khora_mesh* mesh) {
             wanted = node->skin >= 0 ? skin(p, vertex, specified, wanted)
                                      : khora_mat4_transform_point(c->globals[index], wanted);
             assert_inside(deformation->bounds, drawn);
-            if (c->baked != NULL) {
+            if (c->baked != nullptr) {
                 *c->baked++ = wanted;
             }
             worst = khora_max(worst, khora_vec3_distance(khora_mat4_transform_point(placed, drawn), wanted));
@@ -254,7 +253,7 @@ static float mesh_error(comparison* c, int index, const khora_mesh* mesh) {
 }
 
 float stage_error(const stage* s, khora_entity root, const reference* expected) {
-    return stage_bake(s, root, expected, NULL);
+    return stage_bake(s, root, expected, nullptr);
 }
 
 float stage_bake(const stage* s, khora_entity root, const reference* expected, khora_vec3* positions) {
@@ -269,7 +268,7 @@ float stage_bake(const stage* s, khora_entity root, const reference* expected, k
         khora_mat4 above = node->parent >= 0 ? c.globals[node->parent] : khora_compute_world_matrix(s->world, root);
         c.globals[index] = khora_mat4_multiply(above, khora_mat4_compose(local.position, local.rotation, local.scale));
         const khora_world_transform* placed = khora_world_transform_get(s->world, c.entities[index]);
-        if (placed != NULL) {
+        if (placed != nullptr) {
             khora_vec3 probe = {0.1f, 0.2f, 0.3f};
             khora_vec3 wanted = khora_mat4_transform_point(c.globals[index], probe);
             worst = khora_max(worst, khora_vec3_distance(khora_mat4_transform_point(placed->matrix, probe), wanted));
@@ -277,8 +276,8 @@ float stage_bake(const stage* s, khora_entity root, const reference* expected, k
     }
     for (int i = 0; i < c.model->node_count; i++) {
         const khora_node* node = &c.model->nodes[i];
-        const khora_mesh* mesh = node->mesh >= 0 ? khora_mesh_get(s->assets, c.model->meshes[node->mesh]) : NULL;
-        if (mesh != NULL && (node->skin >= 0 || mesh->target_count > 0)) {
+        const khora_mesh* mesh = node->mesh >= 0 ? khora_mesh_get(s->assets, c.model->meshes[node->mesh]) : nullptr;
+        if (mesh != nullptr && (node->skin >= 0 || mesh->target_count > 0)) {
             worst = khora_max(worst, mesh_error(&c, i, mesh));
         }
     }

@@ -24,8 +24,7 @@ typedef struct stage {
     fake_gpu gpu;
 } stage;
 
-static khora_result upload(void* state, khora_asset_kind kind, khora_asset asset, size_t* budget, khora_error* error) {
-    (void)asset;
+static khora_result upload(void* state, khora_asset_kind kind, khora_asset, size_t* budget, khora_error* error) {
     fake_gpu* gpu = state;
     if (gpu->broken) {
         return khora_fail(error, KHORA_ERROR_DEVICE, "the GPU is full");
@@ -47,22 +46,22 @@ static int64_t read_time(void* scene) {
 
 static void write_image(fixture* test, uint8_t red) {
     khora_image image = {.width = 1, .height = 1, .pixels = (uint8_t[]){red, 0, 0, 255}};
-    assert_int_equal(khora_image_save(&image, path_in(test, "image.png"), NULL), KHORA_OK);
+    assert_int_equal(khora_image_save(&image, path_in(test, "image.png"), nullptr), KHORA_OK);
 }
 
 static void add_agent(stage* scene) {
-    scene->agent = khora_add_assets_agent(scene->runtime, &(khora_assets_agent_desc){scene->test->assets}, NULL);
+    scene->agent = khora_add_assets_agent(scene->runtime, &(khora_assets_agent_desc){scene->test->assets}, nullptr);
     assert_int_not_equal(scene->agent.generation, 0);
 }
 
 static void open_stage(stage* scene, fixture* test, int threads) {
-    *scene = (stage){.test = test, .world = khora_world_create(NULL, NULL)};
+    *scene = (stage){.test = test, .world = khora_world_create(nullptr, nullptr)};
     khora_runtime_desc desc = {.threads = threads,
                                .world = scene->world,
                                .allocator = test_allocator_hooks(&test->allocator),
                                .clock = {.now = read_time, .context = scene}};
     desc.no_threads = threads == 1;
-    scene->runtime = khora_runtime_create(&desc, NULL);
+    scene->runtime = khora_runtime_create(&desc, nullptr);
     add_agent(scene);
     khora_asset_uploader_put(khora_runtime_context(scene->runtime)->services,
                              &(khora_asset_uploader){upload, &scene->gpu});
@@ -79,13 +78,13 @@ static void close_stage(stage* scene) {
 static void run_frame(stage* scene) {
     scene->time += 100000000;
     scene->gpu.sent_this_frame = 0;
-    assert_int_equal(khora_runtime_frame(scene->runtime, NULL), KHORA_OK);
+    assert_int_equal(khora_runtime_frame(scene->runtime, nullptr), KHORA_OK);
     assert_int_equal(khora_agent_outcome(scene->runtime, scene->agent), KHORA_OUTCOME_COMPLETED);
     sched_yield();
 }
 
 static khora_asset request(stage* scene, const char* name) {
-    return khora_model_request(scene->test->assets, path_in(scene->test, name), NULL);
+    return khora_model_request(scene->test->assets, path_in(scene->test, name), nullptr);
 }
 
 static khora_load_state state_of(const stage* scene, khora_asset model) {
@@ -105,9 +104,9 @@ static void check_streaming(fixture* test, int threads) {
     khora_asset model = request(&scene, "model.gltf");
     assert_int_equal(request(&scene, "model.gltf").generation, model.generation);
     assert_int_equal(state_of(&scene, model), KHORA_LOAD_QUEUED);
-    khora_spawn_model(scene.world, test->assets, &(khora_spawn_desc){.model = model}, NULL);
+    khora_spawn_model(scene.world, test->assets, &(khora_spawn_desc){.model = model}, nullptr);
 
-    khora_asset_cursor cursor = {0};
+    khora_asset_cursor cursor = {};
     khora_asset_change change;
     for (float progress = 0; state_of(&scene, model) != KHORA_LOAD_READY;) {
         assert_null(khora_model_get(test->assets, model));
@@ -127,7 +126,7 @@ static void check_streaming(fixture* test, int threads) {
     }
     assert_int_equal(changes, 5);
     close_stage(&scene);
-    reopen_store(test, (khora_assets_desc){0});
+    reopen_store(test, (khora_assets_desc){});
 }
 
 static void a_model_streams_in_within_the_budget(void** state) {
@@ -168,10 +167,10 @@ static void loads_survive_being_interrupted(void** state) {
             run_frame(&scene);
             assert_int_equal(state_of(&scene, model), KHORA_LOAD_CANCELLED);
         } else if (action == 1) {
-            khora_asset_release(test->assets, khora_model_load(test->assets, test->path, NULL, NULL));
+            khora_asset_release(test->assets, khora_model_load(test->assets, test->path, nullptr, nullptr));
             assert_int_equal(state_of(&scene, model), KHORA_LOAD_READY);
         } else if (action == 2) {
-            assert_int_equal(khora_remove_agent(scene.runtime, scene.agent, NULL), KHORA_OK);
+            assert_int_equal(khora_remove_agent(scene.runtime, scene.agent, nullptr), KHORA_OK);
             add_agent(&scene);
             run_until(&scene, model, KHORA_LOAD_READY);
             assert_int_equal(state_of(&scene, model), KHORA_LOAD_READY);
@@ -215,11 +214,11 @@ static void a_changed_file_reloads_in_place(void** state) {
     open_stage(&scene, test, 2);
     khora_world* world = scene.world;
     khora_asset image = load_file(test, "model.gltf")->images[0];
-    khora_entity root = khora_spawn_model(world, test->assets, &(khora_spawn_desc){.model = test->loaded}, NULL);
+    khora_entity root = khora_spawn_model(world, test->assets, &(khora_spawn_desc){.model = test->loaded}, nullptr);
     khora_entity kept = khora_find_entity(world, "kept");
     khora_entity dropped = khora_find_entity(world, "dropped");
-    khora_entity attached = khora_entity_create(world, NULL, 0, NULL);
-    khora_set_parent(world, attached, dropped, NULL);
+    khora_entity attached = khora_entity_create(world, nullptr, 0, nullptr);
+    khora_set_parent(world, attached, dropped, nullptr);
     khora_renderable_edit(world, kept)->hidden = true;
 
     write_image(test, 2);
@@ -258,11 +257,11 @@ static void watching_files_allocates_nothing(void** state) {
     close_stage(&scene);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         ASSET_TEST(a_model_streams_in_within_the_budget), ASSET_TEST(failures_show_in_the_status_and_can_be_retried),
         ASSET_TEST(loads_survive_being_interrupted),      ASSET_TEST(many_models_load_together),
         ASSET_TEST(a_changed_file_reloads_in_place),      ASSET_TEST(watching_files_allocates_nothing),
     };
-    return cmocka_run_group_tests_name("assets agent", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("assets agent", tests, nullptr, nullptr);
 }

@@ -16,7 +16,7 @@ static const khora_model* try_uri(fixture* test, const char* uri) {
 }
 
 static void assert_has_triangle(fixture* test, const khora_model* model) {
-    if (model == NULL) {
+    if (model == nullptr) {
         fail_msg("%s", test->error.message);
     }
     assert_floats(primitive_of(test, model, 0, 0)->positions, triangle, 9);
@@ -107,7 +107,7 @@ static void a_root_confines_every_read(void** state) {
     assert_refused(test, try_uri(test, "../../missing.bin"), KHORA_ERROR_UNSUPPORTED, "outside the root");
     assert_refused(test, try_uri(test, "../link.bin"), KHORA_ERROR_UNSUPPORTED, "outside the root");
     assert_refused(test, try_file(test, "game-2/model.gltf"), KHORA_ERROR_UNSUPPORTED, "outside the root");
-    assert_null(khora_assets_create(&(khora_assets_desc){.root = path_in(test, "missing")}, NULL));
+    assert_null(khora_assets_create(&(khora_assets_desc){.root = path_in(test, "missing")}, nullptr));
 }
 
 static const char archived_model[] = "{\"asset\":{\"version\":\"2.0\"},\"images\":[{\"uri\":\"gone.png\"}],"
@@ -125,8 +125,7 @@ static khora_result open_archived(void* open_files, const char* path, const void
     return KHORA_OK;
 }
 
-static void close_archived(void* open_files, const void* bytes) {
-    (void)bytes;
+static void close_archived(void* open_files, const void*) {
     --*(int*)open_files;
 }
 
@@ -134,10 +133,11 @@ static void a_host_can_supply_the_bytes(void** state) {
     fixture* test = *state;
     int open_files = 0;
     reopen_store(test, (khora_assets_desc){.files = {open_archived, close_archived, &open_files}});
-    assert_non_null(khora_model_get(test->assets, khora_model_load(test->assets, "./pack/models/a.gltf", NULL, NULL)));
+    assert_non_null(
+        khora_model_get(test->assets, khora_model_load(test->assets, "./pack/models/a.gltf", nullptr, nullptr)));
     assert_int_equal(test_log_count(&test->log, "pack/models/gone.png is not in the archive"), 1);
-    khora_asset direct =
-        khora_model_load_bytes(test->assets, "pack/other/b.gltf", archived_model, strlen(archived_model), NULL, NULL);
+    khora_asset direct = khora_model_load_bytes(test->assets, "pack/other/b.gltf", archived_model,
+                                                strlen(archived_model), nullptr, nullptr);
     assert_non_null(khora_model_get(test->assets, direct));
     assert_int_equal(open_files, 0);
 
@@ -148,8 +148,8 @@ static void a_host_can_supply_the_bytes(void** state) {
 static void one_file_is_one_model(void** state) {
     fixture* test = *state;
     write_gltf(test, "a/model.gltf", "'materials':[{}]");
-    khora_asset first = khora_model_load(test->assets, test->path, NULL, NULL);
-    khora_asset second = khora_model_load(test->assets, path_in(test, "a/../a/./model.gltf"), NULL, NULL);
+    khora_asset first = khora_model_load(test->assets, test->path, nullptr, nullptr);
+    khora_asset second = khora_model_load(test->assets, path_in(test, "a/../a/./model.gltf"), nullptr, nullptr);
     assert_memory_equal(&first, &second, sizeof first);
     khora_asset material = khora_asset_retain(test->assets, khora_model_get(test->assets, first)->materials[0]);
     khora_asset_release(test->assets, first);
@@ -159,7 +159,7 @@ static void one_file_is_one_model(void** state) {
     ASSERT_FLOATS(&khora_material_get(test->assets, material)->metallic, 1);
 }
 
-int run_file_tests(void) {
+int run_file_tests() {
     const struct CMUnitTest tests[] = {
         ASSET_TEST(references_load_as_exporters_write_them),
         ASSET_TEST(text_loads_as_editors_save_it),
@@ -169,5 +169,5 @@ int run_file_tests(void) {
         ASSET_TEST(a_host_can_supply_the_bytes),
         ASSET_TEST(one_file_is_one_model),
     };
-    return cmocka_run_group_tests_name("files", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("files", tests, nullptr, nullptr);
 }

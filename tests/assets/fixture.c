@@ -11,7 +11,7 @@ const float triangle[9] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
 
 void reopen_store(fixture* test, khora_assets_desc desc) {
     khora_assets_destroy(test->assets);
-    test->loaded = (khora_asset){0};
+    test->loaded = (khora_asset){};
     desc.allocator = test_allocator_hooks(&test->allocator);
     desc.logger = test_log_hooks(&test->log);
     test->assets = khora_assets_create(&desc, &test->error);
@@ -19,11 +19,11 @@ void reopen_store(fixture* test, khora_assets_desc desc) {
 }
 
 int set_up(void** state) {
-    fixture* test = khora_allocate(NULL, 1, sizeof *test);
+    fixture* test = khora_allocate(nullptr, 1, sizeof *test);
     *state = test;
     snprintf(test->folder, sizeof test->folder, "%s/khora-assets-XXXXXX", P_tmpdir);
     assert_non_null(mkdtemp(test->folder));
-    reopen_store(test, (khora_assets_desc){0});
+    reopen_store(test, (khora_assets_desc){});
     return 0;
 }
 
@@ -32,7 +32,7 @@ int tear_down(void** state) {
     khora_assets_destroy(test->assets);
     assert_int_equal(test_remove_folder(test->folder), 0);
     assert_int_equal(test->allocator.live, 0);
-    khora_release(NULL, test);
+    khora_release(nullptr, test);
     return 0;
 }
 
@@ -51,7 +51,8 @@ void write_bytes(fixture* test, const char* name, const void* bytes, size_t size
     assert_int_equal(fclose(stream), 0);
 
     path_in(test, name);
-    for (char* slash = strchr(test->path + strlen(test->folder), '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+    for (char* slash = strchr(test->path + strlen(test->folder), '/'); slash != nullptr;
+         slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         mkdir(test->path, 0700);
         *slash = '/';
@@ -61,9 +62,9 @@ void write_bytes(fixture* test, const char* name, const void* bytes, size_t size
 
 // The caller frees it.
 static char* make_json(const char* members) {
-    char* json = NULL;
+    char* json = nullptr;
     assert_true(asprintf(&json, "{'asset':{'version':'2.0'},%s}", members) > 0);
-    for (char* quote = strchr(json, '\''); quote != NULL; quote = strchr(quote, '\'')) {
+    for (char* quote = strchr(json, '\''); quote != nullptr; quote = strchr(quote, '\'')) {
         *quote = '"';
     }
     return json;
@@ -80,7 +81,7 @@ void write_glb(fixture* test, const char* name, const char* members, const void*
     uint32_t json_size = (uint32_t)(strlen(json) + 3) / 4 * 4;
     uint32_t header[] = {0x46546C67, 2, 28 + json_size + (uint32_t)size, json_size, 0x4E4F534A};
     uint32_t chunk[] = {(uint32_t)size, 0x004E4942};
-    char* bytes = NULL;
+    char* bytes = nullptr;
     size_t length = 0;
     FILE* stream = open_memstream(&bytes, &length);
     fwrite(header, sizeof header, 1, stream);
@@ -95,26 +96,26 @@ void write_glb(fixture* test, const char* name, const char* members, const void*
 
 const khora_model* try_file(fixture* test, const char* name) {
     khora_asset_release(test->assets, test->loaded);
-    test->loaded = khora_model_load(test->assets, name[0] == '/' ? name : path_in(test, name), NULL, &test->error);
+    test->loaded = khora_model_load(test->assets, name[0] == '/' ? name : path_in(test, name), nullptr, &test->error);
     const khora_model* model = khora_model_get(test->assets, test->loaded);
-    const char* broken = model != NULL ? broken_promise(test->assets, test->loaded) : NULL;
-    if (broken != NULL) {
+    const char* broken = model != nullptr ? broken_promise(test->assets, test->loaded) : nullptr;
+    if (broken != nullptr) {
         fail_msg("%s breaks the promise that %s", name, broken);
     }
     return model;
 }
 
 const khora_model* try_glb(fixture* test, const char* members, const void* binary, size_t size) {
-    char* all = NULL;
+    char* all = nullptr;
     assert_true(asprintf(&all, "%s,'buffers':[{'byteLength':%zu}],'%s':[{'buffer':0,'byteLength':%zu}]", members, size,
-                         strstr(members, "'bufferViews'") != NULL ? "unused" : "bufferViews", size) > 0);
+                         strstr(members, "'bufferViews'") != nullptr ? "unused" : "bufferViews", size) > 0);
     write_glb(test, "model.glb", all, binary, size);
     free(all);
     return try_file(test, "model.glb");
 }
 
 static const khora_model* require_loaded(const fixture* test, const khora_model* model) {
-    if (model == NULL) {
+    if (model == nullptr) {
         fail_msg("%s", test->error.message);
     }
     return model;
@@ -129,7 +130,7 @@ const khora_model* load_glb(fixture* test, const char* members, const void* bina
 }
 
 void assert_refused(fixture* test, const khora_model* model, khora_result code, const char* cause) {
-    if (model != NULL) {
+    if (model != nullptr) {
         fail_msg("it loaded, and should have been refused with \"%s\"", cause);
     }
     assert_contains(test->error.message, cause);

@@ -35,7 +35,7 @@ void write_bytes(fixture* test, const char* name, const void* bytes, size_t size
 void write_gltf(fixture* test, const char* name, const char* members);
 void write_glb(fixture* test, const char* name, const char* members, const void* binary, size_t size);
 
-// A model that loads is also checked against what the headers promise. NULL, with `test->error`, if it does not.
+// A model that loads is also checked against what the headers promise. Null, with `test->error`, if it does not.
 const khora_model* try_file(fixture* test, const char* name);
 
 // As a GLB whose buffer 0 and buffer view 0 are `binary`.
@@ -59,11 +59,11 @@ extern const float triangle[9];
 #define TRIANGLE_MESH "'accessors':[" TRIANGLE_ACCESSOR "],'meshes':[{'primitives':[{'attributes':{'POSITION':0}}]}]"
 
 // Each runs one file's tests, and returns how many failed.
-int run_store_tests(void);
-int run_geometry_tests(void);
-int run_scene_tests(void);
-int run_material_tests(void);
-int run_image_tests(void);
-int run_file_tests(void);
-int run_refusal_tests(void);
-int run_sample_tests(void);
+int run_store_tests();
+int run_geometry_tests();
+int run_scene_tests();
+int run_material_tests();
+int run_image_tests();
+int run_file_tests();
+int run_refusal_tests();
+int run_sample_tests();

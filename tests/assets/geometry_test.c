@@ -20,7 +20,7 @@ static void check_random_accessor(fixture* test, khora_random* random, component
     int count = 1 + khora_random_below(random, 40);
     int offset = khora_random_below(random, 5);
     int stride = 3 * type.size + khora_random_below(random, 2) * khora_random_below(random, 9);
-    uint8_t bytes[1024] = {0};
+    uint8_t bytes[1024] = {};
     float expected[3 * 40];
     for (int i = 0; i < 3 * count; i++) {
         int64_t value = type.least + (int64_t)(khora_random_bits(random) % (uint64_t)(type.most - type.least + 1));
@@ -109,7 +109,7 @@ static void every_mode_becomes_a_list(void** state) {
                  mode);
         const khora_model* model = load_glb(*state, json, indices, sizeof indices);
         const khora_primitive* primitive = primitive_of(*state, model, 0, 0);
-        char found[16] = {0};
+        char found[16] = {};
         for (uint32_t i = 0; i < primitive->index_count && i + 1 < sizeof found; i++) {
             found[i] = (char)('0' + primitive->indices[i]);
         }
@@ -132,7 +132,7 @@ static void the_four_heaviest_joints_are_kept(void** state) {
         data, sizeof data);
     assert_int_equal(primitive_of(*state, model, 0, 0)->joint_limit, 4);
     const khora_primitive* merged = primitive_of(*state, model, 0, 1);
-    float by_joint[8] = {0};
+    float by_joint[8] = {};
     for (int slot = 0; slot < 4; slot++) {
         by_joint[merged->joints->index[slot]] += ((const float*)merged->weights)[slot];
     }
@@ -160,7 +160,7 @@ static void empty_primitives_are_counted_but_left_out(void** state) {
 
 static void meshopt_data_decodes_or_is_refused(void** state) {
     fixture* test = *state;
-    uint8_t bytes[512] = {0};
+    uint8_t bytes[512] = {};
     float filtered[9];
     meshopt_encodeFilterExp(filtered, 3, 12, 16, triangle, meshopt_EncodeExpSeparate);
     size_t vertex_size = meshopt_encodeVertexBuffer(bytes, 256, filtered, 3, 12);
@@ -185,12 +185,12 @@ static void meshopt_data_decodes_or_is_refused(void** state) {
     assert_refused(test, try_file(test, "packed.glb"), KHORA_ERROR_FORMAT, "bufferViews[1]: its meshopt data");
 }
 
-int run_geometry_tests(void) {
+int run_geometry_tests() {
     const struct CMUnitTest tests[] = {
         ASSET_TEST(every_component_type_decodes_at_any_stride), ASSET_TEST(interleaved_floats_and_short_colours_decode),
         ASSET_TEST(sparse_values_replace_data_or_zeros),        ASSET_TEST(every_mode_becomes_a_list),
         ASSET_TEST(the_four_heaviest_joints_are_kept),          ASSET_TEST(numbers_that_are_not_finite_become_zero),
         ASSET_TEST(empty_primitives_are_counted_but_left_out),  ASSET_TEST(meshopt_data_decodes_or_is_refused),
     };
-    return cmocka_run_group_tests_name("geometry", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("geometry", tests, nullptr, nullptr);
 }

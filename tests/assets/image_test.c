@@ -22,14 +22,14 @@ typedef struct png_form {
 // Its rows are all alike, and it has a gamma that must be ignored.
 static void write_png(fixture* test, const png_form* form, uint32_t height) {
     FILE* stream = fopen(path_in(test, "image.png"), "wb");
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
     png_infop info = png_create_info_struct(png);
     png_init_io(png, stream);
     png_set_IHDR(png, info, 2, height, form->depth, form->color_type, form->interlace, 0, 0);
     png_set_gAMA(png, info, 0.2);
     if (form->color_type == PNG_COLOR_TYPE_PALETTE) {
         png_set_PLTE(png, info, (png_color[]){{1, 2, 3}, {4, 5, 6}}, 2);
-        png_set_tRNS(png, info, (png_byte[]){7}, 1, NULL);
+        png_set_tRNS(png, info, (png_byte[]){7}, 1, nullptr);
     }
     png_write_info(png, info);
     for (uint32_t rows = height * (uint32_t)png_set_interlace_handling(png); rows > 0; rows--) {
@@ -75,7 +75,7 @@ static uint8_t* encode_jpeg(const uint8_t pixel[4], int format, int subsampling,
     tj3Set(encoder, TJPARAM_QUALITY, 100);
     tj3Set(encoder, TJPARAM_SUBSAMP, subsampling);
     tj3Set(encoder, TJPARAM_PROGRESSIVE, progressive);
-    uint8_t* bytes = NULL;
+    uint8_t* bytes = nullptr;
     assert_int_equal(tj3Compress8(encoder, pixels[0], 16, 0, 16, format, &bytes, size), 0);
     tj3Destroy(encoder);
     return bytes;
@@ -113,7 +113,7 @@ static void stray_bytes_in_a_jpeg_are_passed_over_but_damage_is_not(void** state
     fixture* test = *state;
     size_t size = 0;
     uint8_t* bytes = encode_jpeg((uint8_t[4]){90, 90, 90}, TJPF_RGBX, TJSAMP_444, true, &size);
-    uint8_t padded[2048] = {0};
+    uint8_t padded[2048] = {};
     memcpy(padded, bytes, AFTER_JFIF);
     memcpy(padded + AFTER_JFIF + 3, bytes + AFTER_JFIF, size - AFTER_JFIF);
     write_bytes(test, "cut.jpg", bytes, size - 40);
@@ -133,7 +133,7 @@ static void stray_bytes_in_a_jpeg_are_passed_over_but_damage_is_not(void** state
 static void webp_is_preferred_to_its_fallback(void** state) {
     fixture* test = *state;
     const uint8_t pixels[] = {1, 2, 3, 4, 5, 6, 7, 255};
-    uint8_t* bytes = NULL;
+    uint8_t* bytes = nullptr;
     size_t size = WebPEncodeLosslessRGBA(pixels, 2, 1, 8, &bytes);
     write_png(test, &(png_form){8, PNG_COLOR_TYPE_GRAY}, 1);
     const khora_model* model =
@@ -175,8 +175,8 @@ static void a_failed_save_keeps_the_old_file(void** state) {
     fixture* test = *state;
     const uint8_t pixels[] = {1, 2, 3, 4, 5, 6, 7, 8};
     khora_image image = {.width = 1, .height = 2, .pixels = pixels};
-    assert_int_equal(khora_image_save(&image, path_in(test, "saved.png"), NULL), KHORA_OK);
-    assert_int_equal(khora_image_save(&(khora_image){0}, test->path, &test->error), KHORA_ERROR_IO);
+    assert_int_equal(khora_image_save(&image, path_in(test, "saved.png"), nullptr), KHORA_OK);
+    assert_int_equal(khora_image_save(&(khora_image){}, test->path, &test->error), KHORA_ERROR_IO);
     assert_contains(test->error.message, "saved.png");
     assert_memory_equal(load_image(test, "saved.png")->pixels, pixels, sizeof pixels);
 }
@@ -191,12 +191,12 @@ static void opaque_and_translucent_pictures_survive_saving(void** state) {
     for (int alpha = 255; alpha >= 254; alpha--) {
         pixels[sizeof pixels - 1] = (uint8_t)alpha;
         khora_image image = {.width = WIDTH, .height = HEIGHT, .pixels = pixels};
-        assert_int_equal(khora_image_save(&image, path_in(*state, "saved.png"), NULL), KHORA_OK);
+        assert_int_equal(khora_image_save(&image, path_in(*state, "saved.png"), nullptr), KHORA_OK);
         assert_memory_equal(load_image(*state, "saved.png")->pixels, pixels, sizeof pixels);
     }
 }
 
-int run_image_tests(void) {
+int run_image_tests() {
     const struct CMUnitTest tests[] = {
         ASSET_TEST(every_form_of_png_becomes_rgba),
         ASSET_TEST(every_form_of_jpeg_becomes_rgba),
@@ -207,5 +207,5 @@ int run_image_tests(void) {
         ASSET_TEST(a_failed_save_keeps_the_old_file),
         ASSET_TEST(opaque_and_translucent_pictures_survive_saving),
     };
-    return cmocka_run_group_tests_name("images", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("images", tests, nullptr, nullptr);
 }

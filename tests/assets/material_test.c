@@ -8,7 +8,7 @@ static const uint8_t pixel[4] = {10, 20, 30, 204};
 // A file with one material, and texture 0 of `pixel`.
 static const khora_material* load_material(fixture* test, const char* sampler, const char* material) {
     khora_image image = {.width = 1, .height = 1, .pixels = pixel};
-    assert_int_equal(khora_image_save(&image, path_in(test, "pixel.png"), NULL), KHORA_OK);
+    assert_int_equal(khora_image_save(&image, path_in(test, "pixel.png"), nullptr), KHORA_OK);
     char json[2048];
     snprintf(
         json, sizeof json,
@@ -99,7 +99,7 @@ static void a_high_uv_set_takes_a_free_place(void** state) {
 static void variants_get_their_own_uv_sets(void** state) {
     fixture* test = *state;
     assert_int_equal(
-        khora_image_save(&(khora_image){.width = 1, .height = 1, .pixels = pixel}, path_in(test, "pixel.png"), NULL),
+        khora_image_save(&(khora_image){.width = 1, .height = 1, .pixels = pixel}, path_in(test, "pixel.png"), nullptr),
         KHORA_OK);
     for (int pair = 0; pair < 16; pair++) {
         const int sets[2] = {pair / 4, pair % 4};
@@ -155,7 +155,7 @@ static void specular_glossiness_is_converted(void** state) {
     assert_int_equal(khora_image_get(test->assets, rough)->pixels[1], 255 - pixel[3] / 2);
 }
 
-int run_material_tests(void) {
+int run_material_tests() {
     const struct CMUnitTest tests[] = {
         ASSET_TEST(a_primitive_without_a_material_gets_the_default),
         ASSET_TEST(every_factor_is_read),
@@ -166,5 +166,5 @@ int run_material_tests(void) {
         ASSET_TEST(a_texture_without_a_source_is_a_placeholder),
         ASSET_TEST(specular_glossiness_is_converted),
     };
-    return cmocka_run_group_tests_name("materials", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("materials", tests, nullptr, nullptr);
 }

@@ -7,7 +7,7 @@ typedef struct audit {
 } audit;
 
 static bool require(audit* check, bool condition, const char* promise) {
-    if (!condition && check->broken == NULL) {
+    if (!condition && check->broken == nullptr) {
         check->broken = promise;
     }
     return condition;
@@ -19,15 +19,16 @@ static bool in_range(int index, int least, int count) {
 
 static void check_floats(audit* check, const void* array, size_t count) {
     bool finite = true;
-    for (size_t i = 0; array != NULL && i < count; i++) {
+    for (size_t i = 0; array != nullptr && i < count; i++) {
         finite &= isfinite(((const float*)array)[i]) != 0;
     }
     require(check, finite, "numbers are finite");
 }
 
 static void check_influences(audit* check, const khora_primitive* primitive) {
-    require(check, (primitive->joints == NULL) == (primitive->weights == NULL), "joints and weights come together");
-    for (size_t i = 0; primitive->weights != NULL && i < primitive->vertex_count; i++) {
+    require(check, (primitive->joints == nullptr) == (primitive->weights == nullptr),
+            "joints and weights come together");
+    for (size_t i = 0; primitive->weights != nullptr && i < primitive->vertex_count; i++) {
         khora_vec4 weights = primitive->weights[i];
         require(check, fabsf(weights.x + weights.y + weights.z + weights.w - 1) < 1e-5f, "weights add up to 1");
         for (int slot = 0; slot < 4; slot++) {
@@ -62,11 +63,11 @@ static void check_primitive(audit* check, const khora_primitive* primitive, int 
         check_floats(check, primitive->targets[i].normals, 3 * count);
         check_floats(check, primitive->targets[i].tangents, 3 * count);
     }
-    require(check, khora_material_get(check->assets, primitive->material) != NULL, "a primitive has a material");
+    require(check, khora_material_get(check->assets, primitive->material) != nullptr, "a primitive has a material");
     for (int i = 0; i < primitive->variant_count; i++) {
         require(check,
                 in_range(primitive->variants[i].variant - 1, 0, check->model->variant_count) &&
-                    khora_material_get(check->assets, primitive->variants[i].material) != NULL,
+                    khora_material_get(check->assets, primitive->variants[i].material) != nullptr,
                 "variants are in range");
     }
 }
@@ -78,8 +79,8 @@ static void check_material(audit* check, const khora_material* material) {
         bool color = role == KHORA_TEXTURE_COLOR || role == KHORA_TEXTURE_EMISSIVE ||
                      role == KHORA_TEXTURE_SPECULAR_COLOR || role == KHORA_TEXTURE_SHEEN_COLOR;
         require(check, in_range(texture->uv_set, 0, 2), "a UV set is 0 or 1");
-        require(check, (image == NULL) == (texture->image.generation == 0), "a texture's image exists");
-        require(check, image == NULL || (image->color_space == KHORA_COLOR_SRGB) == color,
+        require(check, (image == nullptr) == (texture->image.generation == 0), "a texture's image exists");
+        require(check, image == nullptr || (image->color_space == KHORA_COLOR_SRGB) == color,
                 "an image is in its role's colour space");
     }
 }
@@ -88,7 +89,7 @@ static void check_parts(audit* check) {
     const khora_model* model = check->model;
     for (int i = 0; i < model->image_count; i++) {
         const khora_image* image = khora_image_get(check->assets, model->images[i]);
-        require(check, image->width > 0 && image->height > 0 && image->name != NULL, "an image is whole");
+        require(check, image->width > 0 && image->height > 0 && image->name != nullptr, "an image is whole");
         volatile uint8_t last = image->pixels[(size_t)image->width * image->height * 4 - 1];
         (void)last;
     }
@@ -109,13 +110,13 @@ static int target_count_of(const audit* check, const khora_node* node) {
 }
 
 static void check_order(audit* check, const int* nodes, int count) {
-    bool* seen = khora_allocate(NULL, (size_t)check->model->node_count, sizeof *seen);
-    for (int i = 0; seen != NULL && i < count; i++) {
+    bool* seen = khora_allocate(nullptr, (size_t)check->model->node_count, sizeof *seen);
+    for (int i = 0; seen != nullptr && i < count; i++) {
         int parent = check->model->nodes[nodes[i]].parent;
         require(check, !seen[nodes[i]] && (parent < 0 || seen[parent]), "each node comes once, after its parent");
         seen[nodes[i]] = true;
     }
-    khora_release(NULL, seen);
+    khora_release(nullptr, seen);
 }
 
 static void check_nodes(audit* check) {
@@ -154,8 +155,8 @@ static void check_channel(audit* check, const khora_channel* channel, float dura
 }
 
 const char* broken_promise(const khora_assets* assets, khora_asset asset) {
-    audit check = {assets, khora_model_get(assets, asset), NULL};
-    if (check.model == NULL) {
+    audit check = {assets, khora_model_get(assets, asset), nullptr};
+    if (check.model == nullptr) {
         return "the model is ready";
     }
     check_parts(&check);

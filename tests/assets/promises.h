@@ -3,5 +3,5 @@
 
 #include <khora/model.h>
 
-// Reads all of the model, and returns the first promise that it breaks, or NULL.
+// Reads all of the model, and returns the first promise that it breaks, or null.
 const char* broken_promise(const khora_assets* assets, khora_asset asset);

@@ -111,28 +111,25 @@ static void a_glb_cut_anywhere_is_refused(void** state) {
         // With the header's length mended, each chunk has to be checked as well.
         for (int mended = 0; mended < 2; mended++) {
             memcpy(bytes + 8, &(uint32_t){mended ? cut : (uint32_t)size}, 4);
-            khora_asset model = khora_model_load_bytes(test->assets, test->path, bytes, cut, NULL, &test->error);
+            khora_asset model = khora_model_load_bytes(test->assets, test->path, bytes, cut, nullptr, &test->error);
             assert_refused(test, khora_model_get(test->assets, model), KHORA_ERROR_FORMAT, "model.glb");
         }
     }
 }
 
-static void* allocate_little(void* context, size_t size, size_t alignment) {
-    (void)context;
-    (void)alignment;
+static void* allocate_little(void*, size_t size, size_t) {
     assert_true(size < 1 << 20);
-    return khora_allocate(NULL, size, 1);
+    return khora_allocate(nullptr, size, 1);
 }
 
-static void release_little(void* context, void* memory) {
-    (void)context;
-    khora_release(NULL, memory);
+static void release_little(void*, void* memory) {
+    khora_release(nullptr, memory);
 }
 
 static void limits_come_before_allocation(void** state) {
     fixture* test = *state;
     khora_assets_destroy(test->assets);
-    test->assets = khora_assets_create(&(khora_assets_desc){.allocator = {allocate_little, release_little}}, NULL);
+    test->assets = khora_assets_create(&(khora_assets_desc){.allocator = {allocate_little, release_little}}, nullptr);
 
     write_bytes(test, "huge.glb", "glTF", 4);
     assert_int_equal(truncate(test->path, INT64_C(3) << 30), 0);
@@ -156,19 +153,19 @@ static void limits_come_before_allocation(void** state) {
         nested[9 + depth] = '0';
         memset(nested + 10 + depth, ']', depth);
         write_gltf(test, "nested.gltf", nested);
-        assert_int_equal(try_file(test, "nested.gltf") != NULL, depth == 255);
+        assert_int_equal(try_file(test, "nested.gltf") != nullptr, depth == 255);
     }
-    assert_refused(test, NULL, KHORA_ERROR_LIMIT, "limits.nesting");
+    assert_refused(test, nullptr, KHORA_ERROR_LIMIT, "limits.nesting");
 }
 
 // The fuzzer's seed uses every part of the reader.
 static void any_allocation_may_fail(void** state) {
     fixture* test = *state;
     for (long failing = 1;; failing++) {
-        reopen_store(test, (khora_assets_desc){0});
+        reopen_store(test, (khora_assets_desc){});
         long last = test->allocator.calls + failing;
         test->allocator.fail_at = last;
-        if (try_file(test, KHORA_FUZZ_SEEDS "/everything.gltf") == NULL) {
+        if (try_file(test, KHORA_FUZZ_SEEDS "/everything.gltf") == nullptr) {
             assert_int_equal(test->error.code, KHORA_ERROR_OUT_OF_MEMORY);
         } else if (test->allocator.calls < last) {
             assert_true(failing > 20);
@@ -177,11 +174,11 @@ static void any_allocation_may_fail(void** state) {
     }
 }
 
-int run_refusal_tests(void) {
+int run_refusal_tests() {
     const struct CMUnitTest tests[] = {
         ASSET_TEST(each_fault_is_named),           ASSET_TEST(other_files_are_told_apart),
         ASSET_TEST(a_glb_cut_anywhere_is_refused), ASSET_TEST(limits_come_before_allocation),
         ASSET_TEST(any_allocation_may_fail),
     };
-    return cmocka_run_group_tests_name("refusals", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("refusals", tests, nullptr, nullptr);
 }

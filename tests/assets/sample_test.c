@@ -22,7 +22,7 @@ static void check_facts(fixture* test, const char* folder, const char* table) {
     FILE* stream = fopen(row, "r");
     assert_non_null(fgets(row, sizeof row, stream));
     int rows = 0;
-    for (; fgets(row, sizeof row, stream) != NULL; rows++) {
+    for (; fgets(row, sizeof row, stream) != nullptr; rows++) {
         char* facts = strchr(row, '\t');
         *facts++ = '\0';
         *strrchr(facts, '\t') = '\0';
@@ -57,7 +57,7 @@ typedef struct surface {
 // Quantised coordinates are scaled back by their texture's transform.
 static surface measure(const khora_assets* assets, const khora_primitive* primitive) {
     const khora_texture* texture = &khora_material_get(assets, primitive->material)->textures[KHORA_TEXTURE_COLOR];
-    surface sums = {0};
+    surface sums = {};
     for (const uint32_t* face = primitive->indices; face < primitive->indices + primitive->index_count; face += 3) {
         khora_vec3 first = primitive->positions[face[0]];
         khora_vec3 normal = khora_vec3_cross(khora_vec3_subtract(primitive->positions[face[1]], first),
@@ -67,8 +67,8 @@ static surface measure(const khora_assets* assets, const khora_primitive* primit
         for (int corner = 0; corner < 3; corner++) {
             uint32_t vertex = face[corner];
             sums.facing += khora_vec3_dot(normal, primitive->normals[vertex]);
-            sums.u += primitive->uvs[0] != NULL ? area * primitive->uvs[0][vertex].x : 0;
-            for (int slot = 0; primitive->weights != NULL && slot < 4; slot++) {
+            sums.u += primitive->uvs[0] != nullptr ? area * primitive->uvs[0][vertex].x : 0;
+            for (int slot = 0; primitive->weights != nullptr && slot < 4; slot++) {
                 float weight = ((const float*)&primitive->weights[vertex])[slot];
                 sums.joint += area * weight * primitive->joints[vertex].index[slot];
             }
@@ -103,10 +103,10 @@ static void compressed_forms_match_the_plain_ones(void** state) {
     }
 }
 
-int run_sample_tests(void) {
+int run_sample_tests() {
     const struct CMUnitTest tests[] = {
         ASSET_TEST(every_sample_has_its_counts),
         ASSET_TEST(compressed_forms_match_the_plain_ones),
     };
-    return cmocka_run_group_tests_name("samples", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("samples", tests, nullptr, nullptr);
 }

@@ -23,9 +23,9 @@ static void a_scene_spawns_with_its_hierarchy(void** state) {
     khora_box bounds = khora_model_bounds(test->assets, test->loaded, -1);
     ASSERT_FLOATS(&bounds, 8, 2, 5, 10, 4, 5);
 
-    khora_world* world = khora_world_create(NULL, NULL);
+    khora_world* world = khora_world_create(nullptr, nullptr);
     khora_spawn_desc desc = {.model = test->loaded, .transform = {.position = {0, 100, 0}}};
-    khora_entity root = khora_spawn_model(world, test->assets, &desc, NULL);
+    khora_entity root = khora_spawn_model(world, test->assets, &desc, nullptr);
     khora_vec3 leaf = position_of(world, "leaf");
     ASSERT_FLOATS(&leaf, 10, 102, 5);
     khora_entity entities[4];
@@ -38,7 +38,7 @@ static void a_scene_spawns_with_its_hierarchy(void** state) {
     assert_int_equal(khora_entity_count(world), 0);
 
     desc.scene = 1;
-    khora_spawn_model(world, test->assets, &desc, NULL);
+    khora_spawn_model(world, test->assets, &desc, nullptr);
     ASSERT_FLOATS(&khora_transform_get(world, khora_find_entity(world, "hidden"))->scale, 0, 0, 0);
     desc.scene = 3;
     assert_int_equal(khora_spawn_model(world, test->assets, &desc, &test->error).generation, 0);
@@ -59,8 +59,8 @@ static void instances_become_children_and_wear_variants(void** state) {
     khora_box bounds = khora_model_bounds(test->assets, test->loaded, -1);
     ASSERT_FLOATS(&bounds, 0, 0, 0, 2, 2, 0);
 
-    khora_world* world = khora_world_create(NULL, NULL);
-    khora_entity root = khora_spawn_model(world, test->assets, &(khora_spawn_desc){.model = test->loaded}, NULL);
+    khora_world* world = khora_world_create(nullptr, nullptr);
+    khora_entity root = khora_spawn_model(world, test->assets, &(khora_spawn_desc){.model = test->loaded}, nullptr);
     khora_set_variant(world, root, khora_model_find_variant(model, "night"));
     khora_entity node = khora_first_child(world, root);
     assert_false(khora_renderable_has(world, node));
@@ -157,7 +157,7 @@ static void odd_matrices_are_read_as_meant_or_noted(void** state) {
 static void a_hierarchy_may_have_any_depth(void** state) {
     enum { DEPTH = 100000 };
     fixture* test = *state;
-    char* json = NULL;
+    char* json = nullptr;
     size_t size = 0;
     FILE* stream = open_memstream(&json, &size);
     fputs("'nodes':[{'name':'end'}", stream);
@@ -170,14 +170,14 @@ static void a_hierarchy_may_have_any_depth(void** state) {
     free(json);
     load_file(test, "deep.gltf");
 
-    khora_world* world = khora_world_create(NULL, NULL);
-    khora_spawn_model(world, test->assets, &(khora_spawn_desc){.model = test->loaded}, NULL);
+    khora_world* world = khora_world_create(nullptr, nullptr);
+    khora_spawn_model(world, test->assets, &(khora_spawn_desc){.model = test->loaded}, nullptr);
     khora_vec3 end = position_of(world, "end");
     ASSERT_FLOATS(&end, DEPTH - 1, 0, 0);
     khora_world_destroy(world);
 }
 
-int run_scene_tests(void) {
+int run_scene_tests() {
     const struct CMUnitTest tests[] = {
         ASSET_TEST(a_scene_spawns_with_its_hierarchy),
         ASSET_TEST(instances_become_children_and_wear_variants),
@@ -188,5 +188,5 @@ int run_scene_tests(void) {
         ASSET_TEST(odd_matrices_are_read_as_meant_or_noted),
         ASSET_TEST(a_hierarchy_may_have_any_depth),
     };
-    return cmocka_run_group_tests_name("scenes", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("scenes", tests, nullptr, nullptr);
 }

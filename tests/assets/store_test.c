@@ -6,14 +6,15 @@
 static const uint8_t red_pixel[4] = {255, 0, 0, 255};
 
 static khora_asset make_image(fixture* test) {
-    return khora_image_create(test->assets, &(khora_image){.width = 1, .height = 1, .pixels = red_pixel}, NULL);
+    return khora_image_create(test->assets, &(khora_image){.width = 1, .height = 1, .pixels = red_pixel}, nullptr);
 }
 
 static void assets_hold_what_they_refer_to(void** state) {
     fixture* test = *state;
     khora_asset image = make_image(test);
-    khora_asset material = khora_material_create(test->assets, &(khora_material){.textures = {{.image = image}}}, NULL);
-    khora_asset mesh = khora_mesh_from_shape(test->assets, &(khora_shape){.material = material}, NULL);
+    khora_asset material =
+        khora_material_create(test->assets, &(khora_material){.textures = {{.image = image}}}, nullptr);
+    khora_asset mesh = khora_mesh_from_shape(test->assets, &(khora_shape){.material = material}, nullptr);
     khora_asset_release(test->assets, image);
     khora_asset_release(test->assets, material);
     khora_asset_release(test->assets, khora_asset_retain(test->assets, mesh));
@@ -30,16 +31,16 @@ static void stale_and_foreign_handles_name_nothing(void** state) {
     khora_asset old = make_image(test);
     khora_asset_release(test->assets, old);
     khora_asset image = make_image(test);
-    khora_asset material = khora_material_create(test->assets, &(khora_material){0}, NULL);
+    khora_asset material = khora_material_create(test->assets, &(khora_material){}, nullptr);
     assert_int_equal(image.index, old.index);
     assert_int_equal(image.index, material.index);
     khora_asset_release(test->assets, old);
     assert_non_null(khora_image_get(test->assets, image));
     assert_null(khora_image_get(test->assets, old));
     assert_null(khora_image_get(test->assets, material));
-    assert_null(khora_image_get(test->assets, (khora_asset){0}));
+    assert_null(khora_image_get(test->assets, (khora_asset){}));
     assert_false(khora_asset_is_valid(test->assets, (khora_asset){0, UINT32_MAX}));
-    assert_int_equal(khora_material_update(test->assets, image, &(khora_material){0}, NULL), KHORA_ERROR_MISUSE);
+    assert_int_equal(khora_material_update(test->assets, image, &(khora_material){}, nullptr), KHORA_ERROR_MISUSE);
 }
 
 // Readers that look at different rates each end up with what the store has.
@@ -47,15 +48,15 @@ static void mirrors_follow_the_list_of_changes(void** state) {
     enum { SLOTS = 300, READERS = 3 };
     fixture* test = *state;
     khora_random random = {7};
-    khora_asset held[SLOTS] = {0};
-    khora_asset_cursor cursors[READERS] = {0};
-    uint64_t mirrors[READERS][SLOTS] = {0};
+    khora_asset held[SLOTS] = {};
+    khora_asset_cursor cursors[READERS] = {};
+    uint64_t mirrors[READERS][SLOTS] = {};
     for (int step = 1; step <= 5000; step++) {
         khora_asset* asset = &held[khora_random_below(&random, SLOTS)];
         if (!khora_asset_is_valid(test->assets, *asset)) {
             *asset = make_image(test);
         } else if (khora_random_below(&random, 2) == 0) {
-            khora_image_update(test->assets, *asset, khora_image_get(test->assets, *asset), NULL);
+            khora_image_update(test->assets, *asset, khora_image_get(test->assets, *asset), nullptr);
         } else {
             khora_asset_release(test->assets, *asset);
         }
@@ -65,7 +66,7 @@ static void mirrors_follow_the_list_of_changes(void** state) {
             mirrors[reader][change.asset.index] = change.version;
         }
         assert_int_in_range(changes, 1, reader == 0 ? 2 : SLOTS);
-        uint64_t truth[SLOTS] = {0};
+        uint64_t truth[SLOTS] = {};
         for (int i = 0; i < SLOTS; i++) {
             truth[held[i].index] |= khora_asset_version(test->assets, held[i]);
         }
@@ -75,7 +76,7 @@ static void mirrors_follow_the_list_of_changes(void** state) {
 
 static void a_colour_is_enough_for_a_material(void** state) {
     fixture* test = *state;
-    khora_asset asset = khora_material_create(test->assets, &(khora_material){.color = {1, 0, 0}}, NULL);
+    khora_asset asset = khora_material_create(test->assets, &(khora_material){.color = {1, 0, 0}}, nullptr);
     khora_material material = *khora_material_get(test->assets, asset);
     ASSERT_FLOATS(&material.color, 1, 0, 0, 1);
     ASSERT_FLOATS(&material.metallic, 0, 0.5f);
@@ -87,14 +88,14 @@ static void a_colour_is_enough_for_a_material(void** state) {
     material.textures[KHORA_TEXTURE_COLOR].image = image;
     long calls = test->allocator.calls;
     uint64_t version = khora_asset_version(test->assets, asset);
-    assert_int_equal(khora_material_update(test->assets, asset, &material, NULL), KHORA_OK);
+    assert_int_equal(khora_material_update(test->assets, asset, &material, nullptr), KHORA_OK);
     assert_int_equal(test->allocator.calls, calls);
     assert_true(khora_asset_version(test->assets, asset) > version);
     ASSERT_FLOATS(&khora_material_get(test->assets, asset)->roughness, 0);
 
     khora_asset_release(test->assets, image);
     assert_true(khora_asset_is_valid(test->assets, image));
-    assert_int_equal(khora_material_update(test->assets, asset, &(khora_material){.name = "plain"}, NULL), KHORA_OK);
+    assert_int_equal(khora_material_update(test->assets, asset, &(khora_material){.name = "plain"}, nullptr), KHORA_OK);
     assert_string_equal(khora_material_get(test->assets, asset)->name, "plain");
     assert_false(khora_asset_is_valid(test->assets, image));
 }
@@ -111,7 +112,7 @@ static void a_mesh_is_copied_and_completed(void** state) {
         .targets = &(khora_morph_target){.positions = (khora_vec3[3]){{-2, 0, 3}}},
     };
     khora_mesh desc = {.primitives = &primitive, .primitive_count = 1, .target_count = 1};
-    const khora_mesh* mesh = khora_mesh_get(test->assets, khora_mesh_create(test->assets, &desc, NULL));
+    const khora_mesh* mesh = khora_mesh_get(test->assets, khora_mesh_create(test->assets, &desc, nullptr));
     positions[1].x = 9;
     assert_floats(mesh->primitives->positions, triangle, 9);
     assert_memory_equal(mesh->primitives->indices, ((uint32_t[]){0, 1, 2}), 12);
@@ -141,7 +142,7 @@ static void bad_meshes_are_refused(void** state) {
         assert_int_equal(test->error.code, KHORA_ERROR_MISUSE);
         assert_contains(test->error.message, cases[i].cause);
     }
-    assert_int_equal(khora_mesh_from_shape(test->assets, &(khora_shape){.radius = -1}, NULL).generation, 0);
+    assert_int_equal(khora_mesh_from_shape(test->assets, &(khora_shape){.radius = -1}, nullptr).generation, 0);
 }
 
 // Checks that each face agrees with its vertices' normals and tangents, and returns the volume that they enclose.
@@ -178,7 +179,7 @@ static void shapes_have_their_volumes_and_face_outwards(void** state) {
     };
     for (int i = 0; i < KHORA_COUNT(cases); i++) {
         const khora_mesh* mesh =
-            khora_mesh_get(test->assets, khora_mesh_from_shape(test->assets, &cases[i].shape, NULL));
+            khora_mesh_get(test->assets, khora_mesh_from_shape(test->assets, &cases[i].shape, nullptr));
         assert_true(fabsf(check_faces(mesh->primitives) - cases[i].volume) <= 0.005f * cases[i].volume);
         khora_vec3 extent = cases[i].extent;
         ASSERT_FLOATS(&mesh->bounds, -extent.x, -extent.y, -extent.z, extent.x, extent.y, extent.z);
@@ -187,7 +188,7 @@ static void shapes_have_their_volumes_and_face_outwards(void** state) {
 
 static void a_flat_grid_simplifies_without_moving(void** state) {
     fixture* test = *state;
-    khora_asset grid = khora_mesh_from_shape(test->assets, &(khora_shape){KHORA_SHAPE_PLANE, .segments = 8}, NULL);
+    khora_asset grid = khora_mesh_from_shape(test->assets, &(khora_shape){KHORA_SHAPE_PLANE, .segments = 8}, nullptr);
     uint32_t indices[8 * 8 * 6];
     float deviation = 1;
     assert_int_in_range(
@@ -195,7 +196,7 @@ static void a_flat_grid_simplifies_without_moving(void** state) {
     assert_true(deviation < 1e-3f);
 }
 
-int run_store_tests(void) {
+int run_store_tests() {
     const struct CMUnitTest tests[] = {
         ASSET_TEST(assets_hold_what_they_refer_to),
         ASSET_TEST(stale_and_foreign_handles_name_nothing),
@@ -206,5 +207,5 @@ int run_store_tests(void) {
         ASSET_TEST(shapes_have_their_volumes_and_face_outwards),
         ASSET_TEST(a_flat_grid_simplifies_without_moving),
     };
-    return cmocka_run_group_tests_name("store", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("store", tests, nullptr, nullptr);
 }

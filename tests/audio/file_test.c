@@ -41,7 +41,7 @@ static void any_rate_and_layout_plays(void** state) {
                  {48000, 6, 4, {HALF_POWER, 0}},          {22050, 18, 17, {0, 1.0 / 3}}};
     for (int c = 0; c < KHORA_COUNT(cases); c++) {
         write_wav(test->path, cases[c].rate, cases[c].channels, cases[c].rate / 4, cases[c].sounding);
-        khora_play_sound(test->audio, khora_sound_load(test->assets, test->path, KHORA_SOUND_AUTOMATIC, NULL));
+        khora_play_sound(test->audio, khora_sound_load(test->assets, test->path, KHORA_SOUND_AUTOMATIC, nullptr));
         rig_take(test);
         for (int i = 200; i < 11000; i++) {
             double tone = 0.5 * sin(TURN * 441 * (i - KHORA_AUDIO_DELAY) / RATE);
@@ -54,12 +54,13 @@ static void any_rate_and_layout_plays(void** state) {
 
 // Each take is 341 ms without a frame.
 static void expect_stream_to_match(rig* test, const char* path, khora_audio_source source, int takes) {
-    uint64_t hashes[2] = {0};
-    khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = 1}, NULL);
+    uint64_t hashes[2] = {};
+    khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = 1}, nullptr);
     for (int streams = 0; streams < 2; streams++) {
         rig_configure(test, (khora_audio_desc){.output = KHORA_AUDIO_MANUAL, .pool = pool});
-        source.sound = khora_sound_load(test->assets, path, streams ? KHORA_SOUND_STREAMED : KHORA_SOUND_DECODED, NULL);
-        khora_voice voice = rig_start(test, source, NULL);
+        source.sound =
+            khora_sound_load(test->assets, path, streams ? KHORA_SOUND_STREAMED : KHORA_SOUND_DECODED, nullptr);
+        khora_voice voice = rig_start(test, source, nullptr);
         for (int take = 0; take < takes; take++) {
             rig_take(test);
             size_t skipped = take == 0 ? KHORA_AUDIO_BLOCK : 0; // A stream has no sample from before its start.
@@ -67,7 +68,7 @@ static void expect_stream_to_match(rig* test, const char* path, khora_audio_sour
         }
         assert_int_equal(khora_read_voice(test->audio, voice).playing, source.loop);
         assert_int_equal(khora_read_audio(test->audio).underruns, 0);
-        khora_audio_finish(test->audio, NULL);
+        khora_audio_finish(test->audio, nullptr);
     }
     khora_pool_destroy(pool);
     assert_int_equal(hashes[0], hashes[1]);
@@ -77,7 +78,7 @@ static void a_stream_sounds_as_the_decoded_file(void** state) {
     rig* test = *state;
     write_wav(test->path, 44100, 2, 150001, 0);
     expect_stream_to_match(test, test->path, (khora_audio_source){.pitch = 1.3f, .loop = true, .start = 1}, 20);
-    expect_stream_to_match(test, test->path, (khora_audio_source){0}, 12);
+    expect_stream_to_match(test, test->path, (khora_audio_source){}, 12);
 }
 
 static void real_files_load_and_stream(void** state) {
@@ -86,7 +87,7 @@ static void real_files_load_and_stream(void** state) {
     test_data_path(paths[0], sizeof paths[0], "game/wav/jump.wav");
     test_data_path(paths[1], sizeof paths[1], "game/music/acoustic_guitar.ogg");
     const khora_sound* jump =
-        khora_sound_get(test->assets, khora_sound_load(test->assets, paths[0], KHORA_SOUND_AUTOMATIC, NULL));
+        khora_sound_get(test->assets, khora_sound_load(test->assets, paths[0], KHORA_SOUND_AUTOMATIC, nullptr));
     assert_true(jump->sample_rate == 44100 && jump->channels == 1 && !jump->streams);
     expect_stream_to_match(test, paths[1], (khora_audio_source){.loop = true, .pitch = 2}, 40);
 }
@@ -95,8 +96,8 @@ static void real_files_load_and_stream(void** state) {
 static void a_stream_outlasts_a_stall_of_half_a_second(void** state) {
     rig* test = *state;
     write_wav(test->path, RATE, 1, RATE, 0);
-    khora_asset sound = khora_sound_load(test->assets, test->path, KHORA_SOUND_STREAMED, NULL);
-    rig_start(test, (khora_audio_source){sound, .pitch = 2, .loop = true}, NULL);
+    khora_asset sound = khora_sound_load(test->assets, test->path, KHORA_SOUND_STREAMED, nullptr);
+    rig_start(test, (khora_audio_source){sound, .pitch = 2, .loop = true}, nullptr);
     rig_take(test);
     khora_audio_mix(test->audio, (float*)test->out, RATE / 2 - TAKE);
     assert_int_equal(khora_read_audio(test->audio).streams, 1);
@@ -107,7 +108,7 @@ static void a_stream_outlasts_a_stall_of_half_a_second(void** state) {
 static void a_starved_stream_fades_and_resumes(void** state) {
     rig* test = *state;
     write_wav(test->path, 8000, 1, 8000 * 11, 0);
-    khora_asset sound = khora_sound_load(test->assets, test->path, KHORA_SOUND_AUTOMATIC, NULL);
+    khora_asset sound = khora_sound_load(test->assets, test->path, KHORA_SOUND_AUTOMATIC, nullptr);
     assert_true(khora_sound_get(test->assets, sound)->streams);
     khora_voice voice = khora_play_sound(test->audio, sound);
     rig_take(test);
@@ -135,7 +136,7 @@ static void bad_files_are_named(void** state) {
     assert_int_equal(test->error.code, KHORA_ERROR_LIMIT);
 
     write_wav(test->path, 8000, 1, 100, 0);
-    khora_asset sound = khora_sound_load(test->assets, test->path, KHORA_SOUND_STREAMED, NULL);
+    khora_asset sound = khora_sound_load(test->assets, test->path, KHORA_SOUND_STREAMED, nullptr);
     remove(test->path);
     khora_voice voice = khora_play_sound(test->audio, sound);
     rig_take(test);
@@ -152,17 +153,17 @@ static void any_allocation_may_fail(void** state) {
         test->allocator.fail_at = test->allocator.calls + failing;
         for (int loading = KHORA_SOUND_DECODED; loading <= KHORA_SOUND_STREAMED; loading++) {
             khora_play_sound(test->audio,
-                             khora_sound_load(test->assets, test->path, (khora_sound_loading)loading, NULL));
+                             khora_sound_load(test->assets, test->path, (khora_sound_loading)loading, nullptr));
         }
-        khora_audio_commit(test->audio, 0, NULL);
+        khora_audio_commit(test->audio, 0, nullptr);
         assert_true(khora_read_audio(test->audio).voices >= 1);
         test->allocator.fail_at = 0;
         khora_audio_destroy(test->audio);
-        test->audio = NULL;
+        test->audio = nullptr;
     }
 }
 
-int run_file_tests(void) {
+int run_file_tests() {
     const struct CMUnitTest files[] = {
         RIG_TEST(any_rate_and_layout_plays),
         RIG_TEST(a_stream_sounds_as_the_decoded_file),
@@ -172,5 +173,5 @@ int run_file_tests(void) {
         RIG_TEST(bad_files_are_named),
         RIG_TEST(any_allocation_may_fail),
     };
-    return cmocka_run_group_tests(files, NULL, NULL);
+    return cmocka_run_group_tests(files, nullptr, nullptr);
 }

@@ -16,7 +16,8 @@ void rig_configure(rig* test, khora_audio_desc desc) {
 int rig_open(void** state) {
     rig* test = calloc(1, sizeof *test);
     assert_non_null(test);
-    test->assets = khora_assets_create(&(khora_assets_desc){.allocator = test_allocator_hooks(&test->allocator)}, NULL);
+    test->assets =
+        khora_assets_create(&(khora_assets_desc){.allocator = test_allocator_hooks(&test->allocator)}, nullptr);
     rig_configure(test, (khora_audio_desc){.output = KHORA_AUDIO_MANUAL});
     snprintf(test->path, sizeof test->path, "audio-test-XXXXXX");
     close(mkstemp(test->path));
@@ -41,7 +42,7 @@ khora_asset rig_tone(rig* test, double hertz, double amplitude, int rate) {
         samples[i] = (float)(amplitude * cos(TURN * hertz * i / rate));
     }
     khora_sound tone = {"tone", rate, .frames = (size_t)rate, .samples = samples};
-    khora_asset sound = khora_sound_create(test->assets, &tone, NULL);
+    khora_asset sound = khora_sound_create(test->assets, &tone, nullptr);
     free(samples);
     return sound;
 }
@@ -53,7 +54,7 @@ khora_voice rig_start(rig* test, khora_audio_source source, const khora_audio_po
 }
 
 void rig_take(rig* test) {
-    assert_int_equal(khora_audio_commit(test->audio, 1.0 / 60, NULL), KHORA_OK);
+    assert_int_equal(khora_audio_commit(test->audio, 1.0 / 60, nullptr), KHORA_OK);
     khora_audio_mix(test->audio, (float*)test->out, TAKE);
 }
 
@@ -72,6 +73,6 @@ double rig_hertz(const rig* test) {
     return waves * RATE / (last - first);
 }
 
-int main(void) {
+int main() {
     return run_mix_tests() + run_file_tests() + run_runtime_tests();
 }

@@ -42,22 +42,22 @@ static void panning_keeps_equal_power(void** state) {
     for (int step = -3; step <= 3; step++) {
         float angle = 0.5f * (float)step;
         khora_set_listener(test->audio, &(khora_audio_pose){.position = {5, 0, 0}, .forward = {1, 0, 0}});
-        expect_ears(test, (khora_audio_source){0}, &(khora_audio_pose){.position = {5 + cosf(angle), 0, sinf(angle)}},
-                    1, angle);
-        expect_ears(test, (khora_audio_source){.pan = angle / (KHORA_PI / 2)}, NULL, 1, angle);
+        expect_ears(test, (khora_audio_source){}, &(khora_audio_pose){.position = {5 + cosf(angle), 0, sinf(angle)}}, 1,
+                    angle);
+        expect_ears(test, (khora_audio_source){.pan = angle / (KHORA_PI / 2)}, nullptr, 1, angle);
     }
 }
 
 static void buses_multiply_and_pause(void** state) {
     rig* test = *state;
-    khora_set_audio_bus(test->audio, KHORA_BUS_MASTER, &(khora_audio_bus){.decibels = khora_decibels(0.5f)}, NULL);
-    khora_set_audio_bus(test->audio, KHORA_BUS_MUSIC, &(khora_audio_bus){.decibels = -20}, NULL);
-    khora_set_audio_bus(test->audio, KHORA_BUS_CUSTOM, &(khora_audio_bus){.parent = KHORA_BUS_MUSIC}, NULL);
-    expect_ears(test, (khora_audio_source){0}, NULL, 0.5, 0);
-    expect_ears(test, (khora_audio_source){.bus = KHORA_BUS_CUSTOM}, NULL, 0.05, 0);
-    khora_set_audio_bus(test->audio, KHORA_BUS_MUSIC, &(khora_audio_bus){.paused = true}, NULL);
-    expect_ears(test, (khora_audio_source){.bus = KHORA_BUS_CUSTOM}, NULL, 0, 0);
-    assert_int_equal(khora_set_audio_bus(test->audio, 2, &(khora_audio_bus){.parent = 2}, NULL), KHORA_ERROR_MISUSE);
+    khora_set_audio_bus(test->audio, KHORA_BUS_MASTER, &(khora_audio_bus){.decibels = khora_decibels(0.5f)}, nullptr);
+    khora_set_audio_bus(test->audio, KHORA_BUS_MUSIC, &(khora_audio_bus){.decibels = -20}, nullptr);
+    khora_set_audio_bus(test->audio, KHORA_BUS_CUSTOM, &(khora_audio_bus){.parent = KHORA_BUS_MUSIC}, nullptr);
+    expect_ears(test, (khora_audio_source){}, nullptr, 0.5, 0);
+    expect_ears(test, (khora_audio_source){.bus = KHORA_BUS_CUSTOM}, nullptr, 0.05, 0);
+    khora_set_audio_bus(test->audio, KHORA_BUS_MUSIC, &(khora_audio_bus){.paused = true}, nullptr);
+    expect_ears(test, (khora_audio_source){.bus = KHORA_BUS_CUSTOM}, nullptr, 0, 0);
+    assert_int_equal(khora_set_audio_bus(test->audio, 2, &(khora_audio_bus){.parent = 2}, nullptr), KHORA_ERROR_MISUSE);
 }
 
 static void pitch_and_doppler_follow_their_formulas(void** state) {
@@ -112,14 +112,14 @@ static void vector_mixers_match_a_plain_one(void** state) {
         int frames[VOICES];
         for (int v = 0; v < VOICES; v++) {
             frames[v] = v == 0 ? 7 : 1 + khora_random_below(&random, LONGEST);
-            khora_asset sound =
-                khora_sound_create(test->assets, &(khora_sound){.frames = (size_t)frames[v], .samples = noise}, NULL);
+            khora_asset sound = khora_sound_create(
+                test->assets, &(khora_sound){.frames = (size_t)frames[v], .samples = noise}, nullptr);
             rig_start(test, (khora_audio_source){sound, .pitch = pitches[v], .loop = true, .pan = (float)v / 8 - 0.5f},
-                      NULL);
+                      nullptr);
         }
         rig_take(test);
         for (int i = KHORA_AUDIO_BLOCK; i < TAKE - KHORA_AUDIO_DELAY; i++) {
-            double ears[2] = {0};
+            double ears[2] = {};
             for (int v = 0; v < VOICES; v++) {
                 double sample = plain_sample(noise, frames[v], i * (double)pitches[v], cubic);
                 ears[0] += sample * cos((v / 8.0 + 0.5) * TURN / 8);
@@ -136,8 +136,8 @@ static void ultrasound_is_not_folded_down(void** state) {
     const int rates[] = {88200, 96000, 192000};
     for (int r = 0; r < KHORA_COUNT(rates); r++) {
         rig_configure(test, (khora_audio_desc){.output = KHORA_AUDIO_MANUAL, .baseline_mixer = r == 1});
-        rig_start(test, (khora_audio_source){rig_tone(test, 31000, 0.4, rates[r]), .pan = -1}, NULL);
-        rig_start(test, (khora_audio_source){rig_tone(test, 5000, 0.4, rates[r]), .pan = -1}, NULL);
+        rig_start(test, (khora_audio_source){rig_tone(test, 31000, 0.4, rates[r]), .pan = -1}, nullptr);
+        rig_start(test, (khora_audio_source){rig_tone(test, 5000, 0.4, rates[r]), .pan = -1}, nullptr);
         rig_take(test);
         for (int i = SETTLED; i < TAKE; i++) {
             assert_near(test->out[i][0], 0.4 * cos(TURN * 5000 * (i - KHORA_AUDIO_DELAY) / RATE), 1e-3);
@@ -157,15 +157,15 @@ static void tiny_and_fast_sounds_stay_in_bounds(void** state) {
         khora_sound sound = {.sample_rate = 48000 << round % 5,
                              .frames = (size_t)khora_random_below(&random, round % 2 == 0 ? 3 : 300) + 1,
                              .samples = level};
-        khora_audio_source source = {khora_sound_create(test->assets, &sound, NULL), .pan = -1, .loop = true,
+        khora_audio_source source = {khora_sound_create(test->assets, &sound, nullptr), .pan = -1, .loop = true,
                                      .pitch = exp2f(khora_random_between(&random, -3, 7))};
-        khora_voice voice = rig_start(test, source, NULL);
-        khora_audio_commit(test->audio, 0, NULL);
+        khora_voice voice = rig_start(test, source, nullptr);
+        khora_audio_commit(test->audio, 0, nullptr);
         khora_audio_mix(test->audio, (float*)test->out, 1024);
         assert_near(test->out[1000][0], 0.5, 1e-4);
         source.loop = false;
-        khora_voice_change(test->audio, voice, &source, NULL);
-        khora_audio_commit(test->audio, 0, NULL);
+        khora_voice_change(test->audio, voice, &source, nullptr);
+        khora_audio_commit(test->audio, 0, nullptr);
         khora_audio_mix(test->audio, (float*)test->out, 4096);
         assert_false(khora_read_voice(test->audio, voice).playing);
     }
@@ -185,7 +185,7 @@ static void change_something(rig* test, khora_random* random, khora_asset sound,
         *voice = rig_start(test, source, &pose);
         break;
     case 1:
-        khora_voice_change(test->audio, *voice, &source, NULL);
+        khora_voice_change(test->audio, *voice, &source, nullptr);
         break;
     case 2:
         khora_voice_move(test->audio, *voice, &pose);
@@ -195,7 +195,7 @@ static void change_something(rig* test, khora_random* random, khora_asset sound,
                                                                    (khora_resampler)khora_random_below(random, 2)});
         break;
     default:
-        khora_set_audio_bus(test->audio, 0, &(khora_audio_bus){.decibels = source.paused ? -INFINITY : 0}, NULL);
+        khora_set_audio_bus(test->audio, 0, &(khora_audio_bus){.decibels = source.paused ? -INFINITY : 0}, nullptr);
     }
 }
 
@@ -204,13 +204,13 @@ static void no_change_clicks(void** state) {
     rig* test = *state;
     khora_asset sound = rig_tone(test, 30, 0.2, 44100);
     khora_random random = {5};
-    khora_voice voices[3] = {0};
-    float before[2] = {0};
+    khora_voice voices[3] = {};
+    float before[2] = {};
     double energy = 0;
     long allocations = test->allocator.calls;
     for (int round = 0; round < 2000; round++) {
         change_something(test, &random, sound, &voices[khora_random_below(&random, 3)]);
-        khora_audio_commit(test->audio, 0, NULL);
+        khora_audio_commit(test->audio, 0, nullptr);
         int frames = khora_random_below(&random, 900);
         khora_audio_mix(test->audio, (float*)test->out, (size_t)frames);
         for (int i = 0; i < frames; i++) {
@@ -225,7 +225,7 @@ static void no_change_clicks(void** state) {
 
 static void the_limiter_holds_peaks_and_lets_go(void** state) {
     rig* test = *state;
-    khora_voice loud = rig_start(test, (khora_audio_source){rig_tone(test, 100, 5, RATE), .pan = -1}, NULL);
+    khora_voice loud = rig_start(test, (khora_audio_source){rig_tone(test, 100, 5, RATE), .pan = -1}, nullptr);
     rig_take(test);
     for (int i = 0; i < TAKE; i++) {
         assert_true(fabsf(test->out[i][0]) < 0.981f);
@@ -236,17 +236,17 @@ static void the_limiter_holds_peaks_and_lets_go(void** state) {
     khora_voice_stop(test->audio, loud, 0);
     rig_take(test);
     rig_take(test);
-    expect_ears(test, (khora_audio_source){0}, NULL, 1, 0);
+    expect_ears(test, (khora_audio_source){}, nullptr, 1, 0);
 }
 
 static void virtual_voices_keep_their_place(void** state) {
     rig* test = *state;
     khora_asset constant = rig_tone(test, 0, 0.5, RATE);
     khora_voice faint =
-        rig_start(test, (khora_audio_source){rig_tone(test, 441, 0.1, 44100), .pan = -1, .loop = true}, NULL);
+        rig_start(test, (khora_audio_source){rig_tone(test, 441, 0.1, 44100), .pan = -1, .loop = true}, nullptr);
     for (int i = 1; i <= 40; i++) {
         rig_start(test, (khora_audio_source){constant, .pan = 1, .decibels = khora_decibels((float)(i * 7 % 41) / 100)},
-                  NULL);
+                  nullptr);
     }
     khora_set_audio_quality(test->audio, (khora_audio_quality){.real_voices = 3});
     rig_take(test);
@@ -266,7 +266,8 @@ static void virtual_voices_keep_their_place(void** state) {
 static void fades_take_their_time_and_a_voice_holds_its_sound(void** state) {
     rig* test = *state;
     khora_asset sound = rig_tone(test, 0, 0.5, RATE);
-    khora_voice voice = rig_start(test, (khora_audio_source){sound, .pan = -1, .loop = true, .fade_in = 0.25f}, NULL);
+    khora_voice voice =
+        rig_start(test, (khora_audio_source){sound, .pan = -1, .loop = true, .fade_in = 0.25f}, nullptr);
     khora_asset_release(test->assets, sound);
     rig_take(test);
     assert_near(test->out[6000 + KHORA_AUDIO_DELAY][0], 0.25, 1e-3);
@@ -284,10 +285,11 @@ static void mistakes_are_named(void** state) {
     rig_configure(test, (khora_audio_desc){.output = KHORA_AUDIO_MANUAL, .max_voices = 1});
     khora_asset sound = rig_tone(test, 0, 0.5, 8000);
     assert_int_equal(
-        khora_voice_start(test->audio, &(khora_audio_source){sound, .pitch = NAN}, NULL, &test->error).generation, 0);
+        khora_voice_start(test->audio, &(khora_audio_source){sound, .pitch = NAN}, nullptr, &test->error).generation,
+        0);
     assert_contains(test->error.message, "`pitch`");
-    assert_int_equal(khora_play_sound(test->audio, (khora_asset){0}).generation, 0);
-    assert_int_not_equal(khora_play_sound_at(test->audio, sound, (khora_vec3){0}).generation, 0);
+    assert_int_equal(khora_play_sound(test->audio, (khora_asset){}).generation, 0);
+    assert_int_not_equal(khora_play_sound_at(test->audio, sound, (khora_vec3){}).generation, 0);
     assert_int_equal(khora_play_sound(test->audio, sound).generation, 0);
     assert_int_equal(test_log_count(&test->log, "max_voices"), 1);
     assert_int_equal(
@@ -297,7 +299,7 @@ static void mistakes_are_named(void** state) {
     assert_contains(test->error.message, "sample 1");
 }
 
-int run_mix_tests(void) {
+int run_mix_tests() {
     const struct CMUnitTest mix[] = {
         RIG_TEST(distance_and_cones_follow_their_formulas),
         RIG_TEST(panning_keeps_equal_power),
@@ -312,5 +314,5 @@ int run_mix_tests(void) {
         RIG_TEST(fades_take_their_time_and_a_voice_holds_its_sound),
         RIG_TEST(mistakes_are_named),
     };
-    return cmocka_run_group_tests(mix, NULL, NULL);
+    return cmocka_run_group_tests(mix, nullptr, nullptr);
 }

@@ -5,12 +5,12 @@
 
 #include <khora/audio.h>
 
-#define RATE 48000
-#define TAKE 16384
-#define SETTLED 8192
+constexpr int RATE = 48000;
+constexpr int TAKE = 16384;
+constexpr int SETTLED = 8192;
 
-#define TURN 6.283185307179586
-#define HALF_POWER 0.7071067811865476
+constexpr double TURN = 6.283185307179586;
+constexpr double HALF_POWER = 0.7071067811865476;
 #define assert_near(actual, expected, tolerance) assert_double_equal((double)(actual), (double)(expected), tolerance)
 
 typedef struct rig {
@@ -42,6 +42,6 @@ double rig_hertz(const rig* test);
 
 #define RIG_TEST(name) cmocka_unit_test_setup_teardown(name, rig_open, rig_close)
 
-int run_mix_tests(void);
-int run_file_tests(void);
-int run_runtime_tests(void);
+int run_mix_tests();
+int run_file_tests();
+int run_runtime_tests();

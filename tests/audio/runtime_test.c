@@ -12,45 +12,45 @@ typedef struct game {
 } game;
 
 static void open_game(game* run, rig* test, khora_audio_desc desc, double fps) {
-    run->world = khora_world_create(NULL, NULL);
+    run->world = khora_world_create(nullptr, nullptr);
     desc.clock = khora_manual_clock(&run->time);
     khora_runtime_desc runtime = {.target_fps = fps,
                                   .no_threads = true,
                                   .world = run->world,
                                   .clock = desc.clock,
                                   .gorna.quality = KHORA_QUALITY_MAX};
-    run->runtime = khora_runtime_create(&runtime, NULL);
+    run->runtime = khora_runtime_create(&runtime, nullptr);
     rig_configure(test, desc);
-    assert_int_not_equal(khora_add_audio_agent(run->runtime, test->audio, NULL).generation, 0);
+    assert_int_not_equal(khora_add_audio_agent(run->runtime, test->audio, nullptr).generation, 0);
 }
 
 static void run_frame(game* run) {
-    khora_update_transforms(run->world, NULL);
-    assert_int_equal(khora_runtime_frame(run->runtime, NULL), KHORA_OK);
+    khora_update_transforms(run->world, nullptr);
+    assert_int_equal(khora_runtime_frame(run->runtime, nullptr), KHORA_OK);
 }
 
 static void close_game(game* run, rig* test) {
     khora_runtime_destroy(run->runtime);
     khora_world_destroy(run->world);
     khora_audio_destroy(test->audio);
-    test->audio = NULL;
+    test->audio = nullptr;
 }
 
 static void frame_and_take(game* run, rig* test) {
-    khora_set_next_delta(run->runtime, 0.1, NULL);
+    khora_set_next_delta(run->runtime, 0.1, nullptr);
     run_frame(run);
     khora_audio_mix(test->audio, (float*)test->out, TAKE);
 }
 
 static void components_drive_voices(void** state) {
     rig* test = *state;
-    game run = {0};
+    game run = {};
     open_game(&run, test, (khora_audio_desc){.output = KHORA_AUDIO_MANUAL}, 60);
     khora_audio_source source = {rig_tone(test, 0, 0.5, RATE), .loop = true};
     khora_entity thing = KHORA_ENTITY(run.world, khora_transform_value(&(khora_transform){.position = {2, 0, 0}}),
                                       khora_audio_source_value(&source));
     KHORA_ENTITY(run.world, khora_transform_value(&(khora_transform){.position = {-2, 0, 0}}),
-                 khora_camera_value(&(khora_camera){0}));
+                 khora_camera_value(&(khora_camera){}));
     frame_and_take(&run, test);
     assert_near(test->out[SETTLED][1], 0.5 / 4, 1e-4);
     KHORA_ENTITY(run.world, khora_transform_value(&(khora_transform){.position = {4, 0, 0}}),
@@ -77,7 +77,7 @@ static void components_drive_voices(void** state) {
 
 static void strategies_set_the_real_voices_and_gorna_sees_the_mix(void** state) {
     rig* test = *state;
-    game run = {0};
+    game run = {};
     open_game(&run, test, (khora_audio_desc){.output = KHORA_AUDIO_MANUAL}, 60);
     khora_audio_source source = {rig_tone(test, 500, 0.01, RATE), .loop = true};
     for (int i = 0; i < 100; i++) {
@@ -85,7 +85,7 @@ static void strategies_set_the_real_voices_and_gorna_sees_the_mix(void** state) 
     }
     frame_and_take(&run, test);
     assert_int_equal(khora_read_audio(test->audio).real_voices, 100);
-    assert_int_equal(khora_pin(run.runtime, "audio", "SpatialMixing@16-linear", NULL), KHORA_OK);
+    assert_int_equal(khora_pin(run.runtime, "audio", "SpatialMixing@16-linear", nullptr), KHORA_OK);
     long allocations = test->allocator.calls;
     frame_and_take(&run, test);
     assert_int_equal(khora_read_audio(test->audio).real_voices, 16);
@@ -100,8 +100,8 @@ static void strategies_set_the_real_voices_and_gorna_sees_the_mix(void** state) 
 
 static void without_sounds_nothing_is_allocated_or_mixed(void** state) {
     rig* test = *state;
-    game run = {0};
-    open_game(&run, test, (khora_audio_desc){0}, 60);
+    game run = {};
+    open_game(&run, test, (khora_audio_desc){}, 60);
     long allocations = test->allocator.calls;
     run_frame(&run);
     run_frame(&run);
@@ -131,7 +131,7 @@ static void a_recording_is_as_long_as_the_run(void** state) {
     rig* test = *state;
     const int rates[] = {10, 144};
     for (int r = 0; r < KHORA_COUNT(rates); r++) {
-        game run = {0};
+        game run = {};
         open_game(&run, test, (khora_audio_desc){.record_path = test->path}, rates[r]);
         KHORA_ENTITY(run.world,
                      khora_audio_source_value(&(khora_audio_source){rig_tone(test, 500, 0.5, RATE), .loop = true}));
@@ -154,7 +154,7 @@ static void a_recording_that_fails_says_so(void** state) {
 static void stall(rig* test, double seconds) {
     uint64_t end = khora_read_audio(test->audio).frames + (uint64_t)(seconds * RATE);
     while (khora_read_audio(test->audio).frames < end) {
-        khora_sleep_until(NULL, khora_now(NULL) + 2000000);
+        khora_sleep_until(nullptr, khora_now(nullptr) + 2000000);
     }
 }
 
@@ -165,10 +165,10 @@ static void the_mix_goes_on_through_a_stall_with_or_without_a_device(void** stat
     for (int i = 0; i < KHORA_COUNT(drivers); i++) {
         setenv("SDL_AUDIO_DRIVER", drivers[i], 1);
         rig_configure(test, (khora_audio_desc){.record_path = test->path});
-        rig_start(test, (khora_audio_source){rig_tone(test, 500, 0.5, RATE), .loop = true}, NULL);
-        assert_int_equal(khora_audio_commit(test->audio, 0, NULL), KHORA_OK);
+        rig_start(test, (khora_audio_source){rig_tone(test, 500, 0.5, RATE), .loop = true}, nullptr);
+        assert_int_equal(khora_audio_commit(test->audio, 0, nullptr), KHORA_OK);
         stall(test, 0.5);
-        assert_int_equal(khora_audio_finish(test->audio, NULL), KHORA_OK);
+        assert_int_equal(khora_audio_finish(test->audio, nullptr), KHORA_OK);
         struct stat status;
         assert_int_equal(stat(test->path, &status), 0);
         assert_true(status.st_size / 4 > RATE / 4);
@@ -179,28 +179,28 @@ static void the_mix_goes_on_through_a_stall_with_or_without_a_device(void** stat
 static void voices_come_and_go_beside_the_mix(void** state) {
     rig* test = *state;
     a_recording_is_as_long_as_the_run(state);
-    khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = 2}, NULL);
+    khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = 2}, nullptr);
     rig_configure(test, (khora_audio_desc){.output = KHORA_AUDIO_SILENT, .pool = pool});
-    khora_voice voices[8] = {0};
+    khora_voice voices[8] = {};
     for (int round = 0; round < 64; round++) {
         khora_sound_loading loading = round % 2 == 0 ? KHORA_SOUND_STREAMED : KHORA_SOUND_DECODED;
-        khora_asset sound = khora_sound_load(test->assets, test->path, loading, NULL);
+        khora_asset sound = khora_sound_load(test->assets, test->path, loading, nullptr);
         khora_voice_stop(test->audio, voices[round % 8], 0);
-        voices[round % 8] = rig_start(test, (khora_audio_source){sound, .pitch = 20, .loop = true}, NULL);
+        voices[round % 8] = rig_start(test, (khora_audio_source){sound, .pitch = 20, .loop = true}, nullptr);
         khora_asset_release(test->assets, sound);
-        khora_audio_commit(test->audio, 0, NULL);
+        khora_audio_commit(test->audio, 0, nullptr);
         stall(test, 0.003);
     }
     while (khora_read_audio(test->audio).voices > 8) {
         stall(test, 0.003);
-        khora_audio_commit(test->audio, 0, NULL);
+        khora_audio_commit(test->audio, 0, nullptr);
     }
     assert_int_equal(khora_read_audio(test->audio).streams, 4);
-    khora_audio_finish(test->audio, NULL);
+    khora_audio_finish(test->audio, nullptr);
     khora_pool_destroy(pool);
 }
 
-int run_runtime_tests(void) {
+int run_runtime_tests() {
     const struct CMUnitTest runtime[] = {
         RIG_TEST(components_drive_voices),
         RIG_TEST(strategies_set_the_real_voices_and_gorna_sees_the_mix),
@@ -210,5 +210,5 @@ int run_runtime_tests(void) {
         RIG_TEST(the_mix_goes_on_through_a_stall_with_or_without_a_device),
         RIG_TEST(voices_come_and_go_beside_the_mix),
     };
-    return cmocka_run_group_tests(runtime, NULL, NULL);
+    return cmocka_run_group_tests(runtime, nullptr, nullptr);
 }

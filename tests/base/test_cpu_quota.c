@@ -11,7 +11,7 @@
 
 static int make_root(void** state) {
     *state = mkdtemp(strdup("cpu-quota-XXXXXX"));
-    return *state == NULL;
+    return *state == nullptr;
 }
 
 static int remove_root(void** state) {
@@ -23,7 +23,7 @@ static int remove_root(void** state) {
 static void write_file(const char* root, const char* relative, const char* text) {
     char path[512];
     snprintf(path, sizeof path, "%s%s", root, relative);
-    for (char* slash = strchr(path, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+    for (char* slash = strchr(path, '/'); slash != nullptr; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         mkdir(path, 0700);
         *slash = '/';
@@ -53,8 +53,7 @@ static void a_container_with_version_1_groups_sees_its_quota_at_the_root(void** 
     assert_int_equal(khora_limit_to_cpu_quota(*state, 8), 4);
 }
 
-static void the_affinity_mask_counts(void** state) {
-    (void)state;
+static void the_affinity_mask_counts(void**) {
     cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);
@@ -62,12 +61,12 @@ static void the_affinity_mask_counts(void** state) {
     assert_int_equal(khora_usable_cores(), 1);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(the_tightest_group_above_the_process_counts, make_root, remove_root),
         cmocka_unit_test_setup_teardown(a_container_with_version_1_groups_sees_its_quota_at_the_root, make_root,
                                         remove_root),
         cmocka_unit_test(the_affinity_mask_counts),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

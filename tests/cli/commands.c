@@ -22,8 +22,7 @@ static long size_of_file(const char* path) {
     return status.st_size;
 }
 
-static void help_and_version_go_to_standard_output(void** state) {
-    (void)state;
+static void help_and_version_go_to_standard_output(void**) {
     assert_string_equal(KHORA("--version").output, "khora " KHORA_VERSION "\n");
     assert_contains(KHORA("--help").output, "render FILE -o PNG");
     outcome help = KHORA("view", "--help");
@@ -32,8 +31,7 @@ static void help_and_version_go_to_standard_output(void** state) {
     assert_int_equal(finish(START("khora")).status, 2);
 }
 
-static void bad_usage_is_status_2(void** state) {
-    (void)state;
+static void bad_usage_is_status_2(void**) {
     assert_refused(KHORA("paint"), 2, "'paint'");
     assert_refused(KHORA("view"), 2, "name the file");
     assert_refused(KHORA("demo", "card.gltf"), 2, "'card.gltf'");
@@ -53,8 +51,7 @@ static void bad_usage_is_status_2(void** state) {
     assert_refused(KHORA("render", "card.gltf", "-o", "a.png", "--pin", "render=Best"), 2, "ForwardPlus");
 }
 
-static void bad_files_are_status_1_with_one_message(void** state) {
-    (void)state;
+static void bad_files_are_status_1_with_one_message(void**) {
     write_file("broken.gltf", "{\"asset\":");
     assert_refused(KHORA("info", "absent.glb"), 1, "absent.glb");
     assert_refused(KHORA("info", "broken.gltf", "--json"), 1, "broken.gltf");
@@ -67,8 +64,7 @@ static void bad_files_are_status_1_with_one_message(void** state) {
     assert_int_not_equal(access("a.png", F_OK), 0);
 }
 
-static void outputs_are_checked_first_and_never_replace_the_input(void** state) {
-    (void)state;
+static void outputs_are_checked_first_and_never_replace_the_input(void**) {
     assert_refused(KHORA("demo", "--headless", "--screenshot", "absent/a.png"), 1, "absent/a.png: cannot write");
     assert_refused(KHORA("demo", "--headless", "--log", "."), 1, "directory");
     assert_refused(KHORA("demo", "--headless", "--log", "both", "--screenshot", "./both"), 1, "other output");
@@ -92,8 +88,7 @@ static void outputs_are_checked_first_and_never_replace_the_input(void** state) 
     assert_quiet_success(KHORA("replay", "earlier.wav"));
 }
 
-static void without_an_adapter_only_info_works(void** state) {
-    (void)state;
+static void without_an_adapter_only_info_works(void**) {
     setenv("VK_DRIVER_FILES", "absent.json", 1);
     outcome render = KHORA("render", "card.gltf", "-o", "a.png");
     outcome info = KHORA("info", "--json", "card.gltf");
@@ -101,7 +96,7 @@ static void without_an_adapter_only_info_works(void** state) {
     assert_refused(render, 1, "adapter");
 
     assert_quiet_success(info);
-    json_t* counts = json_loads(info.output, 0, NULL);
+    json_t* counts = json_loads(info.output, 0, nullptr);
     const struct {
         const char* name;
         int count;
@@ -114,8 +109,7 @@ static void without_an_adapter_only_info_works(void** state) {
     json_decref(counts);
 }
 
-static void render_frames_a_scene_or_uses_its_cameras(void** state) {
-    (void)state;
+static void render_frames_a_scene_or_uses_its_cameras(void**) {
     assert_quiet_success(KHORA("render", "card.gltf", "-o", "framed.png", "--size=40x80"));
     picture framed = look_at("framed.png");
     assert_true(framed.width == 40 && framed.height == 80);
@@ -133,8 +127,7 @@ static void render_frames_a_scene_or_uses_its_cameras(void** state) {
     assert_int_in_range(look_at("second.png").bright, 32 * 32, 34 * 34);
 }
 
-static void the_demo_logs_each_frame_and_sums_up(void** state) {
-    (void)state;
+static void the_demo_logs_each_frame_and_sums_up(void**) {
     outcome run =
         KHORA("demo", "--headless", "--size", "128x72", "--frames", "4", "--quality", "max", "--target-fps", "12.5",
               "--pin", "shadow=ShadowPass", "--log", "demo.jsonl", "--screenshot", "demo.png", "--trace", "demo.trace");
@@ -158,8 +151,7 @@ static void the_demo_logs_each_frame_and_sums_up(void** state) {
     json_decref(events);
 }
 
-static void the_lowest_quality_logs_the_same_strategies_throughout(void** state) {
-    (void)state;
+static void the_lowest_quality_logs_the_same_strategies_throughout(void**) {
     assert_quiet_success(KHORA("view", "card.gltf", "--headless", "--size", "64x64", "--frames", "4", "--quality",
                                "min", "--log", "lowest.jsonl"));
     json_t* frames = read_log("lowest.jsonl", "frame");
@@ -194,14 +186,13 @@ static FILE* open_recording(const char* path) {
 }
 
 // The bounds on its length come from this run's own clock, so they hold however slow the machine is.
-static void the_demo_is_recorded_for_the_whole_run_and_heard_at_once(void** state) {
-    (void)state;
+static void the_demo_is_recorded_for_the_whole_run_and_heard_at_once(void**) {
     write_file("demo.wav", "a longer recording");
     assert_int_equal(truncate("demo.wav", 1 << 28), 0);
-    int64_t began = khora_now(NULL);
+    int64_t began = khora_now(nullptr);
     assert_quiet_success(KHORA("demo", "--headless", "--size", "64x36", "--frames", "5", "--quality", "min",
                                "--target-fps", "10", "--log", "heard.jsonl", "--audio-out", "demo.wav"));
-    double lifetime = (double)(khora_now(NULL) - began) * 1e-9;
+    double lifetime = (double)(khora_now(nullptr) - began) * 1e-9;
 
     FILE* file = open_recording("demo.wav");
     static int16_t first_second[2 * RATE];
@@ -217,15 +208,14 @@ static void the_demo_is_recorded_for_the_whole_run_and_heard_at_once(void** stat
     json_decref(frames);
 
     // Each ear has more than -40 dB.
-    double power[2] = {0};
+    double power[2] = {};
     for (size_t i = 0; i < count; i++) {
         power[i % 2] += 2 * pow(first_second[i] / 32768.0, 2) / (double)count;
     }
     assert_true(power[0] > 1e-4 && power[1] > 1e-4);
 }
 
-static void with_no_display_it_says_so_and_saves_a_new_screenshot(void** state) {
-    (void)state;
+static void with_no_display_it_says_so_and_saves_a_new_screenshot(void**) {
     write_file("khora.png", "the user's own");
     outcome run = KHORA("view", "card.gltf", "--size", "64x64", "--seconds", "0.1", "--quality", "min");
     assert_int_equal(run.status, 0);
@@ -245,7 +235,7 @@ static void interrupt_with(int signal) {
     assert_int_equal(kill(process, signal), 0);
     outcome run = finish(process);
     assert_quiet_success(run);
-    long count = strtol(strstr(run.output, "frames ") + strlen("frames "), NULL, 10);
+    long count = strtol(strstr(run.output, "frames ") + strlen("frames "), nullptr, 10);
     assert_true(count > 0);
     json_t* frames = read_log("cut.jsonl", "frame");
     json_t* events = test_read_trace("cut.trace");
@@ -260,13 +250,12 @@ static void interrupt_with(int signal) {
     assert_null(strstr(replay.output, "cut short"));
 }
 
-static void an_interruption_leaves_whole_files(void** state) {
-    (void)state;
+static void an_interruption_leaves_whole_files(void**) {
     interrupt_with(SIGINT);
     interrupt_with(SIGTERM);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(help_and_version_go_to_standard_output),
         cmocka_unit_test(bad_usage_is_status_2),

@@ -33,7 +33,7 @@ static void write_card(const char* path, const char* roots) {
         "'bufferViews':[{'buffer':0,'byteLength':48}],'buffers':[{'byteLength':48,'uri':"
         "'data:application/octet-stream;base64,AACAvwAAgL8AAAAAAACAPwAAgL8AAAAAAACAvwAAgD8AAAAAAACAPwAAgD8AAAAA'}]}",
         roots);
-    for (char* quote = strchr(text, '\''); quote != NULL; quote = strchr(quote, '\'')) {
+    for (char* quote = strchr(text, '\''); quote != nullptr; quote = strchr(quote, '\'')) {
         *quote = '"';
     }
     write_file(path, text);
@@ -43,7 +43,7 @@ int enter_folder(void** state) {
     char name[] = "khora test.XXXXXX";
     assert_non_null(mkdtemp(name));
     assert_int_equal(chdir(name), 0);
-    *state = getcwd(NULL, 0);
+    *state = getcwd(nullptr, 0);
     assert_non_null(*state);
 
     // Mesa keeps compiled shaders beside the test folders, which spares every run but the first.
@@ -68,8 +68,8 @@ static void name_stream(char* path, size_t size, pid_t process, int stream) {
 }
 
 pid_t start(const char* const* arguments) {
-    char* copied[32] = {0};
-    for (int i = 0; arguments[i] != NULL; i++) {
+    char* copied[32] = {};
+    for (int i = 0; arguments[i] != nullptr; i++) {
         memcpy((void*)&copied[i], (const void*)&arguments[i], sizeof copied[i]);
     }
     posix_spawn_file_actions_t actions;
@@ -80,7 +80,7 @@ pid_t start(const char* const* arguments) {
     }
     pid_t process = 0;
     const char* program = strcmp(arguments[0], "khora") == 0 ? KHORA_PROGRAM : arguments[0];
-    int failure = posix_spawnp(&process, program, &actions, NULL, copied, environ);
+    int failure = posix_spawnp(&process, program, &actions, nullptr, copied, environ);
     posix_spawn_file_actions_destroy(&actions);
     for (int stream = STDOUT_FILENO; failure == 0 && stream <= STDERR_FILENO; stream++) {
         char path[64];
@@ -115,8 +115,8 @@ void assert_quiet_success(outcome result) {
 }
 
 picture look_at(const char* path) {
-    khora_assets* assets = khora_assets_create(NULL, NULL);
-    const khora_image* image = khora_image_get(assets, khora_image_load(assets, path, KHORA_COLOR_SRGB, NULL));
+    khora_assets* assets = khora_assets_create(nullptr, nullptr);
+    const khora_image* image = khora_image_get(assets, khora_image_load(assets, path, KHORA_COLOR_SRGB, nullptr));
     assert_non_null(image);
     picture seen = {.width = (int)image->width, .height = (int)image->height};
     for (int i = 0; i < seen.width * seen.height; i++) {
@@ -138,9 +138,9 @@ json_t* read_log(const char* path, const char* type) {
     FILE* file = fopen(path, "r");
     assert_non_null(file);
     json_t* records = json_array();
-    char* line = NULL;
+    char* line = nullptr;
     for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
-        json_t* record = json_loads(line, 0, NULL);
+        json_t* record = json_loads(line, 0, nullptr);
         assert_non_null(json_string_value(json_object_get(record, "type")));
         if (strcmp(json_string_value(json_object_get(record, "type")), type) == 0) {
             json_array_append(records, record);

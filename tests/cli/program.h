@@ -19,11 +19,11 @@ typedef struct outcome {
     char errors[8192];
 } outcome;
 
-// Starts a program from the path, or with "khora", ours. -1 if there is no such program. `arguments` ends with NULL.
+// Starts a program from the path, or with "khora", ours. -1 if there is no such program. `arguments` ends with null.
 pid_t start(const char* const* arguments);
 outcome finish(pid_t process);
 
-#define START(...) start((const char*[]){__VA_ARGS__, NULL})
+#define START(...) start((const char*[]){__VA_ARGS__, nullptr})
 #define KHORA(...) finish(START("khora", __VA_ARGS__))
 
 // Status 0, with nothing on standard error.

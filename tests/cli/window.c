@@ -65,7 +65,7 @@ static void require_desktop(const desktop* screen) {
 #define OPERATE(title, ...) \
     assert_quiet_success(finish(START("xdotool", "search", "--sync", "--onlyvisible", "--name", title, "windowfocus", "--sync", __VA_ARGS__)))
 
-static pid_t view_card(void) {
+static pid_t view_card() {
     return START("khora", "view", "card.gltf", "--size", "160x120", "--quality", "max", "--screenshot", "last.png");
 }
 
@@ -97,14 +97,14 @@ static khora_engine* open_window(const char* title, test_allocator* allocator) {
     khora_engine_desc desc = {
         title, 64, 64, .no_sky = true, .runtime.gorna.quality = KHORA_QUALITY_MIN, .render.fixed_strategy = true};
     desc.runtime.allocator = test_allocator_hooks(allocator);
-    khora_engine* engine = khora_engine_create(&desc, NULL);
+    khora_engine* engine = khora_engine_create(&desc, nullptr);
     assert_non_null(engine);
     return engine;
 }
 
 static void two_windows_in_one_process_each_get_their_own_input(void** state) {
     require_desktop(*state);
-    test_allocator allocator = {0};
+    test_allocator allocator = {};
     khora_engine* first = open_window("first", &allocator);
     khora_engine* second = open_window("second", &allocator);
     OPERATE("second", "key", "--window", "0", "b");
@@ -112,9 +112,9 @@ static void two_windows_in_one_process_each_get_their_own_input(void** state) {
     // The first engine looks at the shared queue ahead of the second, and must leave the key there.
     uint32_t typed = 0;
     for (int frame = 0; frame < 10000 && typed == 0; frame++) {
-        assert_int_equal(khora_engine_frame(first, NULL), KHORA_OK);
+        assert_int_equal(khora_engine_frame(first, nullptr), KHORA_OK);
         assert_false(khora_was_pressed(khora_engine_input(first), KHORA_KEY_B));
-        assert_int_equal(khora_engine_frame(second, NULL), KHORA_OK);
+        assert_int_equal(khora_engine_frame(second, nullptr), KHORA_OK);
         const khora_input* input = khora_engine_input(second);
         for (int i = 0; i < input->event_count; i++) {
             typed = input->events[i].kind == KHORA_EVENT_TEXT ? input->events[i].number : typed;
@@ -122,7 +122,7 @@ static void two_windows_in_one_process_each_get_their_own_input(void** state) {
     }
     assert_int_equal(typed, 'b');
     khora_engine_destroy(first);
-    assert_int_equal(khora_engine_frame(second, NULL), KHORA_OK);
+    assert_int_equal(khora_engine_frame(second, nullptr), KHORA_OK);
     khora_engine_destroy(second);
     assert_int_equal(allocator.live, 0);
 }
@@ -152,21 +152,21 @@ static void frames_reach_a_window_that_the_gpu_cannot_draw_to(void** state) {
                               .runtime.gorna.quality = KHORA_QUALITY_MIN,
                               .render.fixed_strategy = true,
                               .render.settings.background = {0.8f, 0.3f, 0.1f}};
-    khora_engine* engine = khora_engine_create(&desc, NULL);
+    khora_engine* engine = khora_engine_create(&desc, nullptr);
     assert_non_null(engine);
     khora_add_camera(engine, (khora_vec3){0, 0, 1}, (khora_vec3){0, 0, 0});
-    const khora_image* drawn = khora_engine_picture(engine, NULL);
+    const khora_image* drawn = khora_engine_picture(engine, nullptr);
     assert_true(drawn->pixels[0] > drawn->pixels[1] && drawn->pixels[1] > drawn->pixels[2]);
     int shown = 0;
     for (int frame = 0; frame < 1000 && shown != 64 * 48; frame++) {
-        assert_int_equal(khora_engine_frame(engine, NULL), KHORA_OK);
+        assert_int_equal(khora_engine_frame(engine, nullptr), KHORA_OK);
         shown = count_on_screen(drawn->pixels);
     }
     assert_int_equal(shown, 64 * 48);
     khora_engine_destroy(engine);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dragging_orbits_to_the_back_and_escape_ends_the_run),
         cmocka_unit_test(the_picture_follows_the_window_and_the_wheel_zooms),

@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#define WIDTH 256
-#define HEIGHT 128
-#define PI 3.14159265358979323846
+constexpr int WIDTH = 256;
+constexpr int HEIGHT = 128;
+constexpr double PI = 3.14159265358979323846;
 
 typedef khora_vec3 radiance_function(khora_vec3 direction);
 
@@ -20,13 +20,13 @@ static khora_vec3 pixel_direction(int x, int y) {
 }
 
 static khora_environment* environment_of(radiance_function* radiance) {
-    khora_vec3* pixels = khora_allocate(NULL, (size_t)WIDTH * HEIGHT, sizeof *pixels);
+    khora_vec3* pixels = khora_allocate(nullptr, (size_t)WIDTH * HEIGHT, sizeof *pixels);
     for (int i = 0; i < WIDTH * HEIGHT; i++) {
         pixels[i] = radiance(pixel_direction(i % WIDTH, i / WIDTH));
     }
     khora_environment* environment =
-        khora_environment_from_panorama(&(khora_panorama){WIDTH, HEIGHT, pixels}, NULL, NULL);
-    khora_release(NULL, pixels);
+        khora_environment_from_panorama(&(khora_panorama){WIDTH, HEIGHT, pixels}, nullptr, nullptr);
+    khora_release(nullptr, pixels);
     assert_non_null(environment);
     return environment;
 }
@@ -59,8 +59,7 @@ static void assert_color(khora_vec3 actual, khora_vec3 expected, float tolerance
     assert_float_equal(actual.z, expected.z, tolerance);
 }
 
-static khora_vec3 even_light(khora_vec3 direction) {
-    (void)direction;
+static khora_vec3 even_light(khora_vec3) {
     return khora_vec3_make(0.5f, 1, 2);
 }
 
@@ -77,8 +76,7 @@ static khora_vec3 small_sun(khora_vec3 direction) {
     return khora_vec3_make(in_sun ? 2000 : 0.2f, 0, 0);
 }
 
-static void even_light_stays_even_at_every_roughness(void** state) {
-    (void)state;
+static void even_light_stays_even_at_every_roughness(void**) {
     khora_environment* environment = environment_of(even_light);
     khora_random random = {1};
     for (int i = 0; i < 2000; i++) {
@@ -90,8 +88,7 @@ static void even_light_stays_even_at_every_roughness(void** state) {
     khora_environment_destroy(environment);
 }
 
-static void a_mirror_sees_the_panorama_the_right_way_round(void** state) {
-    (void)state;
+static void a_mirror_sees_the_panorama_the_right_way_round(void**) {
     khora_environment* environment = environment_of(axis_colors);
     khora_random random = {2};
     for (int i = 0; i < 2000; i++) {
@@ -101,8 +98,7 @@ static void a_mirror_sees_the_panorama_the_right_way_round(void** state) {
     khora_environment_destroy(environment);
 }
 
-static void irradiance_is_the_cosine_weighted_mean(void** state) {
-    (void)state;
+static void irradiance_is_the_cosine_weighted_mean(void**) {
     radiance_function* lights[] = {two_bands, small_sun};
     for (int light = 0; light < KHORA_COUNT(lights); light++) {
         khora_environment* environment = environment_of(lights[light]);
@@ -116,8 +112,7 @@ static void irradiance_is_the_cosine_weighted_mean(void** state) {
     }
 }
 
-static void rough_reflections_of_a_small_sun_follow_the_ggx_lobe(void** state) {
-    (void)state;
+static void rough_reflections_of_a_small_sun_follow_the_ggx_lobe(void**) {
     khora_environment* environment = environment_of(small_sun);
     for (int size = 8; size <= 32; size *= 2) {
         double alpha = 4.0 / size;
@@ -137,8 +132,7 @@ static khora_vec3 broken_light(khora_vec3 direction) {
     return khora_vec3_make(direction.x > 0 ? NAN : INFINITY, -1, 1);
 }
 
-static void values_that_are_not_light_count_as_black(void** state) {
-    (void)state;
+static void values_that_are_not_light_count_as_black(void**) {
     khora_environment* environment = environment_of(broken_light);
     assert_color(khora_environment_radiance(environment, khora_vec3_make(1, 0, 0), 0.5f), khora_vec3_make(0, 0, 1),
                  0.01f);
@@ -146,10 +140,9 @@ static void values_that_are_not_light_count_as_black(void** state) {
     khora_environment_destroy(environment);
 }
 
-static void a_sky_shows_its_colors(void** state) {
-    (void)state;
+static void a_sky_shows_its_colors(void**) {
     khora_sky sky = {.zenith = {0, 0, 1}, .horizon = {0, 1, 0}, .ground = {1, 0, 0}};
-    khora_environment* environment = khora_environment_from_sky(&sky, NULL, NULL);
+    khora_environment* environment = khora_environment_from_sky(&sky, nullptr, nullptr);
     assert_color(khora_environment_radiance(environment, khora_vec3_make(0, 1, 0), 0), sky.zenith, 0.05f);
     assert_color(khora_environment_radiance(environment, khora_vec3_make(1, 0, 0), 0), sky.horizon, 0.06f);
     assert_color(khora_environment_radiance(environment, khora_vec3_make(0, -1, 0), 0), sky.ground, 0.05f);
@@ -165,8 +158,7 @@ static void a_sky_shows_its_colors(void** state) {
 #define HEADER "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n"
 #define BYTES(literal) literal, sizeof(literal) - 1
 
-static void every_layout_of_a_file_gives_the_same_light(void** state) {
-    (void)state;
+static void every_layout_of_a_file_gives_the_same_light(void**) {
     const struct {
         const char* bytes;
         size_t size;
@@ -178,7 +170,7 @@ static void every_layout_of_a_file_gives_the_same_light(void** state) {
             "#?RGBE\r\n# " FOUR(FOUR("a comment")) "\r\nEXPOSURE=2\r\n\r\n-Y  2 +X  16\r\n" ENCODED_TOP FLAT_BOTTOM)},
     };
     for (int i = 0; i < KHORA_COUNT(files); i++) {
-        khora_environment* light = khora_environment_decode("a.hdr", files[i].bytes, files[i].size, NULL, NULL);
+        khora_environment* light = khora_environment_decode("a.hdr", files[i].bytes, files[i].size, nullptr, nullptr);
         assert_non_null(light);
         assert_color(khora_environment_radiance(light, khora_vec3_make(0, 2, -1), 0), khora_vec3_make(1, 0.5f, 0.25f),
                      0.01f);
@@ -188,15 +180,14 @@ static void every_layout_of_a_file_gives_the_same_light(void** state) {
     }
 }
 
-static void bad_files_are_refused_by_name_and_cause(void** state) {
-    (void)state;
+static void bad_files_are_refused_by_name_and_cause(void**) {
     const struct {
         const char* bytes;
         size_t size;
         khora_result code;
         const char* cause;
     } files[] = {
-        {NULL, 0, KHORA_ERROR_FORMAT, "not a Radiance"},
+        {nullptr, 0, KHORA_ERROR_FORMAT, "not a Radiance"},
         {BYTES("\x89PNG\r\n"), KHORA_ERROR_FORMAT, "not a Radiance"},
         {BYTES("#?RADIANCE\nGAMMA=1"), KHORA_ERROR_FORMAT, "inside its header"},
         {BYTES("#?RADIANCE\nFORMAT=32-bit_rle_xyze\n\n"), KHORA_ERROR_UNSUPPORTED, "xyze"},
@@ -208,31 +199,30 @@ static void bad_files_are_refused_by_name_and_cause(void** state) {
          KHORA_ERROR_FORMAT, "row 2 of 2"},
     };
     for (int i = 0; i < KHORA_COUNT(files); i++) {
-        khora_error error = {0};
-        assert_null(khora_environment_decode("bad.hdr", files[i].bytes, files[i].size, NULL, &error));
+        khora_error error = {};
+        assert_null(khora_environment_decode("bad.hdr", files[i].bytes, files[i].size, nullptr, &error));
         assert_int_equal(error.code, files[i].code);
         assert_contains(error.message, "bad.hdr");
         assert_contains(error.message, files[i].cause);
     }
     const char whole[] = HEADER "-Y 2 +X 16\n" ENCODED_TOP ENCODED_BOTTOM;
     for (size_t size = 0; size < sizeof whole - 1; size++) {
-        assert_null(khora_environment_decode("cut.hdr", whole, size, NULL, NULL));
+        assert_null(khora_environment_decode("cut.hdr", whole, size, nullptr, nullptr));
     }
-    khora_error error = {0};
-    assert_null(khora_environment_load("missing.hdr", NULL, &error));
+    khora_error error = {};
+    assert_null(khora_environment_load("missing.hdr", nullptr, &error));
     assert_int_equal(error.code, KHORA_ERROR_IO);
     assert_contains(error.message, "missing.hdr");
 }
 
-static void running_out_of_memory_leaks_nothing(void** state) {
-    (void)state;
+static void running_out_of_memory_leaks_nothing(void**) {
     for (long fail_at = 1;; fail_at++) {
         test_allocator memory = {.fail_at = fail_at};
         khora_environment_desc desc = {.allocator = test_allocator_hooks(&memory)};
-        khora_error error = {0};
+        khora_error error = {};
         khora_environment* environment =
             khora_environment_decode("a.hdr", BYTES(HEADER "-Y 1 +X 16\n" ENCODED_TOP), &desc, &error);
-        bool made = environment != NULL;
+        bool made = environment != nullptr;
         khora_environment_destroy(environment);
         assert_int_equal(memory.live, 0);
         if (made) {
@@ -242,11 +232,10 @@ static void running_out_of_memory_leaks_nothing(void** state) {
     }
 }
 
-static void a_real_outdoor_file_is_lit_from_above(void** state) {
-    (void)state;
+static void a_real_outdoor_file_is_lit_from_above(void**) {
     char path[1024];
     test_data_path(path, sizeof path, "env/spiaggia_di_mondello_1k.hdr");
-    khora_environment* environment = khora_environment_load(path, NULL, NULL);
+    khora_environment* environment = khora_environment_load(path, nullptr, nullptr);
     assert_non_null(environment);
     khora_vec3 up = khora_vec3_make(0, 1, 0);
     float diffuse = khora_environment_irradiance(environment, up).y;
@@ -258,7 +247,7 @@ static void a_real_outdoor_file_is_lit_from_above(void** state) {
     khora_environment_destroy(environment);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(even_light_stays_even_at_every_roughness),
         cmocka_unit_test(a_mirror_sees_the_panorama_the_right_way_round),
@@ -271,5 +260,5 @@ int main(void) {
         cmocka_unit_test(running_out_of_memory_leaks_nothing),
         cmocka_unit_test(a_real_outdoor_file_is_lit_from_above),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

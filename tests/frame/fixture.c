@@ -17,15 +17,15 @@ void fixture_restart(fixture* test, khora_runtime_desc desc) {
     desc.clock = (khora_clock){.now = read_clock, .sleep_until = sleep_until, .context = test};
     desc.allocator = test_allocator_hooks(&test->memory);
     desc.logger = test_log_hooks(&test->log);
-    desc.world = desc.world != NULL ? desc.world : &test->world;
+    desc.world = desc.world != nullptr ? desc.world : &test->world;
     desc.no_threads = desc.threads == 0;
     test->runtime = khora_runtime_create(&desc, &test->error);
-    assert_true(test->runtime != NULL || test->memory.fail_at != 0);
+    assert_true(test->runtime != nullptr || test->memory.fail_at != 0);
 }
 
 int fixture_set_up(void** state) {
-    *state = khora_allocate(NULL, 1, sizeof(fixture));
-    fixture_restart(*state, (khora_runtime_desc){0});
+    *state = khora_allocate(nullptr, 1, sizeof(fixture));
+    fixture_restart(*state, (khora_runtime_desc){});
     return 0;
 }
 
@@ -33,7 +33,7 @@ int fixture_tear_down(void** state) {
     fixture* test = *state;
     khora_runtime_destroy(test->runtime);
     long leaks = test->memory.live;
-    khora_release(NULL, test);
+    khora_release(nullptr, test);
     return leaks != 0;
 }
 
@@ -58,8 +58,7 @@ khora_result actor_act(actor* self) {
     return self->result;
 }
 
-khora_result actor_execute(void* state, khora_engine_context* context) {
-    (void)context;
+khora_result actor_execute(void* state, khora_engine_context*) {
     return actor_act(state);
 }
 
@@ -80,6 +79,6 @@ khora_agent_id fixture_add_actor(actor* self, khora_agent_info info) {
 void meet(atomic_int* arrivals, int count) {
     ++*arrivals;
     while (*arrivals < count) {
-        khora_sleep_until(NULL, khora_now(NULL) + MILLISECOND / 10);
+        khora_sleep_until(nullptr, khora_now(nullptr) + MILLISECOND / 10);
     }
 }

@@ -5,7 +5,7 @@
 
 #include <khora/core.h>
 
-#define MILLISECOND INT64_C(1000000)
+constexpr int64_t MILLISECOND = 1000000;
 
 typedef struct score {
     int64_t points;
@@ -60,13 +60,13 @@ void fixture_spend(fixture* test, int64_t time);
 // Returns once `count` threads are here at the same time, which shows that they really run side by side.
 void meet(atomic_int* arrivals, int count);
 
-int run_frame_context_tests(void);
-int run_lane_tests(void);
-int run_pool_tests(void);
-int run_property_tests(void);
-int run_registration_tests(void);
-int run_scheduling_tests(void);
-int run_slot_tests(void);
-int run_stock_agent_tests(void);
-int run_time_tests(void);
-int run_tracing_tests(void);
+int run_frame_context_tests();
+int run_lane_tests();
+int run_pool_tests();
+int run_property_tests();
+int run_registration_tests();
+int run_scheduling_tests();
+int run_slot_tests();
+int run_stock_agent_tests();
+int run_time_tests();
+int run_tracing_tests();

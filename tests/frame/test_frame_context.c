@@ -65,10 +65,10 @@ static void tasks_finish_before_the_drain_and_the_frames_end(void** state) {
     fixture* test = *state;
     for (int i = 0; i < KHORA_COUNT(thread_counts); i++) {
         fixture_restart(test, (khora_runtime_desc){.threads = thread_counts[i]});
-        brood tasks = {0};
+        brood tasks = {};
         fixture_add(test, (khora_agent){.info = {.name = "a", .state = &tasks}, .execute = start_breeding});
         khora_add_hook(test->runtime, &(khora_hook){.point = KHORA_HOOK_DRAIN, .run = start_breeding, .state = &tasks},
-                       NULL);
+                       nullptr);
         for (int frame = 0; frame < 20; frame++) {
             tasks.ran = 0;
             fixture_frame(test);
@@ -90,7 +90,7 @@ typedef struct runner {
 static khora_result relay(void* state, khora_engine_context* context) {
     runner* self = state;
     fixture_spend(self->fixture, self->cost);
-    if (self->source == NULL) {
+    if (self->source == nullptr) {
         self->value = context->time->frame;
         khora_stage_mark_done(khora_frame_stage(context->frame, self->name));
         return KHORA_OK;
@@ -104,7 +104,7 @@ static void check_relay(fixture* test, int threads, int64_t cost) {
     fixture_restart(test, (khora_runtime_desc){.threads = threads});
     runner runners[200];
     for (int i = 0; i < KHORA_COUNT(runners); i++) {
-        runners[i] = (runner){.fixture = test, .source = i % 2 == 0 ? &runners[i + 1] : NULL, .cost = cost};
+        runners[i] = (runner){.fixture = test, .source = i % 2 == 0 ? &runners[i + 1] : nullptr, .cost = cost};
         snprintf(runners[i].name, sizeof runners[i].name, "%d", i);
         khora_agent_info info = {.name = runners[i].name, .state = &runners[i], .access = KHORA_ACCESS_ISOLATED};
         fixture_add(test, (khora_agent){.info = info, .execute = relay});
@@ -157,7 +157,7 @@ typedef struct patient_task {
 
 static void wait_in_task(void* state) {
     patient_task* task = state;
-    task->result = khora_stage_wait(task->stage, NULL);
+    task->result = khora_stage_wait(task->stage, nullptr);
 }
 
 static khora_result spawn_waiter(void* state, khora_engine_context* context) {
@@ -166,9 +166,8 @@ static khora_result spawn_waiter(void* state, khora_engine_context* context) {
 }
 
 // Slow enough for the waiter to give up spinning, and to be counted as stuck.
-static khora_result mark_slowly(void* state, khora_engine_context* context) {
-    (void)state;
-    khora_sleep_until(NULL, khora_now(NULL) + 3 * MILLISECOND);
+static khora_result mark_slowly(void*, khora_engine_context* context) {
+    khora_sleep_until(nullptr, khora_now(nullptr) + 3 * MILLISECOND);
     khora_stage_mark_done(khora_frame_stage(context->frame, "late"));
     return KHORA_OK;
 }
@@ -188,7 +187,7 @@ static void a_task_may_wait_for_a_later_phase(void** state) {
     }
 }
 
-int run_frame_context_tests(void) {
+int run_frame_context_tests() {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(the_blackboard_keeps_old_values_whole_and_lasts_one_frame),
         FIXTURE_TEST(frame_memory_never_overlaps),
@@ -197,5 +196,5 @@ int run_frame_context_tests(void) {
         FIXTURE_TEST(a_wait_that_cannot_end_fails_and_does_not_hang),
         FIXTURE_TEST(a_task_may_wait_for_a_later_phase),
     };
-    return cmocka_run_group_tests_name("frame context", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("frame context", tests, nullptr, nullptr);
 }

@@ -18,7 +18,7 @@ static khora_result add_lanes(void* state, khora_engine_context* context) {
     for (int i = 0; i < self->count; i++) {
         self->lanes[i].state = self;
         self->runs[i].lane = khora_add_lane(context, &self->lanes[i]);
-        if (self->runs[i].lane == NULL) {
+        if (self->runs[i].lane == nullptr) {
             return context->error->code;
         }
     }
@@ -72,7 +72,7 @@ static khora_result traced_cleanup(void* state, khora_lane_context* context) {
 
 static khora_result traced_initialize(void* state, khora_lane_context* context) {
     fixture_note(((owner*)state)->fixture, "initialize");
-    return weather_get(context->engine->services) != NULL ? KHORA_OK : KHORA_ERROR_MISSING_SERVICE;
+    return weather_get(context->engine->services) != nullptr ? KHORA_OK : KHORA_ERROR_MISSING_SERVICE;
 }
 
 static void traced_shutdown(void* state) {
@@ -92,14 +92,14 @@ static void a_lane_lives_from_initialize_to_shutdown(void** state) {
     assert_contains(test->error.message, "lane Traced failed in on_initialize: a service is missing");
 
     khora_engine_context* host = khora_runtime_context(test->runtime);
-    weather_put(host->services, &(weather){0});
+    weather_put(host->services, &(weather){});
     khora_agent_id id = add_owner(&self);
     assert_string_equal(test->trace, "initialize initialize");
     fixture_frame(test);
     assert_string_equal(fixture_frame(test), "prepare execute cleanup");
     assert_int_equal(score_get(host->deck)->points, 101);
     assert_int_equal(khora_lane_current_stage(self.runs[0].lane), KHORA_LANE_INITIALIZED);
-    khora_remove_agent(test->runtime, id, NULL);
+    khora_remove_agent(test->runtime, id, nullptr);
     assert_string_equal(test->trace, "prepare execute cleanup shutdown");
     assert_int_equal(test->log.count, 0);
 }
@@ -137,14 +137,12 @@ static void a_slot_left_behind_is_reported_and_cleared(void** state) {
     fixture_frame(test); // `prepare` checks that the slot is gone.
 }
 
-static khora_result write_to_deck(void* state, khora_lane_context* context) {
-    (void)state;
+static khora_result write_to_deck(void*, khora_lane_context* context) {
     score_put(context->engine->deck, &(score){1});
     return KHORA_OK;
 }
 
-static khora_result note_execute(void* state, khora_lane_context* context) {
-    (void)context;
+static khora_result note_execute(void* state, khora_lane_context*) {
     fixture_note(((owner*)state)->fixture, "execute");
     return KHORA_OK;
 }
@@ -182,7 +180,8 @@ static void long_prepares_run_side_by_side(void** state) {
 
 static khora_result work_in_slices(void* state, khora_lane_context* context) {
     owner* self = state;
-    if (weather_get(context->slots) != NULL || context->engine->deck != NULL || context->engine->world_view != NULL) {
+    if (weather_get(context->slots) != nullptr || context->engine->deck != nullptr ||
+        context->engine->world_view != nullptr) {
         return KHORA_ERROR_FAILED;
     }
     if (khora_pool_threads(context->engine->pool) > 1) {
@@ -213,7 +212,7 @@ static void with_one_thread_a_job_takes_one_slice_a_frame(void** state) {
 
     self.slices = 3;
     fixture_frame(test);
-    khora_remove_agent(test->runtime, id, NULL);
+    khora_remove_agent(test->runtime, id, nullptr);
     assert_string_equal(test->trace, "prepare cleanup");
     assert_int_equal(test->log.count, 0);
 }
@@ -235,11 +234,11 @@ static void frames_go_on_while_a_job_blocks(void** state) {
 
     self.slices = INT32_MAX;
     fixture_frame(test);
-    khora_remove_agent(test->runtime, id, NULL);
+    khora_remove_agent(test->runtime, id, nullptr);
     assert_string_equal(test->trace, "prepare cleanup");
 }
 
-int run_lane_tests(void) {
+int run_lane_tests() {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_lane_lives_from_initialize_to_shutdown),
         FIXTURE_TEST(cleanup_always_runs_and_the_first_error_stands),
@@ -249,5 +248,5 @@ int run_lane_tests(void) {
         FIXTURE_TEST(with_one_thread_a_job_takes_one_slice_a_frame),
         FIXTURE_TEST(frames_go_on_while_a_job_blocks),
     };
-    return cmocka_run_group_tests_name("lanes", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("lanes", tests, nullptr, nullptr);
 }

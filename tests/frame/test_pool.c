@@ -32,28 +32,24 @@ static void check_random_loops(khora_pool* pool) {
     }
 }
 
-static void a_loop_visits_each_item_once_in_fixed_ranges(void** state) {
-    (void)state;
-    check_random_loops(NULL);
+static void a_loop_visits_each_item_once_in_fixed_ranges(void**) {
+    check_random_loops(nullptr);
     for (int threads = 1; threads <= 8; threads *= 2) {
-        khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = threads}, NULL);
+        khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = threads}, nullptr);
         assert_int_equal(khora_pool_threads(pool), threads);
         check_random_loops(pool);
         khora_pool_destroy(pool);
     }
 }
 
-static void meet_three(void* state, size_t begin, size_t end) {
-    (void)begin;
-    (void)end;
+static void meet_three(void* state, size_t, size_t) {
     meet(state, 3);
 }
 
-static void every_worker_wakes_for_a_loop(void** state) {
-    (void)state;
-    khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = 3}, NULL);
+static void every_worker_wakes_for_a_loop(void**) {
+    khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = 3}, nullptr);
     atomic_int arrivals = 0;
-    khora_sleep_until(NULL, khora_now(NULL) + 5 * MILLISECOND);
+    khora_sleep_until(nullptr, khora_now(nullptr) + 5 * MILLISECOND);
     khora_parallel_for(pool, 3, 1, meet_three, &arrivals);
     assert_int_equal(arrivals, 3);
     khora_pool_destroy(pool);
@@ -67,8 +63,7 @@ typedef struct nest {
 
 // The first range goes deeper than the pool has room for open loops.
 // NOLINTNEXTLINE(misc-no-recursion)
-static void descend(void* state, size_t begin, size_t end) {
-    (void)end;
+static void descend(void* state, size_t begin, size_t) {
     nest inner = *(nest*)state;
     if (inner.depth-- == 0 || begin > 0) {
         ++*inner.leaves;
@@ -77,10 +72,9 @@ static void descend(void* state, size_t begin, size_t end) {
     }
 }
 
-static void loops_nest_to_any_depth(void** state) {
-    (void)state;
+static void loops_nest_to_any_depth(void**) {
     atomic_int leaves = 0;
-    nest outer = {khora_pool_create(&(khora_pool_desc){.threads = 4}, NULL), 100, &leaves};
+    nest outer = {khora_pool_create(&(khora_pool_desc){.threads = 4}, nullptr), 100, &leaves};
     descend(&outer, 0, 1);
     assert_int_equal(leaves, 2 * 100 + 1);
     khora_pool_destroy(outer.pool);
@@ -90,10 +84,9 @@ static void cover_in_background(void* state, khora_pool* pool) {
     khora_parallel_for(pool, ITEMS, ((coverage*)state)->grain, visit, state);
 }
 
-static void a_job_can_be_run_again_and_again(void** state) {
-    (void)state;
+static void a_job_can_be_run_again_and_again(void**) {
     for (int threads = 1; threads <= 4; threads += 3) {
-        khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = threads}, NULL);
+        khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = threads}, nullptr);
         coverage covered = {.grain = 100};
         khora_job* job = khora_job_create(pool, cover_in_background, &covered);
         for (int round = 1; round <= 50; round++) {
@@ -107,17 +100,15 @@ static void a_job_can_be_run_again_and_again(void** state) {
     }
 }
 
-static void meet_twice(void* state, khora_pool* pool) {
-    (void)pool;
+static void meet_twice(void* state, khora_pool*) {
     atomic_int* arrivals = state;
     meet(&arrivals[0], 2);
     meet(&arrivals[1], 2);
 }
 
-static void loops_and_waits_go_on_while_the_only_worker_is_busy(void** state) {
-    (void)state;
-    khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = 2}, NULL);
-    atomic_int arrivals[2] = {0};
+static void loops_and_waits_go_on_while_the_only_worker_is_busy(void**) {
+    khora_pool* pool = khora_pool_create(&(khora_pool_desc){.threads = 2}, nullptr);
+    atomic_int arrivals[2] = {};
     coverage covered = {.grain = 100};
     khora_job* hog = khora_job_create(pool, meet_twice, &arrivals);
     khora_job* queued = khora_job_create(pool, cover_in_background, &covered);
@@ -152,7 +143,7 @@ typedef struct host_tasks {
 static void* enter_host_run(void* argument) {
     host_run* submitted = argument;
     submitted->run(submitted->argument);
-    return NULL;
+    return nullptr;
 }
 
 static void submit_to_host(void* context, void (*run)(void* argument), void* argument) {
@@ -160,14 +151,13 @@ static void submit_to_host(void* context, void (*run)(void* argument), void* arg
     assert_true(tasks->count < KHORA_COUNT(tasks->runs));
     host_run* submitted = &tasks->runs[tasks->count++];
     *submitted = (host_run){.run = run, .argument = argument};
-    assert_int_equal(pthread_create(&submitted->thread, NULL, enter_host_run, submitted), 0);
+    assert_int_equal(pthread_create(&submitted->thread, nullptr, enter_host_run, submitted), 0);
 }
 
-static void the_host_can_supply_the_threads(void** state) {
-    (void)state;
-    host_tasks tasks = {0};
+static void the_host_can_supply_the_threads(void**) {
+    host_tasks tasks = {};
     khora_pool* pool =
-        khora_pool_create(&(khora_pool_desc){.threads = 3, .task_system = {submit_to_host, &tasks}}, NULL);
+        khora_pool_create(&(khora_pool_desc){.threads = 3, .task_system = {submit_to_host, &tasks}}, nullptr);
     assert_int_equal(tasks.count, 0);
     atomic_int arrivals = 0;
     khora_parallel_for(pool, 3, 1, meet_three, &arrivals);
@@ -175,18 +165,17 @@ static void the_host_can_supply_the_threads(void** state) {
     check_random_loops(pool);
     khora_pool_destroy(pool);
     for (int i = 0; i < tasks.count; i++) {
-        pthread_join(tasks.runs[i].thread, NULL);
+        pthread_join(tasks.runs[i].thread, nullptr);
     }
 }
 
-static void an_impossible_thread_count_is_refused(void** state) {
-    (void)state;
+static void an_impossible_thread_count_is_refused(void**) {
     khora_error error;
     assert_null(khora_pool_create(&(khora_pool_desc){.threads = KHORA_MAX_THREADS + 1}, &error));
     assert_contains(error.message, "`threads` must be from 1 to 256");
 }
 
-int run_pool_tests(void) {
+int run_pool_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_loop_visits_each_item_once_in_fixed_ranges),
         cmocka_unit_test(every_worker_wakes_for_a_loop),
@@ -196,5 +185,5 @@ int run_pool_tests(void) {
         cmocka_unit_test(the_host_can_supply_the_threads),
         cmocka_unit_test(an_impossible_thread_count_is_refused),
     };
-    return cmocka_run_group_tests_name("pool", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("pool", tests, nullptr, nullptr);
 }

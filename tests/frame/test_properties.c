@@ -36,13 +36,12 @@ struct graph {
 static uint64_t hash_deck(const graph* agents, const khora_slots* deck, uint64_t hash) {
     for (int i = 0; i < SLOTS; i++) {
         const uint64_t* value = khora_slots_get(deck, agents->slots[i]);
-        hash = khora_hash(hash, value != NULL ? value : &(uint64_t){0}, sizeof *value);
+        hash = khora_hash(hash, value != nullptr ? value : &(uint64_t){0}, sizeof *value);
     }
     return hash;
 }
 
-static void hash_part(void* state, size_t part, size_t end) {
-    (void)end;
+static void hash_part(void* state, size_t part, size_t) {
     node* self = state;
     self->parts[part] = khora_hash(self->parts[part], &part, sizeof part);
 }
@@ -52,15 +51,14 @@ static void finish_in_task(void* state) {
     self->task_result = khora_hash(self->task_result, self->parts, sizeof self->parts);
 }
 
-static khora_result maybe_fail(void* state, khora_lane_context* context) {
-    (void)context;
+static khora_result maybe_fail(void* state, khora_lane_context*) {
     graph* agents = ((node*)state)->graph;
     return ++agents->lane_calls == agents->failing_call ? KHORA_ERROR_FAILED : KHORA_OK;
 }
 
 static khora_result prepare_node(void* state, khora_lane_context* context) {
     const uint64_t* world = context->engine->world_view;
-    if (score_put(context->slots, &(score){world != NULL ? (int64_t)(*world / 2) : 0}) == NULL) {
+    if (score_put(context->slots, &(score){world != nullptr ? (int64_t)(*world / 2) : 0}) == nullptr) {
         return KHORA_ERROR_OUT_OF_MEMORY;
     }
     return maybe_fail(state, context);
@@ -81,11 +79,11 @@ static khora_result execute_node(void* state, khora_lane_context* context) {
             is_hard && self->graph->nodes[self->needs[i]].finished_frame != engine->time->frame + 1;
     }
     self->parts[0] = hash_deck(self->graph, engine->deck, (uint64_t)(score_get(context->slots)->points + self->index));
-    khora_parallel_for(self->index % 4 == 0 ? engine->pool : NULL, PARTS, 1, hash_part, self);
+    khora_parallel_for(self->index % 4 == 0 ? engine->pool : nullptr, PARTS, 1, hash_part, self);
     for (int i = 0; i < self->info.deck_write_count; i++) {
         khora_slots_put(engine->deck, self->writes[i], &self->parts[0]);
     }
-    if (engine->world != NULL) {
+    if (engine->world != nullptr) {
         *(uint64_t*)engine->world = self->parts[0];
     }
     weather_put(khora_blackboard(engine->frame), &(weather){1});
@@ -128,7 +126,7 @@ static void invent_graph(graph* agents, fixture* test, int count, uint64_t seed)
     for (int i = 0; i < SLOTS; i++) {
         char* name = agents->slot_names[i];
         snprintf(name, sizeof agents->slot_names[i], "slot%d", i);
-        agents->slots[i] = (khora_slot_type){name, sizeof(uint64_t), _Alignof(uint64_t), khora_slot_key(name)};
+        agents->slots[i] = (khora_slot_type){name, sizeof(uint64_t), alignof(uint64_t), khora_slot_key(name)};
     }
     khora_random random = {seed};
     for (int i = 0; i < count; i++) {
@@ -141,7 +139,7 @@ static void start_graph(graph* agents, khora_runtime_desc desc) {
     fixture* test = agents->fixture;
     desc.world = &agents->world;
     fixture_restart(test, desc);
-    if (test->runtime == NULL) {
+    if (test->runtime == nullptr) {
         assert_int_equal(test->error.code, KHORA_ERROR_OUT_OF_MEMORY);
         fixture_restart(test, desc);
     }
@@ -158,7 +156,7 @@ static void start_graph(graph* agents, khora_runtime_desc desc) {
         khora_stock_agent agent = {.info = agents->nodes[i * 7 % agents->count].info, .lanes = &lane, .lane_count = 1};
         if (khora_add_stock_agent(test->runtime, &agent, &test->error).generation == 0) {
             assert_contains(test->error.message, agents->failing_call != 0 ? "on_initialize" : "memory");
-            assert_int_not_equal(khora_add_stock_agent(test->runtime, &agent, NULL).generation, 0);
+            assert_int_not_equal(khora_add_stock_agent(test->runtime, &agent, nullptr).generation, 0);
         }
     }
 }
@@ -226,7 +224,7 @@ static void a_steady_frame_allocates_nothing(void** state) {
         run_graph(&agents, 2);
         long calls = test->memory.calls;
         run_graph(&agents, 150);
-        khora_pin(test->runtime, "3", "Mix@1", NULL);
+        khora_pin(test->runtime, "3", "Mix@1", nullptr);
         run_graph(&agents, 150);
         assert_int_equal(test->memory.calls, calls);
     }
@@ -236,7 +234,7 @@ static void survive_one_failure(graph* agents) {
     fixture* test = agents->fixture;
     start_graph(agents, (khora_runtime_desc){.gorna.quality = KHORA_QUALITY_MAX});
     for (int frame = 0; frame < 3; frame++) {
-        khora_result result = khora_runtime_frame(test->runtime, NULL);
+        khora_result result = khora_runtime_frame(test->runtime, nullptr);
         assert_true(result == KHORA_OK || result == KHORA_ERROR_OUT_OF_MEMORY);
     }
     test->memory.fail_at = 0;
@@ -244,7 +242,7 @@ static void survive_one_failure(graph* agents) {
     run_graph(agents, 1);
     assert_all_completed(agents);
     khora_runtime_destroy(test->runtime);
-    test->runtime = NULL;
+    test->runtime = nullptr;
     assert_int_equal(test->memory.live, 0);
 }
 
@@ -276,14 +274,12 @@ typedef struct stubborn {
     atomic_int arrivals;
 } stubborn;
 
-static void publish_pointer(void* state, const khora_engine_context* context, void* published) {
-    (void)context;
+static void publish_pointer(void* state, const khora_engine_context*, void* published) {
     *(void**)published = state;
 }
 
 // The second call lasts until the test lets it go, which is longer than any second.
-static void negotiate_for_ever(const void* published, const khora_request* request, khora_response* response) {
-    (void)request;
+static void negotiate_for_ever(const void* published, const khora_request*, khora_response* response) {
     stubborn* self = *(void* const*)published;
     if (++self->calls == 2) {
         meet(&self->arrivals, 2);
@@ -292,8 +288,7 @@ static void negotiate_for_ever(const void* published, const khora_request* reque
     response->options[0] = (khora_strategy_option){.name = "Only", .quality = 1, .estimate = 1};
 }
 
-static khora_result count_frame(void* state, khora_engine_context* context) {
-    (void)state;
+static khora_result count_frame(void*, khora_engine_context* context) {
     ++*(int*)context->world;
     return KHORA_OK;
 }
@@ -301,7 +296,7 @@ static khora_result count_frame(void* state, khora_engine_context* context) {
 static void a_blocked_negotiation_holds_up_no_frame(void** state) {
     fixture* test = *state;
     fixture_restart(test, (khora_runtime_desc){.threads = 2});
-    stubborn self = {0};
+    stubborn self = {};
     khora_agent_id id = fixture_add(test, (khora_agent){.info = {.name = "a", .state = &self},
                                                         .execute = count_frame,
                                                         .publish = publish_pointer,
@@ -317,10 +312,10 @@ static void a_blocked_negotiation_holds_up_no_frame(void** state) {
     assert_int_equal(test->world, 10000);
     assert_int_equal(self.calls, 2);
     meet(&self.arrivals, 2);
-    khora_remove_agent(test->runtime, id, NULL);
+    khora_remove_agent(test->runtime, id, nullptr);
 }
 
-int run_property_tests(void) {
+int run_property_tests() {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(results_are_the_same_on_any_number_of_threads),
         FIXTURE_TEST(a_manual_clock_and_no_threads_repeat_exactly),
@@ -329,5 +324,5 @@ int run_property_tests(void) {
         FIXTURE_TEST(any_one_lane_call_may_fail),
         FIXTURE_TEST(a_blocked_negotiation_holds_up_no_frame),
     };
-    return cmocka_run_group_tests_name("properties", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("properties", tests, nullptr, nullptr);
 }

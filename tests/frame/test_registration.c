@@ -17,15 +17,15 @@ static khora_timing after(const khora_dependency* dependency) {
 static void each_mistake_has_its_message(void** state) {
     fixture* test = *state;
     actor taken = {test, "taken", 0, KHORA_OK};
-    fixture_add_actor(&taken, (khora_agent_info){0});
+    fixture_add_actor(&taken, (khora_agent_info){});
     const char* long_name = "a name that goes on and on, well past the limit that all names have";
-    assert_refused(test, (khora_agent_info){0}, "an agent needs a name");
+    assert_refused(test, (khora_agent_info){}, "an agent needs a name");
     assert_refused(test, (khora_agent_info){.name = long_name}, "at most 63 bytes");
     assert_refused(test, (khora_agent_info){.name = "taken"}, "cannot add agent taken: there is already an agent");
     assert_refused(test, (khora_agent_info){.name = "a", .timing.phases = 1 << 20}, "a phase that does not exist");
     assert_refused(test, (khora_agent_info){.name = "a", .timing.priority = NAN}, "`priority` must be finite");
     assert_refused(test, (khora_agent_info){.name = "a", .deck_write_count = 1}, "a list is missing");
-    assert_refused(test, (khora_agent_info){.name = "a", .timing = after(&(khora_dependency){0})},
+    assert_refused(test, (khora_agent_info){.name = "a", .timing = after(&(khora_dependency){})},
                    "a dependency needs a name");
     khora_add_agent(test->runtime, &(khora_agent){.info.name = "a"}, &test->error);
     assert_contains(test->error.message, "it has no `execute`");
@@ -72,16 +72,16 @@ static void agents_come_and_go_between_frames(void** state) {
     assert_ptr_equal(KHORA_AGENT_STATE(test->runtime, old, actor), &base);
     assert_null(KHORA_AGENT_STATE(test->runtime, old, fixture));
 
-    assert_int_equal(khora_remove_agent(test->runtime, old, NULL), KHORA_OK);
+    assert_int_equal(khora_remove_agent(test->runtime, old, nullptr), KHORA_OK);
     assert_string_equal(fixture_frame(test), "");
     assert_int_equal(khora_agent_outcome(test->runtime, user_id), KHORA_OUTCOME_SKIPPED_FOR_DEPENDENCY);
     assert_int_equal(test_log_count(&test->log, "agent user is skipped until its hard dependency base is added"), 1);
 
-    khora_agent_id fresh = fixture_add_actor(&base, (khora_agent_info){0});
+    khora_agent_id fresh = fixture_add_actor(&base, (khora_agent_info){});
     assert_string_equal(fixture_frame(test), "base user");
     assert_int_equal(khora_find_agent(test->runtime, "base").generation, fresh.generation);
     assert_null(khora_agent_name(test->runtime, old));
-    assert_int_equal(khora_remove_agent(test->runtime, old, NULL), KHORA_ERROR_MISUSE);
+    assert_int_equal(khora_remove_agent(test->runtime, old, nullptr), KHORA_ERROR_MISUSE);
 }
 
 static void note_shutdown(void* state) {
@@ -99,7 +99,7 @@ static void agents_shut_down_newest_first_unless_they_never_started(void** state
         (khora_agent_info){
             .name = "broken", .state = &actors[2], .on_initialize = actor_execute, .on_shutdown = note_shutdown},
         "cannot add agent broken: a device failed");
-    fixture_restart(test, (khora_runtime_desc){0});
+    fixture_restart(test, (khora_runtime_desc){});
     assert_string_equal(test->trace, "broken b a");
 }
 
@@ -113,28 +113,27 @@ typedef struct meddler {
 
 static void meddle(meddler* self) {
     khora_runtime* runtime = self->helper.fixture->runtime;
-    self->refusals += khora_remove_agent(runtime, self->id, NULL) == KHORA_ERROR_MISUSE;
-    self->refusals += khora_runtime_frame(runtime, NULL) == KHORA_ERROR_MISUSE;
+    self->refusals += khora_remove_agent(runtime, self->id, nullptr) == KHORA_ERROR_MISUSE;
+    self->refusals += khora_runtime_frame(runtime, nullptr) == KHORA_ERROR_MISUSE;
     khora_runtime_destroy(runtime);
 }
 
 static khora_result meddle_at_start(void* state, khora_engine_context* context) {
     meddler* self = state;
     self->id = context->agent;
-    self->helper_id = fixture_add_actor(&self->helper, (khora_agent_info){0});
+    self->helper_id = fixture_add_actor(&self->helper, (khora_agent_info){});
     meddle(self);
     return KHORA_OK;
 }
 
-static khora_result meddle_in_frame(void* state, khora_engine_context* context) {
-    (void)context;
+static khora_result meddle_in_frame(void* state, khora_engine_context*) {
     meddle(state);
     return KHORA_OK;
 }
 
 static void meddle_at_shutdown(void* state) {
     meddler* self = state;
-    khora_remove_agent(self->helper.fixture->runtime, self->helper_id, NULL);
+    khora_remove_agent(self->helper.fixture->runtime, self->helper_id, nullptr);
     meddle(self);
 }
 
@@ -145,14 +144,13 @@ static void hooks_may_add_and_remove_others_but_not_end_themselves(void** state)
         .name = "meddler", .state = &self, .on_initialize = meddle_at_start, .on_shutdown = meddle_at_shutdown};
     fixture_add(test, (khora_agent){.info = info, .execute = meddle_in_frame});
     assert_string_equal(fixture_frame(test), "helper");
-    assert_int_equal(khora_remove_agent(test->runtime, self.id, NULL), KHORA_OK);
+    assert_int_equal(khora_remove_agent(test->runtime, self.id, nullptr), KHORA_OK);
     assert_string_equal(fixture_frame(test), "");
     assert_int_equal(self.refusals, 6);
     assert_int_equal(test_log_count(&test->log, "khora_runtime_destroy was called from a hook"), 3);
 }
 
-static khora_result check_turn(void* state, khora_engine_context* context) {
-    (void)state;
+static khora_result check_turn(void*, khora_engine_context* context) {
     int* next = context->world;
     return context->agent.index == (uint32_t)(*next)-- ? KHORA_OK : KHORA_ERROR_FAILED;
 }
@@ -176,7 +174,7 @@ static void a_chain_of_thousands_needs_no_deep_stack(void** state) {
     assert_int_equal(test->log.count, 0);
 }
 
-int run_registration_tests(void) {
+int run_registration_tests() {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(each_mistake_has_its_message),
         FIXTURE_TEST(a_cycle_is_refused_by_name),
@@ -186,5 +184,5 @@ int run_registration_tests(void) {
         FIXTURE_TEST(hooks_may_add_and_remove_others_but_not_end_themselves),
         FIXTURE_TEST(a_chain_of_thousands_needs_no_deep_stack),
     };
-    return cmocka_run_group_tests_name("registration", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("registration", tests, nullptr, nullptr);
 }

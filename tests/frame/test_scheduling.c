@@ -12,8 +12,8 @@ static void order_is_dependencies_importance_priority_registration(void** state)
     actor actors[] = {{test, "optional", 0, KHORA_OK}, {test, "first", 0, KHORA_OK},    {test, "second", 0, KHORA_OK},
                       {test, "urgent", 0, KHORA_OK},   {test, "critical", 0, KHORA_OK}, {test, "waits", 0, KHORA_OK}};
     fixture_add_actor(&actors[0], (khora_agent_info){.timing = {.importance = KHORA_OPTIONAL, .priority = 9}});
-    fixture_add_actor(&actors[1], (khora_agent_info){0});
-    fixture_add_actor(&actors[2], (khora_agent_info){0});
+    fixture_add_actor(&actors[1], (khora_agent_info){});
+    fixture_add_actor(&actors[2], (khora_agent_info){});
     fixture_add_actor(&actors[3], (khora_agent_info){.timing.priority = 1});
     fixture_add_actor(&actors[4], (khora_agent_info){.timing = {.importance = KHORA_CRITICAL, .priority = -1}});
     khora_dependency on_first = {.agent = "first"};
@@ -54,7 +54,7 @@ static khora_result note_phase(void* state, khora_engine_context* context) {
 
 static void hooks_and_custom_phases_run_in_frame_order(void** state) {
     fixture* test = *state;
-    khora_phase late = khora_add_phase(test->runtime, "Late", KHORA_PHASE_MUTATE, NULL);
+    khora_phase late = khora_add_phase(test->runtime, "Late", KHORA_PHASE_MUTATE, nullptr);
     assert_int_equal(khora_add_phase(test->runtime, "Late", late, &test->error), 0);
     assert_contains(test->error.message, "already a phase named Late");
     khora_phase phases = KHORA_PHASE_FINALIZE | KHORA_PHASE_INIT | KHORA_PHASE_OUTPUT | late | KHORA_PHASE_FIXED_STEP;
@@ -70,13 +70,13 @@ static void hooks_and_custom_phases_run_in_frame_order(void** state) {
     for (int point = KHORA_HOOK_DRAIN; point >= KHORA_HOOK_UPDATE; point--) {
         hook.point = (khora_hook_point)point;
         hook.state = &actors[point];
-        assert_int_equal(khora_add_hook(test->runtime, &hook, NULL), KHORA_OK);
+        assert_int_equal(khora_add_hook(test->runtime, &hook, nullptr), KHORA_OK);
     }
-    khora_set_next_delta(test->runtime, 0.02, NULL);
+    khora_set_next_delta(test->runtime, 0.02, nullptr);
     assert_string_equal(fixture_frame(test), "update FixedStep settle Init ( ) ( Late ) Output Finalize drain");
 
-    khora_remove_hook(test->runtime, &hook, NULL);
-    khora_set_next_delta(test->runtime, 0, NULL);
+    khora_remove_hook(test->runtime, &hook, nullptr);
+    khora_set_next_delta(test->runtime, 0, nullptr);
     assert_string_equal(fixture_frame(test), "settle Init ( ) ( Late ) Output Finalize drain");
 
     actors[KHORA_HOOK_BEFORE_EXTRACT].result = KHORA_ERROR_IO;
@@ -90,7 +90,7 @@ static void a_last_hook_follows_those_added_later(void** state) {
         {test, "c", 0, KHORA_OK}, {test, "a", 0, KHORA_OK}, {test, "d", 0, KHORA_OK}, {test, "b", 0, KHORA_OK}};
     for (int i = 0; i < KHORA_COUNT(actors); i++) {
         khora_add_hook(test->runtime, &(khora_hook){.run = actor_execute, .state = &actors[i], .last = i % 2 == 0},
-                       NULL);
+                       nullptr);
     }
     assert_string_equal(fixture_frame(test), "a b c d");
 }
@@ -110,13 +110,13 @@ static void a_mode_leaves_out_its_agents_and_their_hard_dependants(void** state)
     assert_string_equal(fixture_frame(test), "game hard chained soft");
     assert_int_equal(khora_agent_outcome(test->runtime, game), KHORA_OUTCOME_COMPLETED);
 
-    khora_set_mode(test->runtime, "menu", NULL);
+    khora_set_mode(test->runtime, "menu", nullptr);
     assert_string_equal(fixture_frame(test), "soft");
     assert_string_equal(khora_mode(test->runtime), "menu");
     assert_int_equal(khora_agent_outcome(test->runtime, game), KHORA_OUTCOME_SKIPPED_FOR_MODE);
     assert_int_equal(khora_agent_outcome(test->runtime, chained), KHORA_OUTCOME_SKIPPED_FOR_DEPENDENCY);
 
-    khora_set_mode(test->runtime, "replay", NULL);
+    khora_set_mode(test->runtime, "replay", nullptr);
     actors[0].result = KHORA_ERROR_FAILED;
     for (int frame = 0; frame < 100; frame++) {
         assert_string_equal(fixture_frame(test), "game soft");
@@ -132,7 +132,7 @@ static const char* trace_under_pressure(fixture* test, khora_runtime_desc desc) 
     actor extra = {test, "extra", 5 * MILLISECOND, KHORA_OK};
     actor needed = {test, "needed", 14 * MILLISECOND, KHORA_OK};
     fixture_add_actor(&extra, (khora_agent_info){.timing = {.phases = KHORA_PHASE_INIT, .importance = KHORA_OPTIONAL}});
-    fixture_add_actor(&needed, (khora_agent_info){0});
+    fixture_add_actor(&needed, (khora_agent_info){});
     fixture_frame(test);
     fixture_frame(test);
     return fixture_frame(test);
@@ -171,12 +171,11 @@ typedef struct sharer {
     pthread_t thread;
 } sharer;
 
-static khora_result share(void* state, khora_engine_context* context) {
-    (void)context;
+static khora_result share(void* state, khora_engine_context*) {
     sharer* self = state;
     self->thread = pthread_self();
     fixture_spend(self->fixture, self->cost);
-    if (self->arrivals != NULL) {
+    if (self->arrivals != nullptr) {
         meet(self->arrivals, 2);
     }
     return KHORA_OK;
@@ -217,7 +216,7 @@ static void small_work_stays_on_the_frame_thread(void** state) {
 static void a_tiny_agent_that_grows_is_noticed_at_once(void** state) {
     fixture* test = *state;
     actor grows = {test, "grows", 100, KHORA_OK};
-    fixture_add_actor(&grows, (khora_agent_info){0});
+    fixture_add_actor(&grows, (khora_agent_info){});
     for (int frame = 0; frame < 13; frame++) {
         grows.cost = frame < 10 ? 100 : 2 * MILLISECOND;
         fixture_frame(test);
@@ -227,7 +226,7 @@ static void a_tiny_agent_that_grows_is_noticed_at_once(void** state) {
     assert_float_equal(entry.cost_ms, 2, 1e-6f);
 }
 
-int run_scheduling_tests(void) {
+int run_scheduling_tests() {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(order_is_dependencies_importance_priority_registration),
         FIXTURE_TEST(waves_follow_from_access_and_dependencies),
@@ -240,5 +239,5 @@ int run_scheduling_tests(void) {
         FIXTURE_TEST(small_work_stays_on_the_frame_thread),
         FIXTURE_TEST(a_tiny_agent_that_grows_is_noticed_at_once),
     };
-    return cmocka_run_group_tests_name("scheduling", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("scheduling", tests, nullptr, nullptr);
 }

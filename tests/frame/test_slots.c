@@ -17,7 +17,7 @@ static void a_slot_is_known_by_its_name_and_layout(void** state) {
 
     assert_null(khora_slots_get(services, type_named("weather", 8)));
     assert_int_equal(test_log_count(&test->log, "slot weather is declared twice: as 4 bytes"), 1);
-    assert_int_equal(khora_bind_slot(test->runtime, type_named("weather", 8), NULL), KHORA_ERROR_MISUSE);
+    assert_int_equal(khora_bind_slot(test->runtime, type_named("weather", 8), nullptr), KHORA_ERROR_MISUSE);
 }
 
 static void names_with_one_key_stay_apart(void** state) {
@@ -35,7 +35,7 @@ static void names_with_one_key_stay_apart(void** state) {
 static void a_full_table_says_how_to_raise_its_limit(void** state) {
     fixture* test = *state;
     fixture_restart(test, (khora_runtime_desc){.max_slot_types = 1});
-    assert_int_equal(khora_bind_slot(test->runtime, score_slot(), NULL), KHORA_OK);
+    assert_int_equal(khora_bind_slot(test->runtime, score_slot(), nullptr), KHORA_OK);
     assert_int_equal(khora_bind_slot(test->runtime, weather_slot(), &test->error), KHORA_ERROR_LIMIT);
     assert_contains(test->error.message, "raise `max_slot_types`");
 }
@@ -70,25 +70,23 @@ static void a_service_goes_with_the_agent_that_provided_it(void** state) {
     khora_agent agent = {.info = {"provider", &provider, .on_initialize = provide_weather}, .execute = actor_execute};
     khora_agent_id id = fixture_add(test, agent);
     assert_non_null(weather_get(services));
-    khora_remove_agent(test->runtime, id, NULL);
+    khora_remove_agent(test->runtime, id, nullptr);
     assert_null(weather_get(services));
 
     provider.result = KHORA_ERROR_FAILED;
-    assert_int_equal(khora_add_agent(test->runtime, &agent, NULL).generation, 0);
+    assert_int_equal(khora_add_agent(test->runtime, &agent, nullptr).generation, 0);
     assert_null(weather_get(services));
     assert_non_null(score_get(services));
 }
 
-static khora_result put_weather_on_bus(void* state, khora_engine_context* context, float* counters) {
-    (void)state;
+static khora_result put_weather_on_bus(void*, khora_engine_context* context, float* counters) {
     counters[0] = 1;
     assert_null(context->world);
     weather_put(context->bus, &(weather){(float)*(const int*)context->world_view});
     return KHORA_OK;
 }
 
-static khora_result add_wind_to_score(void* state, khora_engine_context* context) {
-    (void)state;
+static khora_result add_wind_to_score(void*, khora_engine_context* context) {
     score_edit(context->deck)->points += (int64_t)weather_get(context->bus)->wind;
     return KHORA_OK;
 }
@@ -105,7 +103,7 @@ static void data_flows_from_the_world_over_the_bus_to_the_deck(void** state) {
         fixture_frame(test);
         assert_int_equal(score_get(host->deck)->points, test->world);
     }
-    assert_null(score_put(host->deck, &(score){0}));
+    assert_null(score_put(host->deck, &(score){}));
     khora_runtime_begin_frame(test->runtime);
     assert_null(score_get(host->deck));
     assert_null(weather_get(host->bus));
@@ -118,7 +116,7 @@ static khora_result write_score(void* state, khora_engine_context* context) {
 }
 
 static khora_result look_for_score(void* state, khora_engine_context* context) {
-    fixture_note(state, score_get(context->deck) != NULL ? "seen" : "unseen");
+    fixture_note(state, score_get(context->deck) != nullptr ? "seen" : "unseen");
     return KHORA_OK;
 }
 
@@ -158,8 +156,7 @@ static void two_writers_of_a_slot_are_named_and_run_in_turn(void** state) {
     assert_int_equal(test_log_count(&test->log, "agents first and second both write score"), 1);
 }
 
-static khora_result write_everywhere(void* state, khora_engine_context* context) {
-    (void)state;
+static khora_result write_everywhere(void*, khora_engine_context* context) {
     assert_null(context->world);
     assert_null(context->world_view);
     assert_null(score_put(context->deck, &(score){1}));
@@ -181,7 +178,7 @@ static void a_forbidden_write_fails_its_agent(void** state) {
     assert_int_equal(test_log_count(&test->log, "agent rogue: cannot write score: the services"), 1);
 }
 
-int run_slot_tests(void) {
+int run_slot_tests() {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_slot_is_known_by_its_name_and_layout),
         FIXTURE_TEST(names_with_one_key_stay_apart),
@@ -193,5 +190,5 @@ int run_slot_tests(void) {
         FIXTURE_TEST(two_writers_of_a_slot_are_named_and_run_in_turn),
         FIXTURE_TEST(a_forbidden_write_fails_its_agent),
     };
-    return cmocka_run_group_tests_name("slots", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("slots", tests, nullptr, nullptr);
 }

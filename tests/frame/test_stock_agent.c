@@ -3,14 +3,11 @@
 
 #include <string.h>
 
-static khora_result act(void* state, khora_lane_context* context) {
-    (void)context;
+static khora_result act(void* state, khora_lane_context*) {
     return actor_act(state);
 }
 
-static khora_result do_nothing(void* state, khora_lane_context* context) {
-    (void)state;
-    (void)context;
+static khora_result do_nothing(void*, khora_lane_context*) {
     return KHORA_OK;
 }
 
@@ -36,17 +33,17 @@ static void it_settles_on_the_best_level_that_fits(void** state) {
                                         .counter_count = 1},
                                .lanes = &lane,
                                .lane_count = 1};
-    khora_agent_id id = khora_add_stock_agent(test->runtime, &agent, NULL);
+    khora_agent_id id = khora_add_stock_agent(test->runtime, &agent, nullptr);
     assert_ptr_equal(KHORA_AGENT_STATE(test->runtime, id, fixture), test);
-    assert_int_equal(khora_set_counter(test->runtime, id, 1, 1, NULL), KHORA_ERROR_MISUSE);
-    khora_set_counter(test->runtime, id, 0, 1, NULL);
+    assert_int_equal(khora_set_counter(test->runtime, id, 1, 1, nullptr), KHORA_ERROR_MISUSE);
+    khora_set_counter(test->runtime, id, 0, 1, nullptr);
     for (int frame = 0; frame < 600; frame++) {
         fixture_frame(test);
     }
     assert_string_equal(fixture_frame(test), "12");
-    khora_set_counter(test->runtime, id, 0, 3, NULL);
+    khora_set_counter(test->runtime, id, 0, 3, nullptr);
     assert_string_equal(fixture_frame(test), "4");
-    khora_pin(test->runtime, "stock", "Work@30", NULL);
+    khora_pin(test->runtime, "stock", "Work@30", nullptr);
     assert_string_equal(fixture_frame(test), "30");
 }
 
@@ -86,7 +83,7 @@ static void a_failed_lane_is_retried_ever_more_rarely_until_it_works(void** stat
     add_stock(test, lanes, 2);
     int tries = 0;
     for (int frame = 0; frame < 1100; frame++) {
-        tries += strstr(fixture_frame(test), "fine") != NULL;
+        tries += strstr(fixture_frame(test), "fine") != nullptr;
         assert_contains(test->trace, "poor");
     }
     assert_int_in_range(tries, 7, 8); // After 8, 16, 32 ... 512 frames.
@@ -144,10 +141,10 @@ static void an_overlay_runs_after_the_lane_while_it_is_on(void** state) {
                                .lane_count = 1,
                                .overlays = &(khora_lane){.name = "Debug", .state = &debug, .execute = act},
                                .overlay_count = 1};
-    khora_agent_id id = khora_add_stock_agent(test->runtime, &agent, NULL);
+    khora_agent_id id = khora_add_stock_agent(test->runtime, &agent, nullptr);
     assert_string_equal(fixture_frame(test), "step");
-    assert_int_equal(khora_enable_overlay(test->runtime, id, "Other", true, NULL), KHORA_ERROR_MISUSE);
-    khora_enable_overlay(test->runtime, id, "Debug", true, NULL);
+    assert_int_equal(khora_enable_overlay(test->runtime, id, "Other", true, nullptr), KHORA_ERROR_MISUSE);
+    khora_enable_overlay(test->runtime, id, "Debug", true, nullptr);
     assert_string_equal(fixture_frame(test), "step debug");
 
     debug.result = KHORA_ERROR_FAILED;
@@ -156,7 +153,7 @@ static void an_overlay_runs_after_the_lane_while_it_is_on(void** state) {
     assert_string_equal(fixture_frame(test), "step");
 }
 
-int run_stock_agent_tests(void) {
+int run_stock_agent_tests() {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(it_settles_on_the_best_level_that_fits),
         FIXTURE_TEST(a_failed_lane_is_replaced_at_once_where_that_is_safe),
@@ -165,5 +162,5 @@ int run_stock_agent_tests(void) {
         FIXTURE_TEST(mistakes_in_lanes_are_refused),
         FIXTURE_TEST(an_overlay_runs_after_the_lane_while_it_is_on),
     };
-    return cmocka_run_group_tests_name("stock agent", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("stock agent", tests, nullptr, nullptr);
 }

@@ -7,8 +7,7 @@ static const khora_time* time_of(const fixture* test) {
     return khora_runtime_context(test->runtime)->time;
 }
 
-static khora_result count_step(void* state, khora_engine_context* context) {
-    (void)state;
+static khora_result count_step(void*, khora_engine_context* context) {
     int* steps = context->world;
     assert_int_equal(context->time->step, (*steps)++);
     return KHORA_OK;
@@ -81,14 +80,14 @@ static void a_paused_game_advances_only_by_single_steps(void** state) {
 static void the_host_can_set_a_frames_time_exactly(void** state) {
     fixture* test = *state;
     fixture_restart(test, (khora_runtime_desc){.fixed_rate = 100});
-    assert_int_equal(khora_set_next_delta(test->runtime, NAN, NULL), KHORA_ERROR_MISUSE);
-    khora_set_next_delta(test->runtime, 2.505, NULL);
+    assert_int_equal(khora_set_next_delta(test->runtime, NAN, nullptr), KHORA_ERROR_MISUSE);
+    khora_set_next_delta(test->runtime, 2.505, nullptr);
     fixture_frame(test);
     assert_int_equal(time_of(test)->step, 250);
     assert_double_equal(time_of(test)->interpolation, 0.5, 1e-9);
 }
 
-int run_time_tests(void) {
+int run_time_tests() {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(steps_depend_on_time_and_not_on_frames),
         FIXTURE_TEST(a_long_stall_drops_time_and_says_so),
@@ -96,5 +95,5 @@ int run_time_tests(void) {
         FIXTURE_TEST(a_paused_game_advances_only_by_single_steps),
         FIXTURE_TEST(the_host_can_set_a_frames_time_exactly),
     };
-    return cmocka_run_group_tests_name("time", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("time", tests, nullptr, nullptr);
 }

@@ -27,18 +27,14 @@ static void require(bool condition, const char* promise) {
     }
 }
 
-static khora_result open_binary(void* context, const char* path, const void** bytes, size_t* size, khora_error* error) {
-    (void)error;
-    require(path[0] != '/' && strstr(path, "//") == NULL, "references are relative and normalised");
+static khora_result open_binary(void* context, const char* path, const void** bytes, size_t* size, khora_error*) {
+    require(path[0] != '/' && strstr(path, "//") == nullptr, "references are relative and normalised");
     *bytes = ((const span*)context)->bytes;
     *size = ((const span*)context)->size;
     return KHORA_OK;
 }
 
-static void ignore_message(void* context, khora_log_level level, const char* message) {
-    (void)context;
-    (void)level;
-    (void)message;
+static void ignore_message(void*, khora_log_level, const char*) {
 }
 
 static void load_model(span file, span binary) {
@@ -47,17 +43,17 @@ static void load_model(span file, span binary) {
         .limits = {.decoded_size = 2 << 20, .image_size = 512},
         .logger = {.write = ignore_message},
     };
-    khora_assets* assets = khora_assets_create(&desc, NULL);
-    khora_error error = {0};
-    khora_asset model = khora_model_load_bytes(assets, "a/model", file.bytes, file.size, NULL, &error);
+    khora_assets* assets = khora_assets_create(&desc, nullptr);
+    khora_error error = {};
+    khora_asset model = khora_model_load_bytes(assets, "a/model", file.bytes, file.size, nullptr, &error);
     if (model.generation == 0) {
         require(error.code > KHORA_ERROR_OUT_OF_MEMORY && strncmp(error.message, "a/model: ", 9) == 0,
                 "a refusal names the file");
     } else {
         const char* broken = broken_promise(assets, model);
-        require(broken == NULL, broken);
+        require(broken == nullptr, broken);
         khora_model_bounds(assets, model, -1);
-        khora_world* world = khora_world_create(NULL, NULL);
+        khora_world* world = khora_world_create(nullptr, nullptr);
         khora_entity root = khora_spawn_model(world, assets, &(khora_spawn_desc){.model = model}, &error);
         require(root.generation != 0, error.message);
         khora_world_destroy(world);
@@ -71,7 +67,7 @@ static void load_as_glb(span json, span binary) {
     uint32_t header[] = {0x46546C67, 2, (uint32_t)size, (uint32_t)json.size, 0x4E4F534A};
     uint32_t chunk[] = {(uint32_t)binary.size, 0x004E4942};
     uint8_t* glb = malloc(size);
-    require(glb != NULL, "there is memory");
+    require(glb != nullptr, "there is memory");
     memcpy(glb, header, sizeof header);
     memcpy(glb + sizeof header, json.bytes, json.size);
     memcpy(glb + sizeof header + json.size, chunk, sizeof chunk);
@@ -80,26 +76,24 @@ static void load_as_glb(span json, span binary) {
     free(glb);
 }
 
-static void* allocate_once(void* calls, size_t size, size_t alignment) {
-    (void)alignment;
-    return (*(int*)calls)++ == 0 ? khora_allocate_uninitialized(NULL, size, 1) : NULL;
+static void* allocate_once(void* calls, size_t size, size_t) {
+    return (*(int*)calls)++ == 0 ? khora_allocate_uninitialized(nullptr, size, 1) : nullptr;
 }
 
-static void release_once(void* calls, void* memory) {
-    (void)calls;
-    khora_release(NULL, memory);
+static void release_once(void*, void* memory) {
+    khora_release(nullptr, memory);
 }
 
 // Only the pixels get memory: the filtering that follows is slow, and parses nothing.
 static void load_picture(span file) {
     int calls = 0;
     khora_environment_desc desc = {.allocator = {allocate_once, release_once, &calls}};
-    khora_environment_destroy(khora_environment_decode("picture", file.bytes, file.size, &desc, NULL));
+    khora_environment_destroy(khora_environment_decode("picture", file.bytes, file.size, &desc, nullptr));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-    const uint8_t* end = size > 0 && data[0] == '{' ? memchr(data, 0, size) : NULL;
-    if (end != NULL) {
+    const uint8_t* end = size > 0 && data[0] == '{' ? memchr(data, 0, size) : nullptr;
+    if (end != nullptr) {
         load_as_glb((span){data, (size_t)(end - data)}, (span){end + 1, size - (size_t)(end - data) - 1});
     } else if (size > 0 && data[0] == '#') {
         load_picture((span){data, size});

@@ -37,7 +37,7 @@ static void advance(game* g, uint64_t steps) {
 
 static void push(game* g, khora_event event, uint64_t steps_ahead) {
     event.step = steps_done(g) + steps_ahead;
-    assert_int_equal(khora_input_push(khora_engine_input_queue(g->engine), &event, NULL), KHORA_OK);
+    assert_int_equal(khora_input_push(khora_engine_input_queue(g->engine), &event, nullptr), KHORA_OK);
 }
 
 static void tap(game* g, khora_button button, uint64_t steps_ahead) {
@@ -48,8 +48,8 @@ static void tap(game* g, khora_button button, uint64_t steps_ahead) {
 // Leaves the bot's frames with nothing to draw.
 static void stop_drawing(game* g) {
     khora_runtime* runtime = khora_engine_runtime(g->engine);
-    assert_int_equal(khora_remove_agent(runtime, khora_find_agent(runtime, "render"), NULL), KHORA_OK);
-    assert_int_equal(khora_remove_agent(runtime, khora_find_agent(runtime, "shadow"), NULL), KHORA_OK);
+    assert_int_equal(khora_remove_agent(runtime, khora_find_agent(runtime, "render"), nullptr), KHORA_OK);
+    assert_int_equal(khora_remove_agent(runtime, khora_find_agent(runtime, "shadow"), nullptr), KHORA_OK);
 }
 
 static khora_vec3 way_to_nearest_lantern(const game* g) {
@@ -92,15 +92,14 @@ static int count_flying(const game* g) {
     return count;
 }
 
-static void a_recording_wins_alike_at_the_lowest_and_the_highest_quality(void** state) {
-    (void)state;
+static void a_recording_wins_alike_at_the_lowest_and_the_highest_quality(void**) {
     char path[] = "/tmp/khora-game-XXXXXX";
     assert_int_equal(close(mkstemp(path)), 0);
-    game* bot = open_game(KHORA_QUALITY_MIN, 2, NULL);
+    game* bot = open_game(KHORA_QUALITY_MIN, 2, nullptr);
     stop_drawing(bot);
     khora_input_start_recording(khora_engine_input_queue(bot->engine));
     play_to_the_end(bot);
-    assert_int_equal(khora_input_save(khora_engine_input_queue(bot->engine), path, NULL), KHORA_OK);
+    assert_int_equal(khora_input_save(khora_engine_input_queue(bot->engine), path, nullptr), KHORA_OK);
     assert_true(bot->round.seconds > 10 && bot->best_seconds == bot->round.seconds);
     print_message("the bot won in %.1f seconds\n", bot->round.seconds);
 
@@ -112,8 +111,8 @@ static void a_recording_wins_alike_at_the_lowest_and_the_highest_quality(void** 
         int flying;
     } runs[] = {{KHORA_QUALITY_MIN, 1, 47, FLIES / 5}, {KHORA_QUALITY_MAX, 3, 101, FLIES}};
     for (int i = 0; i < KHORA_COUNT(runs); i++) {
-        game* g = open_game(runs[i].quality, runs[i].threads, NULL);
-        assert_int_equal(khora_input_play(khora_engine_input_queue(g->engine), path, NULL), KHORA_OK);
+        game* g = open_game(runs[i].quality, runs[i].threads, nullptr);
+        assert_int_equal(khora_input_play(khora_engine_input_queue(g->engine), path, nullptr), KHORA_OK);
         while (steps_done(g) < steps_done(bot)) {
             uint64_t left = steps_done(bot) - steps_done(g);
             advance(g, left < runs[i].steps_a_frame ? left : runs[i].steps_a_frame);
@@ -134,8 +133,7 @@ static void a_recording_wins_alike_at_the_lowest_and_the_highest_quality(void** 
 }
 
 // Half a second at 8 metres a second, less a tenth for getting up to speed.
-static void each_device_steers_and_jumps(void** state) {
-    (void)state;
+static void each_device_steers_and_jumps(void**) {
     const struct {
         khora_event start, stop;
         khora_button jump;
@@ -144,7 +142,7 @@ static void each_device_steers_and_jumps(void** state) {
         {{KHORA_EVENT_PRESS, KHORA_MOUSE_LEFT}, {KHORA_EVENT_RELEASE, KHORA_MOUSE_LEFT}, KHORA_MOUSE_RIGHT},
         {{KHORA_EVENT_LEFT_STICK, .value = {0, 1}}, {KHORA_EVENT_LEFT_STICK}, KHORA_GAMEPAD_SOUTH},
     };
-    game* g = open_game(KHORA_QUALITY_MIN, 1, NULL);
+    game* g = open_game(KHORA_QUALITY_MIN, 1, nullptr);
     stop_drawing(g);
     size_t entities = khora_entity_count(g->world);
     for (int i = 0; i < KHORA_COUNT(devices); i++) {
@@ -164,8 +162,7 @@ static void each_device_steers_and_jumps(void** state) {
     close_game(g);
 }
 
-static void a_gltf_file_is_a_solid_level(void** state) {
-    (void)state;
+static void a_gltf_file_is_a_solid_level(void**) {
     game* g = open_game(KHORA_QUALITY_MIN, 2, "absent.glb");
     assert_contains(g->error.message, "absent.glb");
     close_game(g);
@@ -182,11 +179,11 @@ static void a_gltf_file_is_a_solid_level(void** state) {
     close_game(g);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_recording_wins_alike_at_the_lowest_and_the_highest_quality),
         cmocka_unit_test(each_device_steers_and_jumps),
         cmocka_unit_test(a_gltf_file_is_a_solid_level),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

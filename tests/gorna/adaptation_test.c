@@ -6,7 +6,7 @@
 static const khora_runtime_desc with_gpu = {.gorna.gpu = KHORA_GPU_HARDWARE};
 
 static void light_heavy_light(bool has_counter) {
-    stage set = {0};
+    stage set = {};
     stage_add(&set, "render", 2, 13)->has_counter = has_counter;
     stage_start(&set, with_gpu);
     assert_int_equal(stage_run(&set, 120).missed, 0);
@@ -21,17 +21,15 @@ static void light_heavy_light(bool has_counter) {
     stage_end(&set);
 }
 
-static void quality_returns_in_full(void** state) {
-    (void)state;
+static void quality_returns_in_full(void**) {
     light_heavy_light(true);
     light_heavy_light(false);
 }
 
-static void quality_returns_when_a_fixed_cost_has_misled(void** state) {
-    (void)state;
-    stage set = {0};
+static void quality_returns_when_a_fixed_cost_has_misled(void**) {
+    stage set = {};
     stage_add(&set, "render", 12, 0)->extra[CPU] = 2;
-    stage_start(&set, (khora_runtime_desc){0});
+    stage_start(&set, (khora_runtime_desc){});
     stage_run(&set, 120);
     set.load[0][CPU] = 4;
     assert_between(stage_run(&set, 600).missed, 0, 8);
@@ -41,8 +39,7 @@ static void quality_returns_when_a_fixed_cost_has_misled(void** state) {
     stage_end(&set);
 }
 
-static void a_reason_names_the_counter_and_the_times(void** state) {
-    (void)state;
+static void a_reason_names_the_counter_and_the_times(void**) {
     stage set = {.noise = 1e-4f};
     stage_add(&set, "render", 0, 10)->has_counter = true;
     stage_start(&set, with_gpu);
@@ -55,13 +52,12 @@ static void a_reason_names_the_counter_and_the_times(void** state) {
     stage_end(&set);
 }
 
-static void a_load_on_the_boundary_seldom_switches(void** state) {
-    (void)state;
+static void a_load_on_the_boundary_seldom_switches(void**) {
     static const float swings[][2] = {{0, 1}, {0.05f, 60}, {0.1f, 20}, {0.1f, 120}, {0.08f, 360}}; // Size, frames.
     for (int i = 0; i < 2 * KHORA_COUNT(swings); i++) {
         stage set = {.noise = 0.03f};
         stage_add(&set, "render", 15.1f, 0)->has_counter = i % 2 == 0;
-        stage_start(&set, (khora_runtime_desc){0});
+        stage_start(&set, (khora_runtime_desc){});
         int switches = 0;
         for (int frame = -120; frame < 2 * 3600; frame++) {
             stage_load(&set, 0, 1 + swings[i / 2][0] * sinf(6.2831853f * (float)frame / swings[i / 2][1]));
@@ -72,9 +68,8 @@ static void a_load_on_the_boundary_seldom_switches(void** state) {
     }
 }
 
-static void one_hitch_changes_nothing(void** state) {
-    (void)state;
-    stage set = {0};
+static void one_hitch_changes_nothing(void**) {
+    stage set = {};
     stage_add(&set, "render", 3, 18);
     stage_add(&set, "crowd", 9, 1);
     stage_start(&set, with_gpu);
@@ -93,9 +88,8 @@ static void one_hitch_changes_nothing(void** state) {
     stage_end(&set);
 }
 
-static void work_that_comes_in_lone_frames_is_priced(void** state) {
-    (void)state;
-    stage set = {0};
+static void work_that_comes_in_lone_frames_is_priced(void**) {
+    stage set = {};
     stage_add(&set, "shadow", 0, 12)->has_counter = true;
     stage_add(&set, "render", 1, 14);
     stage_load(&set, 0, 0);
@@ -111,9 +105,8 @@ static void work_that_comes_in_lone_frames_is_priced(void** state) {
     stage_end(&set);
 }
 
-static void first_uses_cause_no_hitch(void** state) {
-    (void)state;
-    stage set = {0};
+static void first_uses_cause_no_hitch(void**) {
+    stage set = {};
     stage_add(&set, "render", 1, 40);
     stage_start(&set, with_gpu);
     assert_between(stage_run(&set, 600).longest_ms, 0, 1.1 * PERIOD_MS);
@@ -121,24 +114,22 @@ static void first_uses_cause_no_hitch(void** state) {
     stage_end(&set);
 }
 
-static void a_slow_first_frame_does_not_condemn_a_strategy(void** state) {
-    (void)state;
-    stage set = {0};
+static void a_slow_first_frame_does_not_condemn_a_strategy(void**) {
+    stage set = {};
     rig_agent* agent = stage_add(&set, "render", 13, 0);
     for (int level = 0; level < 6; level++) {
         agent->menu.options[level].quality = 1 - 0.001f * (float)(5 - level);
     }
     set.machine.switch_ms = 30;
-    stage_start(&set, (khora_runtime_desc){0});
+    stage_start(&set, (khora_runtime_desc){});
     stage_run(&set, 180);
     assert_int_equal(agent->ran, 5);
     stage_end(&set);
 }
 
-static void a_spike_leaves_the_other_resource_alone(void** state) {
-    (void)state;
+static void a_spike_leaves_the_other_resource_alone(void**) {
     for (int spiked = 0; spiked < RESOURCES; spiked++) {
-        stage set = {0};
+        stage set = {};
         stage_add(&set, "crowd", 11, 0)->extra[GPU] = 1;
         stage_add(&set, "render", 0, 11)->extra[CPU] = 1;
         stage_start(&set, with_gpu);
@@ -153,9 +144,8 @@ static void a_spike_leaves_the_other_resource_alone(void** state) {
     }
 }
 
-static void a_software_gpu_shares_the_cpu(void** state) {
-    (void)state;
-    stage set = {0};
+static void a_software_gpu_shares_the_cpu(void**) {
+    stage set = {};
     stage_add(&set, "crowd", 11, 0);
     stage_add(&set, "render", 0, 11);
     stage_start(&set, (khora_runtime_desc){.gorna.gpu = KHORA_GPU_SOFTWARE});
@@ -165,9 +155,8 @@ static void a_software_gpu_shares_the_cpu(void** state) {
     stage_end(&set);
 }
 
-static void an_unreachable_target_keeps_free_quality(void** state) {
-    (void)state;
-    stage set = {0};
+static void an_unreachable_target_keeps_free_quality(void**) {
+    stage set = {};
     stage_add(&set, "crowd", 100, 0);
     stage_add(&set, "render", 0, 18);
     stage_add(&set, "free", 0.01f, 0);
@@ -180,11 +169,10 @@ static void an_unreachable_target_keeps_free_quality(void** state) {
     stage_end(&set);
 }
 
-static void common_targets_are_held(void** state) {
-    (void)state;
+static void common_targets_are_held(void**) {
     static const int levels[][2] = {{30, 5}, {60, 3}, {144, 0}};
     for (int i = 0; i < KHORA_COUNT(levels); i++) {
-        stage set = {0};
+        stage set = {};
         stage_add(&set, "render", 2, 24);
         stage_start(&set, (khora_runtime_desc){.target_fps = levels[i][0], .gorna.gpu = KHORA_GPU_HARDWARE});
         stage_run(&set, 3 * levels[i][0]);
@@ -195,14 +183,13 @@ static void common_targets_are_held(void** state) {
     }
 }
 
-static void the_cheaper_of_equals_is_found(void** state) {
-    (void)state;
-    stage set = {0};
+static void the_cheaper_of_equals_is_found(void**) {
+    stage set = {};
     rig_agent* agent = stage_add_empty(&set, "render");
     rig_offer(agent, "LitForward", 1, 1, 0);
     rig_offer(agent, "ForwardPlus", 1, 1, 0);
     agent->has_counter = true;
-    stage_start(&set, (khora_runtime_desc){0});
+    stage_start(&set, (khora_runtime_desc){});
     static const float lights[] = {4, 60, 4, 60};
     for (int i = 0; i < KHORA_COUNT(lights); i++) {
         agent->counter = lights[i];
@@ -215,37 +202,35 @@ static void the_cheaper_of_equals_is_found(void** state) {
     stage_end(&set);
 }
 
-static void an_announced_spawn_is_paid_for_in_advance(void** state) {
-    (void)state;
-    stage set = {0};
+static void an_announced_spawn_is_paid_for_in_advance(void**) {
+    stage set = {};
     stage_add(&set, "crowd", 2, 13);
     stage_start(&set, with_gpu);
     stage_run(&set, 120);
-    assert_int_equal(khora_announce_spawn(set.machine.runtime, "crowd", 2, NULL), KHORA_OK);
+    assert_int_equal(khora_announce_spawn(set.machine.runtime, "crowd", 2, nullptr), KHORA_OK);
     stage_load(&set, 0, 2);
     assert_int_equal(stage_run(&set, 300).missed, 0);
     assert_int_equal(set.agents[0].ran, 3);
     stage_end(&set);
 }
 
-static void an_agent_at_rest_leaves_its_time_to_others(void** state) {
-    (void)state;
+static void an_agent_at_rest_leaves_its_time_to_others(void**) {
     static const char* const playing[] = {"playing"};
-    stage set = {0};
+    stage set = {};
     stage_add(&set, "crowd", 13, 0)->info.timing = (khora_timing){.modes = playing, .mode_count = 1};
     stage_add(&set, "render", 13, 0);
-    stage_start(&set, (khora_runtime_desc){0});
+    stage_start(&set, (khora_runtime_desc){});
     stage_run(&set, 180);
     assert_between(set.agents[1].ran, 0, 4);
-    khora_set_mode(set.machine.runtime, "menu", NULL);
+    khora_set_mode(set.machine.runtime, "menu", nullptr);
     stage_run(&set, 120);
     assert_int_equal(set.agents[1].ran, 5);
-    khora_set_mode(set.machine.runtime, "playing", NULL);
+    khora_set_mode(set.machine.runtime, "playing", nullptr);
     assert_int_equal(stage_run(&set, 120).missed, 0);
     stage_end(&set);
 }
 
-int run_adaptation_tests(void) {
+int run_adaptation_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(quality_returns_in_full),
         cmocka_unit_test(quality_returns_when_a_fixed_cost_has_misled),
@@ -263,5 +248,5 @@ int run_adaptation_tests(void) {
         cmocka_unit_test(an_announced_spawn_is_paid_for_in_advance),
         cmocka_unit_test(an_agent_at_rest_leaves_its_time_to_others),
     };
-    return cmocka_run_group_tests_name("adaptation", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("adaptation", tests, nullptr, nullptr);
 }

@@ -12,8 +12,7 @@ static int count_late(stage* set, int frames, float limit_ms) {
     return late;
 }
 
-static void vsync_hides_no_headroom(void** state) {
-    (void)state;
+static void vsync_hides_no_headroom(void**) {
     stage set = {.machine.refresh_ms = PERIOD_MS};
     stage_add(&set, "render", 5, 13);
     stage_start(&set, (khora_runtime_desc){.gorna = {.gpu = KHORA_GPU_HARDWARE, .vsync_hz = 60}});
@@ -24,8 +23,7 @@ static void vsync_hides_no_headroom(void** state) {
 }
 
 // 18 ms of work at 60 Hz is shown at 30 Hz, whatever the timestamps say.
-static void bad_timestamps_are_not_trusted(void** state) {
-    (void)state;
+static void bad_timestamps_are_not_trusted(void**) {
     for (rig_timestamps kind = RIG_BY_AGENT; kind <= RIG_PRESENT_INTERVAL; kind++) {
         stage set = {.machine = {.refresh_ms = PERIOD_MS, .timestamps = kind}};
         stage_add(&set, "render", 1, 18);
@@ -40,11 +38,10 @@ static void bad_timestamps_are_not_trusted(void** state) {
     }
 }
 
-static void a_host_with_no_gpu_times_adapts_to_its_waits(void** state) {
-    (void)state;
+static void a_host_with_no_gpu_times_adapts_to_its_waits(void**) {
     stage set = {.machine = {.refresh_ms = 0.01f, .timestamps = RIG_ABSENT}};
     stage_add(&set, "render", 1, 13);
-    stage_start(&set, (khora_runtime_desc){0});
+    stage_start(&set, (khora_runtime_desc){});
     stage_run(&set, 120);
     assert_int_equal(set.agents[0].ran, 5);
     set.load[0][GPU] = 2.6f;
@@ -53,21 +50,19 @@ static void a_host_with_no_gpu_times_adapts_to_its_waits(void** state) {
     stage_end(&set);
 }
 
-static void a_slow_display_costs_no_quality(void** state) {
-    (void)state;
+static void a_slow_display_costs_no_quality(void**) {
     stage set = {.machine = {.refresh_ms = 2 * PERIOD_MS, .timestamps = RIG_ABSENT}};
     stage_add(&set, "render", 1, 13);
-    stage_start(&set, (khora_runtime_desc){0});
+    stage_start(&set, (khora_runtime_desc){});
     stage_run(&set, 600);
     assert_between(stage_run(&set, 600).quality, 0.999, 1.001);
     stage_end(&set);
 }
 
-static void a_lowered_clock_does_not_ratchet_quality_down(void** state) {
-    (void)state;
+static void a_lowered_clock_does_not_ratchet_quality_down(void**) {
     static const float utilisations[] = {0.8f, 0.9f, 0.95f};
     for (int i = 0; i < KHORA_COUNT(utilisations); i++) {
-        stage set = {0};
+        stage set = {};
         rig_agent* agent = stage_add(&set, "render", 1, 12);
         stage_start(&set, (khora_runtime_desc){.gorna.gpu = KHORA_GPU_HARDWARE});
         // The governor lowers the clock slowly, to a third at most, and raises it quickly.
@@ -85,11 +80,10 @@ static void a_lowered_clock_does_not_ratchet_quality_down(void** state) {
     }
 }
 
-static void times_may_come_within_their_own_frame(void** state) {
-    (void)state;
-    stage set = {0};
+static void times_may_come_within_their_own_frame(void**) {
+    stage set = {};
     stage_add(&set, "render", 1, 24);
-    stage_start(&set, (khora_runtime_desc){0});
+    stage_start(&set, (khora_runtime_desc){});
     set.machine.gpu_delay = 0;
     stage_run(&set, 300);
     assert_int_equal(set.agents[0].ran, 3);
@@ -97,7 +91,7 @@ static void times_may_come_within_their_own_frame(void** state) {
     stage_end(&set);
 }
 
-int run_gpu_tests(void) {
+int run_gpu_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(vsync_hides_no_headroom),
         cmocka_unit_test(bad_timestamps_are_not_trusted),
@@ -106,5 +100,5 @@ int run_gpu_tests(void) {
         cmocka_unit_test(a_lowered_clock_does_not_ratchet_quality_down),
         cmocka_unit_test(times_may_come_within_their_own_frame),
     };
-    return cmocka_run_group_tests_name("gpu", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("gpu", tests, nullptr, nullptr);
 }

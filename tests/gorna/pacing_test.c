@@ -14,18 +14,17 @@ static void oversleep(void* context, int64_t time) {
     clock->time = time + khora_random_below(&clock->random, 2000000);
 }
 
-static void jitter_gives_even_motion_and_no_drift(void** state) {
-    (void)state;
+static void jitter_gives_even_motion_and_no_drift(void**) {
     static const double rates[] = {30, 60, 144};
     for (int i = 0; i < KHORA_COUNT(rates); i++) {
-        jittery_clock clock = {0};
+        jittery_clock clock = {};
         khora_runtime_desc desc = {
             .target_fps = rates[i], .no_threads = true, .clock = {read_clock, oversleep, &clock}};
-        khora_runtime* runtime = khora_runtime_create(&desc, NULL);
+        khora_runtime* runtime = khora_runtime_create(&desc, nullptr);
         const khora_time* time = khora_runtime_context(runtime)->time;
-        khora_runtime_frame(runtime, NULL);
+        khora_runtime_frame(runtime, nullptr);
         for (int frame = 1; frame <= 6000; frame++) {
-            khora_runtime_frame(runtime, NULL);
+            khora_runtime_frame(runtime, nullptr);
             assert_between(time->delta * rates[i], 0.98, 1.02);
         }
         assert_between(time->elapsed - 6000 / rates[i], -0.003, 0.003);
@@ -54,15 +53,13 @@ static void settles_on_a_lower_rate(float vsync_hz, float expected_ms) {
     stage_end(&set);
 }
 
-static void floors_that_do_not_fit_lower_the_rate(void** state) {
-    (void)state;
+static void floors_that_do_not_fit_lower_the_rate(void**) {
     settles_on_a_lower_rate(0, 1.5f * PERIOD_MS);
     settles_on_a_lower_rate(60, 2 * PERIOD_MS);
 }
 
-static void fixed_steps_are_priced_for_a_whole_frame(void** state) {
-    (void)state;
-    stage set = {0};
+static void fixed_steps_are_priced_for_a_whole_frame(void**) {
+    stage set = {};
     stage_add(&set, "physics", 12, 0)->info.timing.phases = KHORA_PHASE_FIXED_STEP;
     stage_start(&set, (khora_runtime_desc){.fixed_rate = 120});
     stage_run(&set, 300);
@@ -71,14 +68,13 @@ static void fixed_steps_are_priced_for_a_whole_frame(void** state) {
     stage_end(&set);
 }
 
-static void a_dear_step_starts_no_spiral(void** state) {
-    (void)state;
-    stage set = {0};
+static void a_dear_step_starts_no_spiral(void**) {
+    stage set = {};
     rig_agent* physics = stage_add_empty(&set, "physics");
     physics->info.timing.phases = KHORA_PHASE_FIXED_STEP;
     rig_offer(physics, "Step", 1, 2, 0);
     stage_add(&set, "render", 8, 0);
-    stage_start(&set, (khora_runtime_desc){0});
+    stage_start(&set, (khora_runtime_desc){});
     stage_run(&set, 120);
     set.load[0][CPU] = 10;
     stage_run(&set, 60);
@@ -93,11 +89,10 @@ static void a_dear_step_starts_no_spiral(void** state) {
 }
 
 // Each frame takes longer than the one before, so no forecast catches up with it.
-static void a_runaway_forces_the_floors_until_it_ends(void** state) {
-    (void)state;
-    stage set = {0};
+static void a_runaway_forces_the_floors_until_it_ends(void**) {
+    stage set = {};
     rig_agent* render = stage_add(&set, "render", 8, 0);
-    stage_start(&set, (khora_runtime_desc){0});
+    stage_start(&set, (khora_runtime_desc){});
     stage_run(&set, 120);
     set.machine.host_ms = 30;
     for (int frame = 0; frame < 14; frame++) {
@@ -114,12 +109,11 @@ static void a_runaway_forces_the_floors_until_it_ends(void** state) {
     stage_end(&set);
 }
 
-static void a_long_pause_starts_no_spiral(void** state) {
-    (void)state;
-    stage set = {0};
+static void a_long_pause_starts_no_spiral(void**) {
+    stage set = {};
     stage_add(&set, "physics", 4, 0)->info.timing.phases = KHORA_PHASE_FIXED_STEP;
     stage_add(&set, "render", 8, 0);
-    stage_start(&set, (khora_runtime_desc){0});
+    stage_start(&set, (khora_runtime_desc){});
     stage_run(&set, 300);
     set.machine.time += 5000000000;
     outcome after = stage_run(&set, 300);
@@ -129,7 +123,7 @@ static void a_long_pause_starts_no_spiral(void** state) {
     stage_end(&set);
 }
 
-int run_pacing_tests(void) {
+int run_pacing_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(jitter_gives_even_motion_and_no_drift),
         cmocka_unit_test(floors_that_do_not_fit_lower_the_rate),
@@ -138,5 +132,5 @@ int run_pacing_tests(void) {
         cmocka_unit_test(a_runaway_forces_the_floors_until_it_ends),
         cmocka_unit_test(a_long_pause_starts_no_spiral),
     };
-    return cmocka_run_group_tests_name("pacing", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("pacing", tests, nullptr, nullptr);
 }

@@ -10,7 +10,7 @@
 static void put(const char* root, const char* name, const char* text) {
     char path[512];
     snprintf(path, sizeof path, "%s/%s", root, name);
-    for (char* slash = strchr(path + 1, '/'); slash != NULL; slash = strchr(slash + 1, '/')) {
+    for (char* slash = strchr(path + 1, '/'); slash != nullptr; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         mkdir(path, 0700);
         *slash = '/';
@@ -21,8 +21,7 @@ static void put(const char* root, const char* name, const char* text) {
     fclose(file);
 }
 
-static void linux_files_are_read(void** state) {
-    (void)state;
+static void linux_files_are_read(void**) {
     char root[] = "sensors-XXXXXX";
     assert_non_null(mkdtemp(root));
     khora_sensors read = khora_read_system_sensors(root);
@@ -60,13 +59,12 @@ static void linux_files_are_read(void** state) {
 }
 #endif
 
-static void heat_and_a_low_battery_lighten_the_frame(void** state) {
-    (void)state;
+static void heat_and_a_low_battery_lighten_the_frame(void**) {
     static const khora_sensors troubles[] = {
         {.heat = 1}, {.throttled = true}, {.on_battery = true, .battery_used = 0.95f}};
-    stage set = {0};
+    stage set = {};
     stage_add(&set, "render", 14, 0);
-    stage_start(&set, (khora_runtime_desc){0});
+    stage_start(&set, (khora_runtime_desc){});
     stage_run(&set, 120);
     for (int i = 0; i < KHORA_COUNT(troubles); i++) {
         khora_feed_sensors(set.machine.runtime, &troubles[i]);
@@ -74,7 +72,7 @@ static void heat_and_a_low_battery_lighten_the_frame(void** state) {
         stage_run(&set, 300);
         assert_between(set.agents[0].ran, 3, 4);
         assert_between(set.machine.interval_ms, 16.6, 16.7);
-        khora_feed_sensors(set.machine.runtime, NULL);
+        khora_feed_sensors(set.machine.runtime, nullptr);
         stage_run(&set, 900);
         assert_int_equal(set.agents[0].ran, 5);
     }
@@ -82,22 +80,21 @@ static void heat_and_a_low_battery_lighten_the_frame(void** state) {
     stage_end(&set);
 }
 
-static void the_background_lowers_the_rate_and_not_the_quality(void** state) {
-    (void)state;
-    stage set = {0};
+static void the_background_lowers_the_rate_and_not_the_quality(void**) {
+    stage set = {};
     stage_add(&set, "render", 14, 0);
-    stage_start(&set, (khora_runtime_desc){0});
+    stage_start(&set, (khora_runtime_desc){});
     stage_run(&set, 120);
     khora_feed_sensors(set.machine.runtime, &(khora_sensors){.background = true});
     assert_int_equal(stage_run(&set, 60).switches, 0);
     assert_between(set.machine.interval_ms, 66.6, 66.7);
-    khora_feed_sensors(set.machine.runtime, NULL);
+    khora_feed_sensors(set.machine.runtime, nullptr);
     stage_run(&set, 1);
     assert_between(set.machine.interval_ms, 16.6, 16.7);
     stage_end(&set);
 }
 
-int run_sensors_tests(void) {
+int run_sensors_tests() {
     const struct CMUnitTest tests[] = {
 #ifndef _WIN32
         cmocka_unit_test(linux_files_are_read),
@@ -105,5 +102,5 @@ int run_sensors_tests(void) {
         cmocka_unit_test(heat_and_a_low_battery_lighten_the_frame),
         cmocka_unit_test(the_background_lowers_the_rate_and_not_the_quality),
     };
-    return cmocka_run_group_tests_name("sensors", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("sensors", tests, nullptr, nullptr);
 }

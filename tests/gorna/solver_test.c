@@ -20,7 +20,7 @@ static void draw(problem* drawn, khora_random* random, int groups, int least_ite
         wave += khora_random_below(random, 2);
         int count = least_items + khora_random_below(random, MOST_ITEMS + 1 - least_items);
         drawn->groups[g] = (khora_group){.items = drawn->items[g], .count = count, .wave = wave};
-        drawn->items[g][0] = (khora_item){0};
+        drawn->items[g][0] = (khora_item){};
         for (int i = 1; i < count; i++) {
             khora_item* item = &drawn->items[g][i];
             float size = khora_random_between(random, 0.1f, 1);
@@ -38,9 +38,9 @@ static void draw(problem* drawn, khora_random* random, int groups, int least_ite
 
 // Worked out apart from the solver's own sums. Negative if the picks do not fit.
 static double value_of(const khora_knapsack* knapsack) {
-    double cost[KHORA_DIMENSIONS] = {0};
-    double sums[MOST_GROUPS + 1] = {0};
-    double longest[MOST_GROUPS + 1] = {0};
+    double cost[KHORA_DIMENSIONS] = {};
+    double sums[MOST_GROUPS + 1] = {};
+    double longest[MOST_GROUPS + 1] = {};
     double value = 0;
     for (int g = 0; g < knapsack->count; g++) {
         const khora_group* group = &knapsack->groups[g];
@@ -73,8 +73,7 @@ static double search_everything(khora_knapsack* knapsack) {
     return best;
 }
 
-static void small_menus_equal_exhaustive_search(void** state) {
-    (void)state;
+static void small_menus_equal_exhaustive_search(void**) {
     khora_random random = {1};
     problem drawn;
     for (int round = 0; round < 300; round++) {
@@ -104,8 +103,7 @@ static double climb(khora_knapsack* knapsack) {
     return value_of(knapsack);
 }
 
-static void large_menus_fit_and_beat_an_even_climb(void** state) {
-    (void)state;
+static void large_menus_fit_and_beat_an_even_climb(void**) {
     khora_random random = {2};
     problem drawn;
     for (int round = 0; round < 20; round++) {
@@ -119,10 +117,10 @@ static void large_menus_fit_and_beat_an_even_climb(void** state) {
     }
 }
 
-int run_solver_tests(void) {
+int run_solver_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_menus_equal_exhaustive_search),
         cmocka_unit_test(large_menus_fit_and_beat_an_even_climb),
     };
-    return cmocka_run_group_tests_name("solver", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("solver", tests, nullptr, nullptr);
 }

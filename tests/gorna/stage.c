@@ -40,7 +40,7 @@ static void receive(void* state, const khora_record* record) {
         assert_int_equal(record->frame, set->frame_records++);
     }
     // For finding out why a test fails.
-    if (getenv("KHORA_TEST_DECISIONS") != NULL && record->type == KHORA_RECORD_DECISION) {
+    if (getenv("KHORA_TEST_DECISIONS") != nullptr && record->type == KHORA_RECORD_DECISION) {
         print_message("%d %s: %s\n", (int)record->frame, set->decision.agent, set->decision.reason);
     }
 }
@@ -49,8 +49,8 @@ void stage_start(stage* set, khora_runtime_desc desc) {
     set->machine.agents = set->agents;
     set->machine.gpu_delay = 3;
     set->noise = set->noise > 0 ? set->noise : 0.02f;
-    assert_true(rig_start(&set->machine, desc, NULL));
-    assert_int_equal(khora_add_observer(set->machine.runtime, (khora_observer){receive, set}, NULL), KHORA_OK);
+    assert_true(rig_start(&set->machine, desc, nullptr));
+    assert_int_equal(khora_add_observer(set->machine.runtime, (khora_observer){receive, set}, nullptr), KHORA_OK);
 }
 
 void stage_end(stage* set) {

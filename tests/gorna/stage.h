@@ -4,7 +4,7 @@
 #include "rig.h"
 #include "support/support.h"
 
-#define PERIOD_MS (1000.0f / 60)
+constexpr float PERIOD_MS = 1000.0f / 60;
 
 typedef struct stage {
     rig machine;
@@ -39,10 +39,10 @@ outcome stage_run(stage* set, int frames);
 void check_between(double value, double low, double high, const char* what, int line);
 #define assert_between(value, low, high) check_between(value, low, high, #value, __LINE__)
 
-int run_adaptation_tests(void);
-int run_controls_tests(void);
-int run_dcc_tests(void);
-int run_gpu_tests(void);
-int run_pacing_tests(void);
-int run_sensors_tests(void);
-int run_solver_tests(void);
+int run_adaptation_tests();
+int run_controls_tests();
+int run_dcc_tests();
+int run_gpu_tests();
+int run_pacing_tests();
+int run_sensors_tests();
+int run_solver_tests();

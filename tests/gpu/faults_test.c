@@ -41,16 +41,16 @@ static bool open_rig(rig* test, bool window) {
     };
     test->engine = khora_engine_create(&desc, &test->error);
     if (test->engine) {
-        khora_add_camera(test->engine, (khora_vec3){0, 0, 0.8f}, (khora_vec3){0});
-        khora_add_shape(test->engine, &(khora_shape){0}, &(khora_material){.color = {1, 0, 0, 1}, .unlit = true},
-                        (khora_vec3){0});
+        khora_add_camera(test->engine, (khora_vec3){0, 0, 0.8f}, (khora_vec3){});
+        khora_add_shape(test->engine, &(khora_shape){}, &(khora_material){.color = {1, 0, 0, 1}, .unlit = true},
+                        (khora_vec3){});
     }
-    return test->engine != NULL;
+    return test->engine != nullptr;
 }
 
 static void close_rig(rig* test) {
     khora_engine_destroy(test->engine);
-    plan_driver_fault(NULL, 0, 0, 0);
+    plan_driver_fault(nullptr, 0, 0, 0);
     assert_int_equal(test->allocator.live, 0);
 }
 
@@ -64,18 +64,19 @@ static khora_result run_frames(rig* test, int count) {
 
 static bool shows_the_box(rig* test) {
     const khora_image* picture = khora_engine_picture(test->engine, &test->error);
-    const uint8_t* middle = picture ? picture->pixels + (size_t)4 * picture->width * (picture->height / 2) + 64 : NULL;
+    const uint8_t* middle =
+        picture ? picture->pixels + (size_t)4 * picture->width * (picture->height / 2) + 64 : nullptr;
     return middle && middle[0] == 255 && middle[1] == 0;
 }
 
 // Objects that are released are really freed, which they would not be on a thread where wgpu has panicked.
 static void assert_a_new_engine_works(bool window) {
-    rig test = {0};
+    rig test = {};
     assert_true(open_rig(&test, window));
     assert_int_equal(run_frames(&test, 2), KHORA_OK);
     khora_gpu* gpu = khora_engine_gpu(test.engine);
     size_t objects = khora_gpu_count(gpu).objects;
-    WGPUBuffer buffer = khora_gpu_create_buffer(gpu, WGPUBufferUsage_Uniform, 16, NULL);
+    WGPUBuffer buffer = khora_gpu_create_buffer(gpu, WGPUBufferUsage_Uniform, 16, nullptr);
     assert_int_equal(khora_gpu_count(gpu).objects, objects + 1);
     khora_gpu_release_buffer(buffer);
     assert_int_equal(khora_gpu_count(gpu).objects, objects);
@@ -85,7 +86,7 @@ static void assert_a_new_engine_works(bool window) {
 
 static void assert_each_loses_the_device(const fault* faults, int count, bool window) {
     for (int i = 0; i < count; i++) {
-        rig test = {0};
+        rig test = {};
         assert_true(open_rig(&test, window));
         assert_int_equal(run_frames(&test, 2), KHORA_OK);
         plan_driver_fault(faults[i].function, faults[i].passed, 1, faults[i].result);
@@ -95,14 +96,13 @@ static void assert_each_loses_the_device(const fault* faults, int count, bool wi
             assert_contains(test.error.message, faults[i].result == DRIVER_DEVICE_LOST ? "was lost" : "memory");
         }
         assert_true(driver_fault_happened());
-        assert_null(khora_engine_picture(test.engine, NULL));
+        assert_null(khora_engine_picture(test.engine, nullptr));
         close_rig(&test);
     }
     assert_a_new_engine_works(window);
 }
 
-static void a_lost_device_is_an_error_and_a_new_engine_works(void** state) {
-    (void)state;
+static void a_lost_device_is_an_error_and_a_new_engine_works(void**) {
     const fault faults[] = {
         {"vkQueueSubmit", DRIVER_DEVICE_LOST},
         {"vkQueueSubmit", DRIVER_OUT_OF_MEMORY},
@@ -112,9 +112,8 @@ static void a_lost_device_is_an_error_and_a_new_engine_works(void** state) {
     assert_each_loses_the_device(faults, KHORA_COUNT(faults), false);
 }
 
-static void a_loss_while_reading_back_is_an_error(void** state) {
-    (void)state;
-    rig test = {0};
+static void a_loss_while_reading_back_is_an_error(void**) {
+    rig test = {};
     assert_true(open_rig(&test, false));
     assert_int_equal(run_frames(&test, 1), KHORA_OK);
     plan_driver_fault("vkWaitSemaphores", 0, 1, DRIVER_DEVICE_LOST);
@@ -123,9 +122,8 @@ static void a_loss_while_reading_back_is_an_error(void** state) {
     close_rig(&test);
 }
 
-static void targets_that_did_not_fit_are_made_in_a_later_frame(void** state) {
-    (void)state;
-    rig test = {0};
+static void targets_that_did_not_fit_are_made_in_a_later_frame(void**) {
+    rig test = {};
     assert_true(open_rig(&test, false));
     assert_int_equal(run_frames(&test, 1), KHORA_OK);
     khora_engine_resize(test.engine, 48, 48);
@@ -136,8 +134,7 @@ static void targets_that_did_not_fit_are_made_in_a_later_frame(void** state) {
     close_rig(&test);
 }
 
-static void leave_with_7(int number) {
-    (void)number;
+static void leave_with_7(int) {
     _exit(7);
 }
 
@@ -145,9 +142,9 @@ static void leave_with_7(int number) {
 static int status_after_abort(void (*handler)(int)) {
     pid_t child = fork();
     if (child == 0) {
-        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        setrlimit(RLIMIT_CORE, &(struct rlimit){});
         signal(SIGABRT, handler);
-        khora_gpu_wait(khora_gpu_create(NULL, NULL));
+        khora_gpu_wait(khora_gpu_create(nullptr, nullptr));
         abort();
     }
     int status = 0;
@@ -155,20 +152,18 @@ static int status_after_abort(void (*handler)(int)) {
     return status;
 }
 
-static void the_programs_own_abort_still_ends_it(void** state) {
-    (void)state;
+static void the_programs_own_abort_still_ends_it(void**) {
     int plain = status_after_abort(SIG_DFL);
     assert_true(WIFSIGNALED(plain) && WTERMSIG(plain) == SIGABRT);
     int handled = status_after_abort(leave_with_7);
     assert_true(WIFEXITED(handled) && WEXITSTATUS(handled) == 7);
 
     signal(SIGABRT, leave_with_7);
-    khora_gpu_destroy(khora_gpu_create(NULL, NULL));
+    khora_gpu_destroy(khora_gpu_create(nullptr, nullptr));
     assert_true(signal(SIGABRT, SIG_DFL) == leave_with_7);
 }
 
-static void a_device_lost_at_the_window_is_an_error(void** state) {
-    (void)state;
+static void a_device_lost_at_the_window_is_an_error(void**) {
     const fault faults[] = {
         {"vkAcquireNextImageKHR", DRIVER_DEVICE_LOST},
         {"vkQueueSubmit", DRIVER_DEVICE_LOST},
@@ -188,15 +183,14 @@ static bool presents(rig* test) {
     return meets(test, (fault){"vkQueuePresentKHR"});
 }
 
-static void a_surface_that_is_lost_or_out_of_date_is_made_again(void** state) {
-    (void)state;
+static void a_surface_that_is_lost_or_out_of_date_is_made_again(void**) {
     const fault faults[] = {
         {"vkAcquireNextImageKHR", DRIVER_SURFACE_LOST},
         {"vkQueuePresentKHR", DRIVER_OUT_OF_DATE},
         {"vkQueuePresentKHR", DRIVER_SURFACE_LOST},
         {"vkAcquireNextImageKHR", DRIVER_OUT_OF_DATE},
     };
-    rig test = {0};
+    rig test = {};
     assert_true(open_rig(&test, true));
     for (int i = 0; i < KHORA_COUNT(faults); i++) {
         assert_true(presents(&test));
@@ -219,12 +213,12 @@ static void a_surface_that_is_lost_or_out_of_date_is_made_again(void** state) {
 
 // From before the engine exists to its picture: either that is right, or there is an error. False once no call failed.
 static bool survive(fault planned, bool window) {
-    rig test = {0};
+    rig test = {};
     plan_driver_fault(planned.function, planned.passed, 1, planned.result);
     bool whole = open_rig(&test, window) && run_frames(&test, 3) == KHORA_OK && shows_the_box(&test);
     assert_true(whole || test.error.message[0] || test.log.count > 1);
     khora_engine_destroy(test.engine);
-    test.engine = NULL;
+    test.engine = nullptr;
     bool happened = driver_fault_happened();
     assert_true(whole || happened);
     close_rig(&test);
@@ -237,8 +231,7 @@ static const char* const fallible[] = {
     "vkEndCommandBuffer",   "vkCreateDescriptorPool", "vkCreateFramebuffer",        "vkCreateGraphicsPipelines",
     "vkBeginCommandBuffer", "vkAcquireNextImageKHR",  "vkQueuePresentKHR",          "vkCreateSwapchainKHR"};
 
-static void memory_may_run_out_in_any_call(void** state) {
-    (void)state;
+static void memory_may_run_out_in_any_call(void**) {
     khora_random random = {5};
     int happened = 0;
     for (int i = 0; i < 13; i++) {
@@ -273,10 +266,11 @@ int main(int count, char** arguments) {
         cmocka_unit_test(a_device_lost_at_the_window_is_an_error),
         cmocka_unit_test(a_surface_that_is_lost_or_out_of_date_is_made_again),
     };
-    const struct CMUnitTest sweep[] = {cmocka_unit_test_prestate(every_call_may_fail, count > 2 ? arguments[2] : NULL)};
+    const struct CMUnitTest sweep[] = {
+        cmocka_unit_test_prestate(every_call_may_fail, count > 2 ? arguments[2] : nullptr)};
     if (count == 1) {
-        return cmocka_run_group_tests(headless, NULL, NULL);
+        return cmocka_run_group_tests(headless, nullptr, nullptr);
     }
-    return strcmp(arguments[1], "--window") == 0 ? cmocka_run_group_tests(window, NULL, NULL)
-                                                 : cmocka_run_group_tests(sweep, NULL, NULL);
+    return strcmp(arguments[1], "--window") == 0 ? cmocka_run_group_tests(window, nullptr, nullptr)
+                                                 : cmocka_run_group_tests(sweep, nullptr, nullptr);
 }

@@ -9,7 +9,7 @@
 #define EXPORTED __attribute__((visibility("default")))
 
 typedef uintptr_t word;
-typedef void any_function(void);
+typedef void any_function();
 typedef int32_t driver_function(word a, word b, word c, word d, word e, word f);
 typedef any_function* lookup_function(void* handle, const char* name);
 typedef int32_t negotiation(uint32_t* version);
@@ -47,7 +47,7 @@ static struct {
 static _Atomic(lookup_function*) real_device_lookup;
 
 void plan_driver_fault(const char* function, int passed, int failed, int result) {
-    plan.function = NULL;
+    plan.function = nullptr;
     plan.passed = passed;
     plan.failed = failed;
     plan.result = result;
@@ -55,7 +55,7 @@ void plan_driver_fault(const char* function, int passed, int failed, int result)
     plan.function = function;
 }
 
-bool driver_fault_happened(void) {
+bool driver_fault_happened() {
     return plan.happened;
 }
 
@@ -99,7 +99,7 @@ static any_function* look_up_on_device(void* device, const char* name) {
 
 static any_function* real_export(const char* name) {
     void* symbol = dlsym(dlopen(REAL_DRIVER, RTLD_NOW), name);
-    any_function* function = NULL;
+    any_function* function = nullptr;
     memcpy((void*)&function, (const void*)&symbol, sizeof function);
     return function;
 }

@@ -1,8 +1,6 @@
 // A Vulkan driver that passes everything on to another, except for the calls that it is told to fail.
 #pragma once
 
-#include <stdbool.h>
-
 // Values of VkResult.
 enum {
     DRIVER_OUT_OF_MEMORY = -2,
@@ -12,8 +10,8 @@ enum {
 };
 
 // Lets `passed` calls of a function through, and answers the next `failed` with `result`. A device that has been lost
-// stays so: every wait and submission fails, until the next plan. NULL plans nothing.
+// stays so: every wait and submission fails, until the next plan. Null plans nothing.
 __attribute__((visibility("default"))) void plan_driver_fault(const char* function, int passed, int failed, int result);
 
 // Whether a call has failed since.
-__attribute__((visibility("default"))) bool driver_fault_happened(void);
+__attribute__((visibility("default"))) bool driver_fault_happened();

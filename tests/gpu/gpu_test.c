@@ -37,7 +37,7 @@ typedef struct rig {
 
 static khora_result record_frame(void* state, khora_engine_context* context) {
     rig* test = state;
-    test->had_output = khora_output_target_get(khora_blackboard(context->frame)) != NULL;
+    test->had_output = khora_output_target_get(khora_blackboard(context->frame)) != nullptr;
     if (test->had_output && test->record) {
         test->record(test, context);
     }
@@ -46,17 +46,17 @@ static khora_result record_frame(void* state, khora_engine_context* context) {
 
 // With no threads, background builds happen within the frame that starts them.
 static void open_rig(rig* test, const char* directory) {
-    khora_error error = {0};
+    khora_error error = {};
     khora_logger logger = test_log_hooks(&test->log);
     khora_gpu_desc desc = {.width = 5, .height = 3, .shader_directory = directory, .logger = logger};
     test->gpu = khora_gpu_create(&desc, &error);
     assert_string_equal(error.message, "");
-    test->runtime = khora_runtime_create(&(khora_runtime_desc){.no_threads = true, .logger = logger}, NULL);
-    assert_int_equal(khora_gpu_attach(test->gpu, test->runtime, NULL), KHORA_OK);
-    assert_int_equal(khora_gpu_add_shaders(test->gpu, shaders, NULL), KHORA_OK);
+    test->runtime = khora_runtime_create(&(khora_runtime_desc){.no_threads = true, .logger = logger}, nullptr);
+    assert_int_equal(khora_gpu_attach(test->gpu, test->runtime, nullptr), KHORA_OK);
+    assert_int_equal(khora_gpu_add_shaders(test->gpu, shaders, nullptr), KHORA_OK);
     khora_hook hook = {
         .point = KHORA_HOOK_BEFORE_PHASE, .phases = KHORA_PHASE_OUTPUT, .run = record_frame, .state = test};
-    assert_int_equal(khora_add_hook(test->runtime, &hook, NULL), KHORA_OK);
+    assert_int_equal(khora_add_hook(test->runtime, &hook, nullptr), KHORA_OK);
 }
 
 static void close_rig(rig* test) {
@@ -76,8 +76,8 @@ static khora_result run_frame(const rig* test, khora_error* error) {
 static uint32_t frame_color(const rig* test) {
     uint8_t pixels[70 * 9 * 4];
     const khora_gpu_info* info = khora_gpu_get_info(test->gpu);
-    assert_int_equal(run_frame(test, NULL), KHORA_OK);
-    assert_int_equal(khora_gpu_read_pixels(test->gpu, pixels, sizeof pixels, NULL), KHORA_OK);
+    assert_int_equal(run_frame(test, nullptr), KHORA_OK);
+    assert_int_equal(khora_gpu_read_pixels(test->gpu, pixels, sizeof pixels, nullptr), KHORA_OK);
     const uint8_t* last = pixels + (size_t)(info->width * info->height - 1) * 4;
     return (uint32_t)last[0] << 16 | (uint32_t)last[1] << 8 | last[2];
 }
@@ -85,38 +85,36 @@ static uint32_t frame_color(const rig* test) {
 static const khora_pipeline* request(const rig* test, const char* shader, const char* defines) {
     khora_pipeline_desc desc = {
         .shader = shader, .defines = defines, .color_format = khora_gpu_get_info(test->gpu)->output_format};
-    return khora_gpu_pipeline(test->gpu, &desc, NULL);
+    return khora_gpu_pipeline(test->gpu, &desc, nullptr);
 }
 
 static void fill(rig* test, khora_engine_context* context, int pipeline, khora_gpu_stage stage, const char* name) {
-    khora_gpu_commands* commands = khora_gpu_begin(test->gpu, (khora_agent_id){0}, stage, NULL);
+    khora_gpu_commands* commands = khora_gpu_begin(test->gpu, (khora_agent_id){}, stage, nullptr);
     khora_pass_desc pass = {.name = name, .color = khora_output_target_get(khora_blackboard(context->frame))->view};
-    khora_draw_screen(khora_gpu_pass(commands, &pass), test->pipelines[pipeline], NULL);
-    test->recorded = khora_gpu_end(commands, NULL);
+    khora_draw_screen(khora_gpu_pass(commands, &pass), test->pipelines[pipeline], nullptr);
+    test->recorded = khora_gpu_end(commands, nullptr);
 }
 
 static void fill_with_first(rig* test, khora_engine_context* context) {
     fill(test, context, 0, KHORA_GPU_SCENE, "fill");
 }
 
-static void shaders_are_specialised_and_cached(void** state) {
-    (void)state;
+static void shaders_are_specialised_and_cached(void**) {
     rig test = {.record = fill_with_first};
-    open_rig(&test, NULL);
+    open_rig(&test, nullptr);
     const char* defines[] = {"", "RED", "OTHER BOTH", "REDDER"};
     const uint32_t colors[] = {0x003300, 0xFF0000, 0xFFFF00, 0x003300};
     for (int i = 0; i < KHORA_COUNT(defines); i++) {
         test.pipelines[0] = request(&test, "test/fill.wgsl", defines[i]);
         assert_int_equal(khora_pipeline_status(test.pipelines[0]), KHORA_PENDING);
-        assert_int_equal(khora_gpu_build_pipelines(test.gpu, NULL), KHORA_OK);
+        assert_int_equal(khora_gpu_build_pipelines(test.gpu, nullptr), KHORA_OK);
         assert_int_equal(frame_color(&test), colors[i]);
         assert_ptr_equal(request(&test, "test/fill.wgsl", defines[i]), test.pipelines[0]);
     }
     close_rig(&test);
 }
 
-static void a_shader_error_names_its_file_and_line(void** state) {
-    (void)state;
+static void a_shader_error_names_its_file_and_line(void**) {
     const char* cases[][3] = {
         {"test/includes_misspelt.wgsl", "test/misspelt.wgsl:3:18: ", "nothing"},
         {"test/mistyped.wgsl", "test/mistyped.wgsl:", "return"},
@@ -126,10 +124,10 @@ static void a_shader_error_names_its_file_and_line(void** state) {
         {"test/absent.wgsl", "test/absent.wgsl", "khora_gpu_add_shaders"},
     };
     rig test = {.record = fill_with_first};
-    open_rig(&test, NULL);
+    open_rig(&test, nullptr);
     for (int i = 0; i < KHORA_COUNT(cases); i++) {
-        khora_error error = {0};
-        test.pipelines[0] = request(&test, cases[i][0], NULL);
+        khora_error error = {};
+        test.pipelines[0] = request(&test, cases[i][0], nullptr);
         assert_int_not_equal(khora_gpu_build_pipelines(test.gpu, &error), KHORA_OK);
         assert_contains(error.message, cases[i][1]);
         assert_contains(error.message, cases[i][2]);
@@ -150,12 +148,11 @@ static void save(const char* path, const char* text) {
 static uint32_t color_after_saving(const rig* test, const char* path, const char* text) {
     save(path, text);
     test->gpu->pipelines.next_look = 0;
-    assert_int_equal(run_frame(test, NULL), KHORA_OK);
+    assert_int_equal(run_frame(test, nullptr), KHORA_OK);
     return frame_color(test);
 }
 
-static void an_edit_rebuilds_only_what_uses_it_and_an_error_keeps_the_last_good(void** state) {
-    (void)state;
+static void an_edit_rebuilds_only_what_uses_it_and_an_error_keeps_the_last_good(void**) {
     char paths[4][64] = {"shaders-XXXXXX"};
     assert_non_null(mkdtemp(paths[0]));
     const char* parts[] = {"test", "test/shaders", "test/shaders/tint.wgsl"};
@@ -166,9 +163,9 @@ static void an_edit_rebuilds_only_what_uses_it_and_an_error_keeps_the_last_good(
     save(paths[3], "broken from the start\n");
     rig test = {.record = fill_with_first};
     open_rig(&test, paths[0]);
-    test.pipelines[0] = request(&test, "test/fill.wgsl", NULL);
-    test.pipelines[1] = request(&test, "test/blue.wgsl", NULL);
-    assert_int_equal(khora_gpu_build_pipelines(test.gpu, NULL), KHORA_OK);
+    test.pipelines[0] = request(&test, "test/fill.wgsl", nullptr);
+    test.pipelines[1] = request(&test, "test/blue.wgsl", nullptr);
+    assert_int_equal(khora_gpu_build_pipelines(test.gpu, nullptr), KHORA_OK);
     assert_int_equal(frame_color(&test), 0x003300);
     assert_int_equal(test_log_count(&test.log, "/test/shaders/tint.wgsl:1:1: "), 1);
     WGPURenderPipeline untouched = test.pipelines[1]->current.render;
@@ -207,16 +204,15 @@ static void check_pass(void* state, const khora_span* span) {
     }
 }
 
-static void lists_run_by_stage_and_every_frame_is_timed(void** state) {
-    (void)state;
+static void lists_run_by_stage_and_every_frame_is_timed(void**) {
     rig test = {.record = record_backwards};
-    open_rig(&test, NULL);
+    open_rig(&test, nullptr);
     test.pipelines[0] = request(&test, "test/fill.wgsl", "RED");
-    test.pipelines[1] = request(&test, "test/blue.wgsl", NULL);
-    passes_seen seen = {0};
-    khora_add_tracer(test.runtime, (khora_tracer){check_pass, &seen}, NULL);
+    test.pipelines[1] = request(&test, "test/blue.wgsl", nullptr);
+    passes_seen seen = {};
+    khora_add_tracer(test.runtime, (khora_tracer){check_pass, &seen}, nullptr);
     for (int i = 0; i < 7; i++) {
-        assert_int_equal(run_frame(&test, NULL), KHORA_OK);
+        assert_int_equal(run_frame(&test, nullptr), KHORA_OK);
     }
     assert_int_equal(frame_color(&test), 0x0000FF);
     assert_int_equal(seen.count, 2 * 8);
@@ -225,30 +221,28 @@ static void lists_run_by_stage_and_every_frame_is_timed(void** state) {
 
 static void record_a_fault(rig* test, khora_engine_context* context) {
     fill_with_first(test, context);
-    khora_gpu_commands* commands = khora_gpu_begin(test->gpu, (khora_agent_id){0}, KHORA_GPU_POST, NULL);
+    khora_gpu_commands* commands = khora_gpu_begin(test->gpu, (khora_agent_id){}, KHORA_GPU_POST, nullptr);
     khora_pass_desc pass = {.color = khora_output_target_get(khora_blackboard(context->frame))->view};
     wgpuRenderPassEncoderDraw(khora_gpu_pass(commands, &pass), 3, 1, 0, 0);
-    khora_error error = {0};
+    khora_error error = {};
     test->recorded = khora_gpu_end(commands, &error);
     assert_contains(error.message, "pipeline");
 
     // And a list that is never ended.
-    khora_gpu_pass(khora_gpu_begin(test->gpu, (khora_agent_id){0}, KHORA_GPU_POST, NULL), &pass);
+    khora_gpu_pass(khora_gpu_begin(test->gpu, (khora_agent_id){}, KHORA_GPU_POST, nullptr), &pass);
 }
 
-static void a_faulty_list_is_dropped_and_the_rest_is_drawn(void** state) {
-    (void)state;
+static void a_faulty_list_is_dropped_and_the_rest_is_drawn(void**) {
     rig test = {.record = record_a_fault};
-    open_rig(&test, NULL);
-    test.pipelines[0] = request(&test, "test/blue.wgsl", NULL);
-    assert_int_equal(khora_gpu_build_pipelines(test.gpu, NULL), KHORA_OK);
+    open_rig(&test, nullptr);
+    test.pipelines[0] = request(&test, "test/blue.wgsl", nullptr);
+    assert_int_equal(khora_gpu_build_pipelines(test.gpu, nullptr), KHORA_OK);
     assert_int_equal(frame_color(&test), 0x0000FF);
     assert_int_equal(test.recorded, KHORA_ERROR_DEVICE);
     close_rig(&test);
 }
 
-static khora_result refuse(void* state, khora_engine_context* context) {
-    (void)state;
+static khora_result refuse(void*, khora_engine_context* context) {
     return khora_fail(context->error, KHORA_ERROR_FAILED, "refused");
 }
 
@@ -256,32 +250,30 @@ static void record_late(rig* test, khora_engine_context* context) {
     fill(test, context, 1, KHORA_GPU_INTERFACE, "late");
 }
 
-static void a_frame_that_failed_does_not_draw_into_the_next(void** state) {
-    (void)state;
+static void a_frame_that_failed_does_not_draw_into_the_next(void**) {
     rig test = {.record = record_late};
-    open_rig(&test, NULL);
+    open_rig(&test, nullptr);
     test.pipelines[0] = request(&test, "test/fill.wgsl", "RED");
-    test.pipelines[1] = request(&test, "test/blue.wgsl", NULL);
-    assert_int_equal(khora_gpu_build_pipelines(test.gpu, NULL), KHORA_OK);
+    test.pipelines[1] = request(&test, "test/blue.wgsl", nullptr);
+    assert_int_equal(khora_gpu_build_pipelines(test.gpu, nullptr), KHORA_OK);
     khora_hook hook = {.point = KHORA_HOOK_AFTER_PHASE, .phases = KHORA_PHASE_OUTPUT, .run = refuse};
-    khora_add_hook(test.runtime, &hook, NULL);
-    assert_int_equal(run_frame(&test, NULL), KHORA_ERROR_FAILED);
-    khora_remove_hook(test.runtime, &hook, NULL);
+    khora_add_hook(test.runtime, &hook, nullptr);
+    assert_int_equal(run_frame(&test, nullptr), KHORA_ERROR_FAILED);
+    khora_remove_hook(test.runtime, &hook, nullptr);
     test.record = fill_with_first;
     assert_int_equal(frame_color(&test), 0xFF0000);
     close_rig(&test);
 }
 
-static void the_output_follows_resizing_and_minimising(void** state) {
-    (void)state;
+static void the_output_follows_resizing_and_minimising(void**) {
     rig test = {.record = fill_with_first};
-    open_rig(&test, NULL);
-    test.pipelines[0] = request(&test, "test/blue.wgsl", NULL);
+    open_rig(&test, nullptr);
+    test.pipelines[0] = request(&test, "test/blue.wgsl", nullptr);
     khora_gpu_resize(test.gpu, 0, 0);
-    assert_int_equal(run_frame(&test, NULL), KHORA_OK);
+    assert_int_equal(run_frame(&test, nullptr), KHORA_OK);
     assert_false(test.had_output);
 
-    khora_error error = {0};
+    khora_error error = {};
     khora_gpu_resize(test.gpu, 1 << 20, 1);
     assert_int_equal(run_frame(&test, &error), KHORA_ERROR_LIMIT);
     assert_contains(error.message, "pixels a side");
@@ -289,37 +281,35 @@ static void the_output_follows_resizing_and_minimising(void** state) {
     khora_gpu_resize(test.gpu, 70, 9);
     assert_int_equal(frame_color(&test), 0x0000FF);
     uint8_t few[16];
-    assert_int_equal(khora_gpu_read_pixels(test.gpu, few, sizeof few, NULL), KHORA_ERROR_MISUSE);
+    assert_int_equal(khora_gpu_read_pixels(test.gpu, few, sizeof few, nullptr), KHORA_ERROR_MISUSE);
     close_rig(&test);
 }
 
-static void a_refused_resource_is_an_error_and_changes_nothing(void** state) {
-    (void)state;
-    rig test = {0};
-    open_rig(&test, NULL);
-    khora_error error = {0};
-    WGPUBuffer buffer = khora_gpu_create_buffer(test.gpu, WGPUBufferUsage_Storage, 64, NULL);
+static void a_refused_resource_is_an_error_and_changes_nothing(void**) {
+    rig test = {};
+    open_rig(&test, nullptr);
+    khora_error error = {};
+    WGPUBuffer buffer = khora_gpu_create_buffer(test.gpu, WGPUBufferUsage_Storage, 64, nullptr);
     WGPUBuffer before = buffer;
     assert_int_equal(khora_gpu_reserve_buffer(test.gpu, &buffer, WGPUBufferUsage_Storage, UINT64_MAX, &error),
                      KHORA_ERROR_LIMIT);
     assert_ptr_equal(buffer, before);
     khora_gpu_release_buffer(buffer);
 
-    khora_gpu_texture texture = {0};
+    khora_gpu_texture texture = {};
     khora_gpu_texture_desc desc = {.format = WGPUTextureFormat_RGBA8Unorm, .width = 4, .height = 4, .levels = 9};
     assert_int_equal(khora_gpu_create_texture(test.gpu, &desc, &texture, &error), KHORA_ERROR_DEVICE);
     assert_contains(error.message, "could not make a texture");
     assert_null(texture.handle);
-    assert_int_equal(run_frame(&test, NULL), KHORA_OK);
+    assert_int_equal(run_frame(&test, nullptr), KHORA_OK);
     close_rig(&test);
 }
 
-static void opening_survives_every_failed_allocation(void** state) {
-    (void)state;
-    khora_gpu* gpu = NULL;
+static void opening_survives_every_failed_allocation(void**) {
+    khora_gpu* gpu = nullptr;
     for (long fail_at = 1; !gpu; fail_at++) {
         test_allocator allocator = {.fail_at = fail_at};
-        khora_error error = {0};
+        khora_error error = {};
         gpu = khora_gpu_create(&(khora_gpu_desc){.allocator = test_allocator_hooks(&allocator)}, &error);
         assert_int_equal(error.code, gpu ? KHORA_OK : KHORA_ERROR_OUT_OF_MEMORY);
         khora_gpu_destroy(gpu);
@@ -327,7 +317,7 @@ static void opening_survives_every_failed_allocation(void** state) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shaders_are_specialised_and_cached),
         cmocka_unit_test(a_shader_error_names_its_file_and_line),
@@ -339,5 +329,5 @@ int main(void) {
         cmocka_unit_test(a_refused_resource_is_an_error_and_changes_nothing),
         cmocka_unit_test(opening_survives_every_failed_allocation),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -37,8 +37,7 @@ static khora_vec3 project(khora_mat4 m, khora_vec3 point) {
     return khora_vec3_scale(khora_vec4_xyz(clip), 1 / clip.w);
 }
 
-static void rotations_follow_rodrigues(void** state) {
-    (void)state;
+static void rotations_follow_rodrigues(void**) {
     khora_random random = {1};
     for (int i = 0; i < TRIALS; i++) {
         khora_vec3 axis = khora_vec3_normalize(random_vector(&random, 1));
@@ -62,8 +61,7 @@ static void rotations_follow_rodrigues(void** state) {
     assert_near(khora_quat_rotate(quarter, (khora_vec3){1, 0, 0}), (khora_vec3){0, 1, 0}, 1e-6f);
 }
 
-static void slerp_is_steady_and_short(void** state) {
-    (void)state;
+static void slerp_is_steady_and_short(void**) {
     khora_random random = {2};
     for (int i = 0; i < TRIALS; i++) {
         khora_quat from = random_rotation(&random);
@@ -78,8 +76,7 @@ static void slerp_is_steady_and_short(void** state) {
     }
 }
 
-static void decomposing_undoes_composing_even_when_mirrored_or_flat(void** state) {
-    (void)state;
+static void decomposing_undoes_composing_even_when_mirrored_or_flat(void**) {
     khora_random random = {3};
     for (int i = 0; i < TRIALS; i++) {
         khora_vec3 kept = {(float)(i & 1), (float)(i >> 1 & 1), (float)(i >> 2 & 1)};
@@ -93,8 +90,7 @@ static void decomposing_undoes_composing_even_when_mirrored_or_flat(void** state
     }
 }
 
-static void inverses_cancel(void** state) {
-    (void)state;
+static void inverses_cancel(void**) {
     khora_random random = {4};
     for (int i = 0; i < TRIALS; i++) {
         float elements[16];
@@ -106,11 +102,10 @@ static void inverses_cancel(void** state) {
         assert_matrix_near(khora_mat4_multiply(m, khora_mat4_inverse(m)), khora_mat4_identity(), 1e-5f);
     }
     khora_mat4 flat = khora_mat4_compose((khora_vec3){1, 2, 3}, khora_quat_identity(), (khora_vec3){1, 0, 1});
-    assert_matrix_near(khora_mat4_inverse(flat), (khora_mat4){0}, 0);
+    assert_matrix_near(khora_mat4_inverse(flat), (khora_mat4){}, 0);
 }
 
-static void views_look_down_negative_z(void** state) {
-    (void)state;
+static void views_look_down_negative_z(void**) {
     khora_random random = {5};
     khora_vec3 up = {0, 1, 0};
     for (int i = 0; i < TRIALS; i++) {
@@ -128,15 +123,14 @@ static void views_look_down_negative_z(void** state) {
     }
 }
 
-static void projections_reach_the_corners_of_clip_space(void** state) {
-    (void)state;
+static void projections_reach_the_corners_of_clip_space(void**) {
     khora_mat4 ordinary = khora_mat4_perspective(KHORA_PI / 2, 2, 1, 10);
     assert_near(project(ordinary, (khora_vec3){2, 1, -1}), (khora_vec3){1, 1, 0}, 1e-6f);
     assert_near(project(ordinary, (khora_vec3){-20, 10, -10}), (khora_vec3){-1, 1, 1}, 1e-6f);
     assert_near(project(khora_mat4_perspective(1, 1, 2, INFINITY), (khora_vec3){0, 0, -8}), (khora_vec3){0, 0, 0.75f},
                 1e-6f);
 
-    khora_mat4 standard = khora_camera_projection((khora_camera){0}, 1);
+    khora_mat4 standard = khora_camera_projection((khora_camera){}, 1);
     assert_near(project(standard, (khora_vec3){0, 1, -sqrtf(3)}), (khora_vec3){0, 1, 0.1f / sqrtf(3)}, 1e-6f);
     khora_camera box = {.projection = KHORA_ORTHOGRAPHIC, .half_height = 3, .near_plane = 1, .far_plane = 5};
     assert_near(project(khora_camera_projection(box, 2), (khora_vec3){6, -3, -1}), (khora_vec3){1, -1, 1}, 1e-6f);
@@ -144,12 +138,11 @@ static void projections_reach_the_corners_of_clip_space(void** state) {
                 1e-6f);
 }
 
-static void a_frustum_agrees_with_clipping(void** state) {
-    (void)state;
+static void a_frustum_agrees_with_clipping(void**) {
     khora_random random = {6};
     int inside_count = 0;
     for (int i = 0; i < TRIALS; i++) {
-        khora_mat4 view = khora_mat4_look_at(random_vector(&random, 3), (khora_vec3){0}, (khora_vec3){0, 1, 0});
+        khora_mat4 view = khora_mat4_look_at(random_vector(&random, 3), (khora_vec3){}, (khora_vec3){0, 1, 0});
         khora_mat4 m = khora_mat4_multiply(khora_mat4_perspective(1.5f, 1.3f, i % 2 == 0 ? INFINITY : 5, 1), view);
         khora_frustum frustum = khora_frustum_from_matrix(m);
         khora_vec3 point = random_vector(&random, 4);
@@ -168,8 +161,7 @@ static void a_frustum_agrees_with_clipping(void** state) {
     assert_int_in_range(inside_count, TRIALS / 20, TRIALS / 2);
 }
 
-static void a_transformed_box_just_holds_its_corners(void** state) {
-    (void)state;
+static void a_transformed_box_just_holds_its_corners(void**) {
     khora_random random = {7};
     for (int i = 0; i < TRIALS; i++) {
         khora_vec3 ends[2];
@@ -189,13 +181,12 @@ static void a_transformed_box_just_holds_its_corners(void** state) {
     assert_true(khora_box_is_empty(khora_box_transform(khora_box_empty(), khora_mat4_identity())));
 }
 
-static void inline_functions_are_exported(void** state) {
-    (void)state;
+static void inline_functions_are_exported(void**) {
     float (*volatile length)(khora_vec3) = khora_vec3_length;
     assert_float_equal(length((khora_vec3){2, 3, 6}), 7, 0);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rotations_follow_rodrigues),
         cmocka_unit_test(slerp_is_steady_and_short),
@@ -207,5 +198,5 @@ int main(void) {
         cmocka_unit_test(a_transformed_box_just_holds_its_corners),
         cmocka_unit_test(inline_functions_are_exported),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

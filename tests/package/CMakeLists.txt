@@ -1,5 +1,5 @@
 # A user's project, built outside the tree by ./dev test-package. With KHORA_URL it fetches Khora, and otherwise finds it.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(user LANGUAGES C)
 
 if(KHORA_URL)

@@ -29,7 +29,7 @@ static khora_vec3 in_stack(int i, int side, float spacing) {
 static void act(game* g, int step) {
     scene* s = &g->scene;
     khora_transform_edit(s->world, g->paddle)->position.x = -2 + 0.04f * (float)step;
-    khora_character_walk(s->physics, g->walker, (khora_vec3){-3, 0, step < 50 ? 0.5f : -1}, NULL);
+    khora_character_walk(s->physics, g->walker, (khora_vec3){-3, 0, step < 50 ? 0.5f : -1}, nullptr);
     for (int i = 0; i < 3 && step % 7 == 0; i++) {
         khora_entity* crate = &g->crates[khora_random_below(&g->random, CRATES)];
         khora_entity_destroy(s->world, *crate);
@@ -39,7 +39,7 @@ static void act(game* g, int step) {
                         &(khora_joint){KHORA_JOINT_DISTANCE, .other = g->paddle, .range = {true, 0, 6, 0, 0}});
     }
     if (step == 30) {
-        khora_explode(s->physics, (khora_vec3){1.5f, 0, 1.5f}, 4, 5, NULL);
+        khora_explode(s->physics, (khora_vec3){1.5f, 0, 1.5f}, 4, 5, nullptr);
     }
 }
 
@@ -54,7 +54,7 @@ static khora_result play_step(void* state, khora_engine_context* context) {
         g->hash = khora_hash(g->hash + contacts.items[i].kind, &contacts.items[i].point, sizeof(khora_vec3));
     }
     g->events += contacts.count;
-    khora_hit hit = khora_cast_ray(physics, (khora_vec3){1.2f, 9, 1.2f}, (khora_vec3){1.2f, -9, 1.2f}, NULL);
+    khora_hit hit = khora_cast_ray(physics, (khora_vec3){1.2f, 9, 1.2f}, (khora_vec3){1.2f, -9, 1.2f}, nullptr);
     g->hash = khora_hash(g->hash ^ khora_physics_hash(physics), &hit.distance, sizeof hit.distance);
     for (int i = 0; i < CRATES; i++) {
         g->hash = khora_hash(g->hash, khora_transform_get(g->scene.world, g->crates[i]), sizeof(khora_transform));
@@ -64,9 +64,9 @@ static khora_result play_step(void* state, khora_engine_context* context) {
 }
 
 static void start_game(game* g, int threads, int debris) {
-    *g = (game){0};
+    *g = (game){};
     scene* s = &g->scene;
-    open_scene(s, threads, NULL);
+    open_scene(s, threads, nullptr);
     add_floor(s);
     for (int i = 0; i < debris; i++) {
         khora_vec3 above = khora_vec3_add(in_stack(i, 10, 0.35f), (khora_vec3){0, 4.2f, 0});
@@ -78,27 +78,26 @@ static void start_game(game* g, int threads, int debris) {
     add(s, (khora_vec3){1, 4, 1}, ball(1), (khora_body){.kind = KHORA_BODY_TRIGGER});
     g->paddle = add(s, (khora_vec3){-2, 0.6f, 1}, box(1, 1, 2), (khora_body){.kind = KHORA_BODY_KINEMATIC});
     g->walker = KHORA_ENTITY(s->world, khora_transform_value(&(khora_transform){.position = {6, 0, 1}}),
-                             khora_character_value(NULL));
+                             khora_character_value(nullptr));
     khora_hook hook = {KHORA_HOOK_BEFORE_PHASE, KHORA_PHASE_FIXED_STEP, .run = play_step, .state = g};
-    khora_add_hook(s->runtime, &hook, NULL);
+    khora_add_hook(s->runtime, &hook, nullptr);
 }
 
 // Effects come and go with the frames, so gameplay entities get other indices at every frame rate.
 static bool play_frame(game* g, int fps, bool has_effects) {
     scene* s = &g->scene;
     if (has_effects) {
-        khora_entity_destroy(s->world, g->frames++ % 2 == 0 ? g->spark : (khora_entity){0});
+        khora_entity_destroy(s->world, g->frames++ % 2 == 0 ? g->spark : (khora_entity){});
         g->spark =
             add(s, (khora_vec3){9, 1, 0.3f * (float)g->frames}, ball(0.1f), (khora_body){.kind = KHORA_BODY_COSMETIC});
-        khora_apply_impulse(s->physics, g->spark, (khora_vec3){-5, 0, 0}, NULL);
+        khora_apply_impulse(s->physics, g->spark, (khora_vec3){-5, 0, 0}, nullptr);
     }
     advance(s, 1.0 / fps);
     return khora_runtime_context(s->runtime)->time->step <= SCRIPT_STEPS;
 }
 
 // Every two of frame rate, thread count and strategy meet in some run. The reference has no debris at all.
-static void the_game_is_the_same_at_any_rate_threads_and_strategy(void** state) {
-    (void)state;
+static void the_game_is_the_same_at_any_rate_threads_and_strategy(void**) {
     const int rates[] = {30, 60, 144};
     const int threads[] = {1, 2, 8};
     game g;
@@ -110,7 +109,7 @@ static void the_game_is_the_same_at_any_rate_threads_and_strategy(void** state) 
     close_scene(&g.scene);
     for (int i = 0; i < 3 * KHORA_COUNT(strategies); i++) {
         start_game(&g, threads[(i + i / 3) % 3], 150);
-        assert_int_equal(khora_pin(g.scene.runtime, "physics", strategies[i / 3], NULL), KHORA_OK);
+        assert_int_equal(khora_pin(g.scene.runtime, "physics", strategies[i / 3], nullptr), KHORA_OK);
         khora_show_physics(g.scene.physics, i % 7 == 3);
         while (play_frame(&g, rates[i % 3], true)) {
         }
@@ -119,13 +118,12 @@ static void the_game_is_the_same_at_any_rate_threads_and_strategy(void** state) 
     }
 }
 
-static void two_engines_share_nothing_while_strategies_switch(void** state) {
-    (void)state;
+static void two_engines_share_nothing_while_strategies_switch(void**) {
     game games[2];
     start_game(&games[0], 2, 150);
     start_game(&games[1], 1, 0);
     for (int frame = 0; play_frame(&games[1], 60, false); frame++) {
-        khora_pin(games[0].scene.runtime, "physics", strategies[frame / 3 % KHORA_COUNT(strategies)], NULL);
+        khora_pin(games[0].scene.runtime, "physics", strategies[frame / 3 % KHORA_COUNT(strategies)], nullptr);
         play_frame(&games[0], 60, true);
         assert_int_equal(games[0].hash, games[1].hash);
     }
@@ -133,13 +131,12 @@ static void two_engines_share_nothing_while_strategies_switch(void** state) {
     close_scene(&games[1].scene);
 }
 
-static void debris_is_pushed_and_never_falls_through(void** state) {
-    (void)state;
+static void debris_is_pushed_and_never_falls_through(void**) {
     for (int i = 0; i < KHORA_COUNT(strategies); i++) {
         scene s;
-        open_scene(&s, 1, NULL);
-        khora_pin(s.runtime, "physics", strategies[i], NULL);
-        add(&s, (khora_vec3){0}, box(40, 0.02f, 40), (khora_body){.kind = KHORA_BODY_STATIC});
+        open_scene(&s, 1, nullptr);
+        khora_pin(s.runtime, "physics", strategies[i], nullptr);
+        add(&s, (khora_vec3){}, box(40, 0.02f, 40), (khora_body){.kind = KHORA_BODY_STATIC});
         khora_entity shard =
             add(&s, (khora_vec3){9, 30, 9}, box(0.1f, 0.1f, 0.1f), (khora_body){.kind = KHORA_BODY_COSMETIC});
         khora_entity brick = add(&s, (khora_vec3){2, 0.26f, 0}, box(0.5f, 0.5f, 0.5f),
@@ -157,7 +154,7 @@ static void debris_is_pushed_and_never_falls_through(void** state) {
 
 static void the_cheapest_level_keeps_few_awake_and_still_settles(void** state) {
     scene* s = *state;
-    khora_pin(s->runtime, "physics", "StandardPhysics@least", NULL);
+    khora_pin(s->runtime, "physics", "StandardPhysics@least", nullptr);
     add_floor(s);
     khora_entity pieces[400];
     for (int i = 0; i < KHORA_COUNT(pieces); i++) {
@@ -191,9 +188,9 @@ static void raise_tower(scene* s, int courses) {
 
 static void rubble_falls_asleep_but_what_floats_goes_on(void** state) {
     scene* s = *state;
-    khora_pin(s->runtime, "physics", "StandardPhysics@low", NULL);
+    khora_pin(s->runtime, "physics", "StandardPhysics@low", nullptr);
     raise_tower(s, 45);
-    khora_explode(s->physics, (khora_vec3){0, 1, 0}, 3, 6, NULL);
+    khora_explode(s->physics, (khora_vec3){0, 1, 0}, 3, 6, nullptr);
     khora_entity bubble = add(s, (khora_vec3){30, 5, 0}, ball(0.1f),
                               (khora_body){KHORA_BODY_COSMETIC, .velocity.y = 0.2f, .weightless = true});
     for (int frame = 0; frame < 10 * 20; frame++) {
@@ -214,13 +211,13 @@ static void a_sudden_collapse_starts_at_the_cheapest_level(void** state) {
     scene* s = *state;
     khora_gorna_desc settings = khora_gorna_settings(s->runtime);
     settings.quality = KHORA_QUALITY_AUTO;
-    assert_int_equal(khora_configure_gorna(s->runtime, &settings, NULL), KHORA_OK);
+    assert_int_equal(khora_configure_gorna(s->runtime, &settings, nullptr), KHORA_OK);
     char ran[KHORA_NAME_SIZE] = "";
     khora_observer observer = {note_strategy, ran};
-    assert_int_equal(khora_add_observer(s->runtime, observer, NULL), KHORA_OK);
+    assert_int_equal(khora_add_observer(s->runtime, observer, nullptr), KHORA_OK);
     raise_tower(s, 15);
     assert_string_equal(ran, "StandardPhysics@full");
-    khora_explode(s->physics, (khora_vec3){0, 1, 0}, 30, 1, NULL);
+    khora_explode(s->physics, (khora_vec3){0, 1, 0}, 30, 1, nullptr);
     run(s, 1);
     assert_string_equal(ran, "StandardPhysics@least");
     khora_remove_observer(s->runtime, observer);
@@ -229,8 +226,8 @@ static void a_sudden_collapse_starts_at_the_cheapest_level(void** state) {
 // Free fall shows how much time the debris has been given.
 static void debris_keeps_pace_with_frames_of_any_length(void** state) {
     scene* s = *state;
-    khora_pin(s->runtime, "physics", "StandardPhysics@medium", NULL);
-    khora_entity piece = add(s, (khora_vec3){0}, ball(0.1f), (khora_body){.kind = KHORA_BODY_COSMETIC});
+    khora_pin(s->runtime, "physics", "StandardPhysics@medium", nullptr);
+    khora_entity piece = add(s, (khora_vec3){}, ball(0.1f), (khora_body){.kind = KHORA_BODY_COSMETIC});
     khora_random random = {5};
     for (int frame = 0; frame < 30; frame++) {
         advance(s, (1 + khora_random_below(&random, 7)) / 60.0);
@@ -239,7 +236,7 @@ static void debris_keeps_pace_with_frames_of_any_length(void** state) {
     }
 }
 
-int run_adaptation_tests(void) {
+int run_adaptation_tests() {
     const struct CMUnitTest adaptation[] = {
         cmocka_unit_test(the_game_is_the_same_at_any_rate_threads_and_strategy),
         cmocka_unit_test(two_engines_share_nothing_while_strategies_switch),
@@ -249,5 +246,5 @@ int run_adaptation_tests(void) {
         SCENE_TEST(a_sudden_collapse_starts_at_the_cheapest_level),
         SCENE_TEST(debris_keeps_pace_with_frames_of_any_length),
     };
-    return cmocka_run_group_tests(adaptation, NULL, NULL);
+    return cmocka_run_group_tests(adaptation, nullptr, nullptr);
 }

@@ -4,7 +4,7 @@
 enum { ACTORS = 24, EDITS = 1500 };
 
 static khora_vec3 random_vector(khora_random* random, float reach) {
-    khora_vec3 v = {0};
+    khora_vec3 v = {};
     v.x = khora_random_between(random, -reach, reach);
     v.y = khora_random_between(random, 0, reach);
     v.z = khora_random_between(random, -reach, reach);
@@ -57,14 +57,14 @@ static void edit_at_random(scene* s, khora_random* random, khora_entity* actors)
         khora_entity_destroy(s->world, *entity);
         break;
     case 1:
-        khora_set_parent(s->world, *entity, vector.x > 0 ? other : (khora_entity){0}, NULL);
+        khora_set_parent(s->world, *entity, vector.x > 0 ? other : (khora_entity){}, nullptr);
         break;
     case 2:
         khora_transform_edit(s->world, *entity)->position = vector;
         break;
     case 3:
-        khora_set_velocity(s->physics, *entity, vector, vector, NULL);
-        khora_character_walk(s->physics, other, vector, NULL);
+        khora_set_velocity(s->physics, *entity, vector, vector, nullptr);
+        khora_character_walk(s->physics, other, vector, nullptr);
         break;
     case 4:
         advance(s, vector.y / 100);
@@ -78,7 +78,7 @@ static void edit_at_random(scene* s, khora_random* random, khora_entity* actors)
 static int mend(scene* s, const khora_entity* actors) {
     int count = 0;
     for (int i = 0; i < ACTORS; i++) {
-        khora_set_parent(s->world, actors[i], (khora_entity){0}, NULL);
+        khora_set_parent(s->world, actors[i], (khora_entity){}, nullptr);
         if (khora_body_has(s->world, actors[i]) && !khora_collider_has(s->world, actors[i])) {
             khora_body_remove(s->world, actors[i]);
         }
@@ -87,14 +87,13 @@ static int mend(scene* s, const khora_entity* actors) {
     return count;
 }
 
-static void random_edits_leave_the_right_bodies(void** state) {
-    (void)state;
+static void random_edits_leave_the_right_bodies(void**) {
     for (uint64_t seed = 0; seed < 12; seed++) {
         scene s;
         open_scene(&s, 1, &(khora_physics_desc){64, 64, 1024});
         add_floor(&s);
         khora_random random = {seed};
-        khora_entity actors[ACTORS] = {0};
+        khora_entity actors[ACTORS] = {};
         for (int i = 0; i < EDITS; i++) {
             edit_at_random(&s, &random, actors);
         }
@@ -106,14 +105,14 @@ static void random_edits_leave_the_right_bodies(void** state) {
             assert_true(isfinite(khora_vec3_length(position_of(&s, actors[i]))));
             khora_entity_destroy(s.world, actors[i]);
         }
-        khora_physics_sync(s.physics, NULL);
+        khora_physics_sync(s.physics, nullptr);
         counts = khora_count_physics(s.physics);
         assert_int_equal(counts.bodies + counts.debris + counts.joints, 1);
         close_scene(&s);
     }
 }
 
-int run_edit_tests(void) {
+int run_edit_tests() {
     const struct CMUnitTest edits[] = {cmocka_unit_test(random_edits_leave_the_right_bodies)};
-    return cmocka_run_group_tests(edits, NULL, NULL);
+    return cmocka_run_group_tests(edits, nullptr, nullptr);
 }

@@ -8,7 +8,7 @@ static khora_entity hang(scene* s, khora_vec3 position, khora_joint joint) {
 
 // The time of three whole swings through `middle`, divided by three.
 static float period_of(scene* s, khora_entity entity, khora_vec3 along, float middle) {
-    float crossings[4] = {0};
+    float crossings[4] = {};
     float before = 0;
     for (int step = 0, count = 0; step < 900 && count < 4; step++) {
         run(s, 1);
@@ -50,7 +50,7 @@ static void a_spring_sags_by_hookes_law(void** state) {
 static void a_slider_keeps_its_line_and_its_zero(void** state) {
     scene* s = *state;
     khora_entity bead =
-        hang(s, (khora_vec3){0}, (khora_joint){KHORA_JOINT_SLIDER, .axis = {3, 4, 0}, .range = {true, -1, 2, 0, 0}});
+        hang(s, (khora_vec3){}, (khora_joint){KHORA_JOINT_SLIDER, .axis = {3, 4, 0}, .range = {true, -1, 2, 0, 0}});
     run(s, 90);
     assert_near(position_of(s, bead).x, -0.6f, 0.01);
     assert_near(position_of(s, bead).y, -0.8f, 0.01);
@@ -76,7 +76,7 @@ static void a_hinge_motor_turns_to_its_limit(void** state) {
 
 static void a_weld_holds_until_a_body_goes(void** state) {
     scene* s = *state;
-    khora_entity wall = add(s, (khora_vec3){0}, box(1, 1, 1), (khora_body){.kind = KHORA_BODY_STATIC});
+    khora_entity wall = add(s, (khora_vec3){}, box(1, 1, 1), (khora_body){.kind = KHORA_BODY_STATIC});
     khora_entity shelf = add(s, (khora_vec3){0.5f, 0, 0}, box(1, 1, 1), (khora_body){.reports_contacts = true});
     KHORA_ENTITY(s->world, khora_joint_value(&(khora_joint){.body = shelf, .other = wall}));
     run(s, 60);
@@ -89,11 +89,11 @@ static void a_weld_holds_until_a_body_goes(void** state) {
     assert_int_equal(khora_count_physics(s->physics).joints, 0);
 }
 
-int run_joint_tests(void) {
+int run_joint_tests() {
     const struct CMUnitTest joints[] = {
         SCENE_TEST(a_pendulum_has_the_textbook_period),   SCENE_TEST(a_spring_sags_by_hookes_law),
         SCENE_TEST(a_slider_keeps_its_line_and_its_zero), SCENE_TEST(a_hinge_motor_turns_to_its_limit),
         SCENE_TEST(a_weld_holds_until_a_body_goes),
     };
-    return cmocka_run_group_tests(joints, NULL, NULL);
+    return cmocka_run_group_tests(joints, nullptr, nullptr);
 }

@@ -1,7 +1,7 @@
 // Motion against formulas, and bodies as components.
 #include "scene.h"
 
-#define SLOP 0.011f
+constexpr float SLOP = 0.011f;
 
 static void free_fall_follows_the_formula(void** state) {
     scene* s = *state;
@@ -18,7 +18,7 @@ static void free_fall_follows_the_formula(void** state) {
 static void every_shape_rests_at_its_height_and_sleeps(void** state) {
     scene* s = *state;
     add_floor(s);
-    khora_asset mesh = khora_mesh_from_shape(s->assets, &(khora_shape){.size = {1, 0.6f, 1}}, NULL);
+    khora_asset mesh = khora_mesh_from_shape(s->assets, &(khora_shape){.size = {1, 0.6f, 1}}, nullptr);
     const struct {
         khora_collider collider;
         khora_vec3 scale;
@@ -51,7 +51,7 @@ static void a_bounce_reaches_restitution_squared(void** state) {
     scene* s = *state;
     add_floor(s);
     khora_collider rubber = {KHORA_COLLIDER_SPHERE, .radius = 0.5f, .restitution = 0.8f};
-    khora_entity entity = add(s, (khora_vec3){0, 5.5f, 0}, rubber, (khora_body){0});
+    khora_entity entity = add(s, (khora_vec3){0, 5.5f, 0}, rubber, (khora_body){});
     run(s, 70);
     float top = 0;
     for (int i = 0; i < 60; i++) {
@@ -76,16 +76,16 @@ static void friction_stops_a_slide_where_coulomb_says(void** state) {
 static void pushes_obey_newton(void** state) {
     scene* s = *state;
     khora_body floating = {.mass = 4, .weightless = true};
-    khora_entity struck = add(s, (khora_vec3){0}, ball(0.5f), floating);
+    khora_entity struck = add(s, (khora_vec3){}, ball(0.5f), floating);
     khora_entity pushed = add(s, (khora_vec3){0, 10, 0}, ball(0.5f), floating);
-    assert_int_equal(khora_apply_impulse_at(s->physics, struck, (khora_vec3){8, 0, 0}, (khora_vec3){0, 0.5f, 0}, NULL),
-                     0);
+    assert_int_equal(
+        khora_apply_impulse_at(s->physics, struck, (khora_vec3){8, 0, 0}, (khora_vec3){0, 0.5f, 0}, nullptr), 0);
     float inertia = 0.4f * 4 * 0.25f;
     assert_near(velocity_of(s, struck).x, 2, 1e-5);
     assert_near(khora_body_motion(s->physics, struck).angular_velocity.z, -8 * 0.5f / inertia, 1e-3);
     for (int i = 0; i < 60; i++) {
-        khora_apply_force(s->physics, pushed, (khora_vec3){0, 0, 12}, NULL);
-        khora_apply_torque(s->physics, pushed, (khora_vec3){0, 2, 0}, NULL);
+        khora_apply_force(s->physics, pushed, (khora_vec3){0, 0, 12}, nullptr);
+        khora_apply_torque(s->physics, pushed, (khora_vec3){0, 2, 0}, nullptr);
         run(s, 1);
     }
     run(s, 5);
@@ -93,7 +93,7 @@ static void pushes_obey_newton(void** state) {
     assert_near(khora_body_motion(s->physics, pushed).angular_velocity.y, 2 / inertia, 1e-3);
 
     khora_entity thrown = add(s, (khora_vec3){51, 0, 0}, ball(0.5f), floating);
-    assert_int_equal(khora_explode(s->physics, (khora_vec3){50, 0, 0}, 4, 8, NULL), KHORA_OK);
+    assert_int_equal(khora_explode(s->physics, (khora_vec3){50, 0, 0}, 4, 8, nullptr), KHORA_OK);
     assert_near(velocity_of(s, thrown).x, 6, 1e-5);
 }
 
@@ -110,11 +110,11 @@ static void a_bullet_stops_at_a_thin_wall_unless_discrete(void** state) {
 static void children_make_a_compound_that_follows_edits(void** state) {
     scene* s = *state;
     add_floor(s);
-    khora_entity table = add(s, (khora_vec3){0, 1.05f, 0}, box(2, 0.2f, 2), (khora_body){0});
+    khora_entity table = add(s, (khora_vec3){0, 1.05f, 0}, box(2, 0.2f, 2), (khora_body){});
     khora_transform below = {.position = {0, -0.5f, 0}};
     khora_collider post = {.size = {1, 1, 1}, .restitution = 0.01f};
     khora_entity leg = KHORA_ENTITY(s->world, khora_transform_value(&below), khora_collider_value(&post));
-    khora_set_parent(s->world, leg, table, NULL);
+    khora_set_parent(s->world, leg, table, nullptr);
     run(s, 90);
     assert_near(position_of(s, table).y, 1, SLOP);
     assert_int_equal(khora_count_physics(s->physics).bodies, 2);
@@ -126,7 +126,7 @@ static void children_make_a_compound_that_follows_edits(void** state) {
 static void edits_keep_velocity_and_removal_wakes(void** state) {
     scene* s = *state;
     khora_entity floor = add_floor(s);
-    khora_entity crate = add(s, (khora_vec3){0, 0.5f, 0}, box(1, 1, 1), (khora_body){0});
+    khora_entity crate = add(s, (khora_vec3){0, 0.5f, 0}, box(1, 1, 1), (khora_body){});
     run(s, 60);
     assert_false(khora_body_motion(s->physics, crate).awake);
     khora_entity_destroy(s->world, floor);
@@ -144,8 +144,8 @@ static void edits_keep_velocity_and_removal_wakes(void** state) {
 
 static void a_body_that_lives_between_two_steps_leaves_nothing(void** state) {
     scene* s = *state;
-    khora_entity fleeting = add(s, (khora_vec3){0}, ball(1), (khora_body){0});
-    khora_apply_impulse(s->physics, fleeting, (khora_vec3){1, 0, 0}, NULL);
+    khora_entity fleeting = add(s, (khora_vec3){}, ball(1), (khora_body){});
+    khora_apply_impulse(s->physics, fleeting, (khora_vec3){1, 0, 0}, nullptr);
     khora_entity_destroy(s->world, fleeting);
     run(s, 1);
     assert_int_equal(khora_count_physics(s->physics).bodies, 0);
@@ -153,8 +153,8 @@ static void a_body_that_lives_between_two_steps_leaves_nothing(void** state) {
 
 static void a_kinematic_body_carries_its_load(void** state) {
     scene* s = *state;
-    khora_entity lift = add(s, (khora_vec3){0}, box(4, 1, 4), (khora_body){.kind = KHORA_BODY_KINEMATIC});
-    khora_entity load = add(s, (khora_vec3){0, 1, 0}, box(1, 1, 1), (khora_body){0});
+    khora_entity lift = add(s, (khora_vec3){}, box(4, 1, 4), (khora_body){.kind = KHORA_BODY_KINEMATIC});
+    khora_entity load = add(s, (khora_vec3){0, 1, 0}, box(1, 1, 1), (khora_body){});
     khora_entity drifter =
         add(s, (khora_vec3){0, 0, 20}, ball(1), (khora_body){KHORA_BODY_KINEMATIC, .velocity.x = 0.01f});
     run(s, 60);
@@ -173,10 +173,10 @@ static void bodies_under_parents_move_in_the_world(void** state) {
     scene* s = *state;
     khora_transform turned = {{5, 50, 0}, khora_quat_from_axis_angle((khora_vec3){1, 0, 1}, 1), {-2, 2, 2}};
     khora_entity group = KHORA_ENTITY(s->world, khora_transform_value(&turned));
-    khora_entity falls = add(s, (khora_vec3){0}, ball(0.1f), (khora_body){0});
+    khora_entity falls = add(s, (khora_vec3){}, ball(0.1f), (khora_body){});
     khora_entity floats = add(s, (khora_vec3){3, 0, 0}, ball(0.1f), (khora_body){.weightless = true});
-    khora_set_parent(s->world, falls, group, NULL);
-    khora_set_parent(s->world, floats, falls, NULL);
+    khora_set_parent(s->world, falls, group, nullptr);
+    khora_set_parent(s->world, floats, falls, nullptr);
     khora_vec3 start = position_of(s, floats);
     run(s, 60);
     assert_near(position_of(s, falls).y, 50 - GRAVITY * (1 + STEP) / 2, 1e-3);
@@ -190,9 +190,9 @@ static void bodies_under_parents_move_in_the_world(void** state) {
 
 static void pictures_are_interpolated_and_gameplay_is_not(void** state) {
     scene* s = *state;
-    khora_entity entity = add(s, (khora_vec3){0}, ball(1), (khora_body){.velocity.x = 60, .weightless = true});
+    khora_entity entity = add(s, (khora_vec3){}, ball(1), (khora_body){.velocity.x = 60, .weightless = true});
     khora_entity child = KHORA_ENTITY(s->world, khora_transform_value(&(khora_transform){.position = {0, 2, 0}}));
-    khora_set_parent(s->world, child, entity, NULL);
+    khora_set_parent(s->world, child, entity, nullptr);
     run(s, 3);
     for (int quarter = 1; quarter < 4; quarter++) {
         advance(s, 0.25 / 60);
@@ -206,7 +206,7 @@ static void pictures_are_interpolated_and_gameplay_is_not(void** state) {
     assert_near(position_of(s, entity).x, -39, 1e-4);
 }
 
-int run_motion_tests(void) {
+int run_motion_tests() {
     const struct CMUnitTest motion[] = {
         SCENE_TEST(free_fall_follows_the_formula),
         SCENE_TEST(every_shape_rests_at_its_height_and_sleeps),
@@ -221,5 +221,5 @@ int run_motion_tests(void) {
         SCENE_TEST(bodies_under_parents_move_in_the_world),
         SCENE_TEST(pictures_are_interpolated_and_gameplay_is_not),
     };
-    return cmocka_run_group_tests(motion, NULL, NULL);
+    return cmocka_run_group_tests(motion, nullptr, nullptr);
 }

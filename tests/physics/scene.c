@@ -8,28 +8,28 @@ static khora_result update_transforms(void* state, khora_engine_context* context
 }
 
 void open_scene(scene* s, int threads, const khora_physics_desc* desc) {
-    *s = (scene){0};
+    *s = (scene){};
     khora_allocator allocator = test_allocator_hooks(&s->memory);
-    s->world = khora_world_create(&(khora_world_desc){allocator}, NULL);
-    s->assets = khora_assets_create(NULL, NULL);
+    s->world = khora_world_create(&(khora_world_desc){allocator}, nullptr);
+    s->assets = khora_assets_create(nullptr, nullptr);
     khora_runtime_desc runtime = {.threads = threads,
                                   .no_threads = threads == 1,
                                   .world = s->world,
                                   .gorna.quality = KHORA_QUALITY_MAX,
                                   .allocator = allocator,
                                   .logger = test_log_hooks(&s->log)};
-    s->runtime = khora_runtime_create(&runtime, NULL);
+    s->runtime = khora_runtime_create(&runtime, nullptr);
     assert_non_null(s->runtime);
     khora_asset_service_put(khora_runtime_context(s->runtime)->services, &(khora_asset_service){s->assets});
     khora_physics_desc small = {2048, 2048, 16384};
-    s->physics = khora_add_physics_agent(s->runtime, desc != NULL ? desc : &small, NULL);
+    s->physics = khora_add_physics_agent(s->runtime, desc != nullptr ? desc : &small, nullptr);
     assert_non_null(s->physics);
     khora_hook hook = {KHORA_HOOK_BEFORE_EXTRACT, .run = update_transforms, .state = s->world};
-    assert_int_equal(khora_add_hook(s->runtime, &hook, NULL), KHORA_OK);
+    assert_int_equal(khora_add_hook(s->runtime, &hook, nullptr), KHORA_OK);
 }
 
 void close_scene(scene* s) {
-    khora_error error = {0};
+    khora_error error = {};
     khora_physics_sync(s->physics, &error);
     khora_runtime_destroy(s->runtime);
     khora_assets_destroy(s->assets);
@@ -40,7 +40,7 @@ void close_scene(scene* s) {
 
 int set_up_scene(void** state) {
     *state = malloc(sizeof(scene));
-    open_scene(*state, 1, NULL);
+    open_scene(*state, 1, nullptr);
     return 0;
 }
 
@@ -51,9 +51,9 @@ int tear_down_scene(void** state) {
 }
 
 void advance(scene* s, double seconds) {
-    khora_set_next_delta(s->runtime, seconds, NULL);
+    khora_set_next_delta(s->runtime, seconds, nullptr);
     khora_runtime_begin_frame(s->runtime);
-    assert_int_equal(khora_runtime_run(s->runtime, NULL), KHORA_OK);
+    assert_int_equal(khora_runtime_run(s->runtime, nullptr), KHORA_OK);
     khora_runtime_end_frame(s->runtime);
 }
 

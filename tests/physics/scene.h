@@ -6,8 +6,8 @@
 #include <khora/assets.h>
 #include <khora/physics.h>
 
-#define GRAVITY 9.81f
-#define STEP (1.0f / 60)
+constexpr float GRAVITY = 9.81f;
+constexpr float STEP = 1.0f / 60;
 
 typedef struct scene {
     khora_world* world;
@@ -46,11 +46,11 @@ int set_up_scene(void** state);
 int tear_down_scene(void** state);
 #define SCENE_TEST(function) cmocka_unit_test_setup_teardown(function, set_up_scene, tear_down_scene)
 
-int run_adaptation_tests(void);
-int run_character_tests(void);
-int run_contact_tests(void);
-int run_edit_tests(void);
-int run_fault_tests(void);
-int run_joint_tests(void);
-int run_model_tests(void);
-int run_motion_tests(void);
+int run_adaptation_tests();
+int run_character_tests();
+int run_contact_tests();
+int run_edit_tests();
+int run_fault_tests();
+int run_joint_tests();
+int run_model_tests();
+int run_motion_tests();

@@ -1,8 +1,8 @@
 // Lit pixels against the glTF specification, in both lit lanes.
 #include "stage.h"
 
-#define MIDDLE_X (PICTURE_WIDTH / 2)
-#define MIDDLE_Y (PICTURE_HEIGHT / 2)
+constexpr int MIDDLE_X = PICTURE_WIDTH / 2;
+constexpr int MIDDLE_Y = PICTURE_HEIGHT / 2;
 
 static const test_light one_of_each[] = {
     {{KHORA_LIGHT_DIRECTIONAL, {1, 0.9f, 0.8f}, 1.5f, .shadows = KHORA_SHADOWS_OFF}, .direction = {0.3f, -0.6f, 1}},
@@ -41,7 +41,7 @@ static void every_material_under_every_light_follows_the_brdf(void** state) {
         }
         for (int light = 0; light < KHORA_COUNT(one_of_each); light++) {
             test_scene scene = scene_of(tiles, KHORA_COUNT(tiles), &one_of_each[light], 1);
-            assert_both_lanes_match(*state, &scene, (comparison){0});
+            assert_both_lanes_match(*state, &scene, (comparison){});
         }
     }
 }
@@ -68,7 +68,7 @@ static void mirrored_and_stretched_meshes_face_the_right_way(void** state) {
         {KHORA_SHAPE_PLANE, {{0, -1, 0}, .scale = {-6, 1, 6}}, {0.5f, 0.5f, 0.5f}, .roughness = 0.8f},
     };
     test_scene scene = scene_of(objects, KHORA_COUNT(objects), one_of_each, KHORA_COUNT(one_of_each));
-    assert_both_lanes_match(*state, &scene, (comparison){0});
+    assert_both_lanes_match(*state, &scene, (comparison){});
 }
 
 static void a_back_face_is_lit_as_a_front_only_if_it_is_double_sided(void** state) {
@@ -87,7 +87,7 @@ static void a_back_face_is_lit_as_a_front_only_if_it_is_double_sided(void** stat
          .double_sided = true},
     };
     test_scene scene = scene_of(objects, KHORA_COUNT(objects), one_of_each, KHORA_COUNT(one_of_each));
-    assert_both_lanes_match(*state, &scene, (comparison){0});
+    assert_both_lanes_match(*state, &scene, (comparison){});
 }
 
 static void the_picture_is_the_same_at_any_scale_and_place(void** state) {
@@ -98,7 +98,7 @@ static void the_picture_is_the_same_at_any_scale_and_place(void** state) {
     for (int i = 0; i < KHORA_COUNT(scales); i++) {
         set->scale = scales[i];
         set->offset = khora_vec3_scale(khora_vec3_make(4096, -512, 2048), scales[i] == 1 ? 1 : 0);
-        assert_both_lanes_match(set, &scene, (comparison){0});
+        assert_both_lanes_match(set, &scene, (comparison){});
     }
 }
 
@@ -106,7 +106,7 @@ static void the_picture_is_the_same_at_any_scale_and_place(void** state) {
 static void build_wall(stage* set, const test_light* light) {
     const test_object wall = {KHORA_SHAPE_BOX, {{0, 0, -0.5f}, .scale = {4, 4, 1}}, {1, 1, 1}, .roughness = 1};
     khora_camera camera = {KHORA_ORTHOGRAPHIC, .half_height = 0.01f};
-    stage_build(set, &(test_scene){{0, 0, 1}, {0, 0, 0}, camera, &wall, 1, light, light != NULL});
+    stage_build(set, &(test_scene){{0, 0, 1}, {0, 0, 0}, camera, &wall, 1, light, light != nullptr});
 }
 
 static khora_vec3 grey(float value) {
@@ -131,7 +131,8 @@ static void colors_are_linear_and_color_textures_are_srgb(void** state) {
     stage* set = *state;
     const uint8_t texel[] = {188, 137, 10, 255};
     const khora_vec3 decoded = {0.50289f, 0.25016f, 0.00304f}; // By the sRGB curve.
-    khora_asset image = khora_image_create(set->assets, &(khora_image){.width = 1, .height = 1, .pixels = texel}, NULL);
+    khora_asset image =
+        khora_image_create(set->assets, &(khora_image){.width = 1, .height = 1, .pixels = texel}, nullptr);
     build_wall(set, &(test_light){{KHORA_LIGHT_DIRECTIONAL, .intensity = KHORA_PI}, .direction = {0, 0, -1}});
 
     khora_material material = {.color = {0.5f, 0.2f, 0.001f, 1}, .unlit = true};
@@ -143,7 +144,7 @@ static void colors_are_linear_and_color_textures_are_srgb(void** state) {
     khora_vec3 albedo = khora_vec3_multiply(decoded, khora_vec4_xyz(material.color));
     assert_pixel(stage_draw(set), MIDDLE_X, MIDDLE_Y, khora_vec3_add_scaled(grey(0.01f), albedo, 0.96f), 1);
 
-    build_wall(set, NULL);
+    build_wall(set, nullptr);
     material = (khora_material){.emissive = grey(0.5f), .emissive_strength = 3};
     material.textures[KHORA_TEXTURE_EMISSIVE].image = image;
     stage_dress(set, 0, &material);
@@ -169,7 +170,7 @@ static khora_vec3 neutral(khora_vec3 color) {
 static void tone_mapping_is_khronos_pbr_neutral(void** state) {
     stage* set = *state;
     *khora_edit_render_settings(set->runtime) = (khora_render_settings){.no_bloom = true};
-    build_wall(set, NULL);
+    build_wall(set, nullptr);
     const khora_vec3 colors[] = {{0.03f, 0.05f, 0.2f}, {0.5f, 0.3f, 0.1f}, {1, 0.9f, 0.1f}, {0.5f, 12, 2}};
     for (int i = 0; i < KHORA_COUNT(colors); i++) {
         stage_dress(set, 0, &(khora_material){.emissive = colors[i]});

@@ -3,9 +3,9 @@
 
 #include <khora/environment.h>
 
-#define PANORAMA_WIDTH 128
-#define PANORAMA_HEIGHT 64
-#define RADIUS 40 // Of the ball, in pixels.
+constexpr int PANORAMA_WIDTH = 128;
+constexpr int PANORAMA_HEIGHT = 64;
+constexpr int RADIUS = 40; // Of the ball, in pixels.
 
 // Light that is `mean` on average, and whose red, green and blue rise by `slope` along x, y and z.
 static void set_light(stage* set, float mean, float slope) {
@@ -19,7 +19,7 @@ static void set_light(stage* set, float mean, float slope) {
         }
     }
     khora_panorama panorama = {PANORAMA_WIDTH, PANORAMA_HEIGHT, pixels};
-    khora_engine_set_environment(set->engine, khora_environment_from_panorama(&panorama, NULL, NULL));
+    khora_engine_set_environment(set->engine, khora_environment_from_panorama(&panorama, nullptr, nullptr));
     test_free(pixels);
 }
 
@@ -133,7 +133,7 @@ static void the_background_shows_the_environment_unless_it_is_hidden_or_absent(v
     assert_pixel(pixels, 0, 0, settings->background, 1);
     assert_pixel(pixels, PICTURE_WIDTH / 2, PICTURE_HEIGHT / 2, khora_vec3_make(0.5f, 0.5f, 0.7f), 2);
 
-    khora_engine_set_environment(set->engine, NULL);
+    khora_engine_set_environment(set->engine, nullptr);
     assert_pixel(stage_draw(set), PICTURE_WIDTH / 2, PICTURE_HEIGHT / 2, khora_vec3_make(0, 0, 0), 0);
 }
 

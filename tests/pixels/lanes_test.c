@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define PICTURE_BYTES ((size_t)4 * PICTURE_WIDTH * PICTURE_HEIGHT)
+constexpr size_t PICTURE_BYTES = (size_t)4 * PICTURE_WIDTH * PICTURE_HEIGHT;
 
 // A floor that runs from behind the camera to far away, and things at many depths.
 static const test_object room[] = {
@@ -62,7 +62,7 @@ static void assert_lanes_agree(stage* set, khora_camera camera, test_light* ligh
         }
     }
     // Both might have dropped the same ones.
-    assert_matches(set, &scene, (comparison){0});
+    assert_matches(set, &scene, (comparison){});
     test_free(unculled);
     test_free(lights);
 }

@@ -3,10 +3,10 @@
 // An argument picks tests by name, with * for any text.
 int main(int count, char** arguments) {
     const struct CMUnitTest* const files[] = {brdf_tests, lanes_tests, shadow_tests, environment_tests};
-    struct CMUnitTest tests[64] = {0};
+    struct CMUnitTest tests[64] = {};
     int test_count = 0;
     for (int i = 0; i < KHORA_COUNT(files); i++) {
-        for (const struct CMUnitTest* test = files[i]; test->name != NULL; test++) {
+        for (const struct CMUnitTest* test = files[i]; test->name != nullptr; test++) {
             tests[test_count++] = *test;
         }
     }

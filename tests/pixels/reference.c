@@ -1,6 +1,6 @@
 #include "reference.h"
 
-#define PI 3.14159265358979323846
+constexpr double PI = 3.14159265358979323846;
 
 typedef struct hit {
     float distance;
@@ -149,8 +149,8 @@ reference_pixel reference_trace(const test_scene* scene, int x, int y) {
     khora_vec3 origin;
     khora_vec3 ray = reference_ray(scene, x, y, &origin);
     hit surface = first_visible(scene, origin, ray);
-    if (surface.object == NULL) {
-        return (reference_pixel){0};
+    if (surface.object == nullptr) {
+        return (reference_pixel){};
     }
     khora_vec3 point = khora_vec3_add_scaled(origin, ray, surface.distance);
     reference_pixel pixel = {.region = (uint64_t)(1 + 6 * (surface.object - scene->objects) + surface.face)};

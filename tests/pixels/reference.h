@@ -6,8 +6,8 @@
 #include <khora/mesh.h>
 #include <khora/scene.h>
 
-#define PICTURE_WIDTH 128
-#define PICTURE_HEIGHT 96
+constexpr int PICTURE_WIDTH = 128;
+constexpr int PICTURE_HEIGHT = 96;
 
 // A plane, box or sphere of size 1, before its transform. Zeros are defaults, as in the engine.
 typedef struct test_object {

@@ -35,7 +35,7 @@ static test_scene scene_of(const test_object* objects, int object_count, const t
 
 static void assert_shadows_match(stage* set, const test_scene* scene) {
     stage_build(set, scene);
-    assert_true(assert_matches(set, scene, (comparison){0}) > 100);
+    assert_true(assert_matches(set, scene, (comparison){}) > 100);
 }
 
 static khora_shadow_report last_report(const stage* set) {
@@ -146,27 +146,27 @@ static void shadows_are_drawn_again_only_when_something_changes(void** state) {
 
     scene.eye.x += 0.2f;
     *khora_transform_edit(set->world, set->camera) = khora_transform_look_at(scene.eye, scene.target);
-    assert_matches(set, &scene, (comparison){0});
+    assert_matches(set, &scene, (comparison){});
     assert_int_equal(last_report(set).maps_drawn, 0);
 
     objects[CRATE].transform.position.z += 0.7f;
     khora_transform_set(set->world, set->objects[CRATE], &objects[CRATE].transform);
-    assert_matches(set, &scene, (comparison){0});
+    assert_matches(set, &scene, (comparison){});
     assert_int_in_range(last_report(set).maps_drawn, 2, last_report(set).maps - 1);
 
     lights[1].position.x += 0.5f;
     khora_transform_edit(set->world, set->lights[1])->position = lights[1].position;
-    assert_matches(set, &scene, (comparison){0});
+    assert_matches(set, &scene, (comparison){});
 
     objects[CRATE].casts_no_shadow = true;
     khora_renderable_edit(set->world, set->objects[CRATE])->casts_no_shadow = true;
-    assert_matches(set, &scene, (comparison){0});
+    assert_matches(set, &scene, (comparison){});
 
     khora_entity_destroy(set->world, set->objects[--scene.object_count]);
     khora_entity_destroy(set->world, set->lights[0]);
     scene.lights = &lights[1];
     scene.light_count = 1;
-    assert_matches(set, &scene, (comparison){0});
+    assert_matches(set, &scene, (comparison){});
 }
 
 static void shadows_are_right_at_every_level_and_switching_allocates_nothing(void** state) {
@@ -185,7 +185,7 @@ static void shadows_are_right_at_every_level_and_switching_allocates_nothing(voi
     stage_pin(set, "render", "ForwardPlus");
     stage_draw(set);
     long allocations = set->memory.calls;
-    int drawn[KHORA_MAX_STRATEGIES] = {0};
+    int drawn[KHORA_MAX_STRATEGIES] = {};
     for (int i = 0; i < count; i++) {
         stage_pin(set, "shadow", strategies[i].option.name);
         objects[CRATE].transform.position.x += 0.2f;

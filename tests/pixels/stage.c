@@ -17,7 +17,7 @@ static khora_result watch_gorna(void* state, khora_runtime* runtime, khora_error
 }
 
 int stage_open(void** state) {
-    stage* set = khora_allocate(NULL, 1, sizeof *set);
+    stage* set = khora_allocate(nullptr, 1, sizeof *set);
     *state = set;
     khora_engine_desc desc = {
         .width = PICTURE_WIDTH,
@@ -31,9 +31,9 @@ int stage_open(void** state) {
         .before_agents = watch_gorna,
         .state = set,
     };
-    khora_error error = {0};
+    khora_error error = {};
     set->engine = khora_engine_create(&desc, &error);
-    if (set->engine == NULL) {
+    if (set->engine == nullptr) {
         print_error("%s\n", error.message);
         return -1;
     }
@@ -42,10 +42,10 @@ int stage_open(void** state) {
     set->assets = khora_engine_assets(set->engine);
     for (int kind = 0; kind < KHORA_COUNT(set->shapes); kind++) {
         khora_shape shape = {.kind = (khora_shape_kind)kind, .segments = kind == KHORA_SHAPE_SPHERE ? 128 : 1};
-        set->shapes[kind] = khora_mesh_from_shape(set->assets, &shape, NULL);
+        set->shapes[kind] = khora_mesh_from_shape(set->assets, &shape, nullptr);
     }
     const uint8_t mask[] = {255, 255, 255, 255, 255, 255, 255, 0};
-    set->half_mask = khora_image_create(set->assets, &(khora_image){.width = 2, .height = 1, .pixels = mask}, NULL);
+    set->half_mask = khora_image_create(set->assets, &(khora_image){.width = 2, .height = 1, .pixels = mask}, nullptr);
     return 0;
 }
 
@@ -53,7 +53,7 @@ int stage_close(void** state) {
     stage* set = *state;
     khora_engine_destroy(set->engine);
     long leaked = set->memory.live;
-    khora_release(NULL, set);
+    khora_release(nullptr, set);
     return leaked == 0 ? 0 : -1;
 }
 
@@ -70,16 +70,16 @@ int stage_reset(void** state) {
     set->scale = 1;
     set->offset = khora_vec3_make(0, 0, 0);
     set->log.count = 0;
-    khora_engine_set_environment(set->engine, NULL);
+    khora_engine_set_environment(set->engine, nullptr);
     *khora_edit_render_settings(set->runtime) =
         (khora_render_settings){.tone_mapping = KHORA_TONE_NONE, .no_antialiasing = true};
     stage_pin(set, "render", "ForwardPlus");
-    stage_pin(set, "shadow", NULL);
+    stage_pin(set, "shadow", nullptr);
     return 0;
 }
 
 void stage_pin(stage* set, const char* agent, const char* strategy) {
-    khora_error error = {0};
+    khora_error error = {};
     if (khora_pin(set->runtime, agent, strategy, &error) != KHORA_OK) {
         fail_msg("%s", error.message);
     }
@@ -87,13 +87,13 @@ void stage_pin(stage* set, const char* agent, const char* strategy) {
 
 static khora_entity add_entity(stage* set, khora_transform transform, khora_component_value component) {
     khora_entity entity = KHORA_ENTITY(set->world, khora_transform_value(&transform), component);
-    assert_int_equal(khora_set_parent(set->world, entity, set->root, NULL), KHORA_OK);
+    assert_int_equal(khora_set_parent(set->world, entity, set->root, nullptr), KHORA_OK);
     return entity;
 }
 
 static khora_asset add_material(stage* set, const khora_material* material) {
     assert_true(set->material_count < KHORA_COUNT(set->materials));
-    set->materials[set->material_count] = khora_material_create(set->assets, material, NULL);
+    set->materials[set->material_count] = khora_material_create(set->assets, material, nullptr);
     return set->materials[set->material_count++];
 }
 
@@ -150,12 +150,12 @@ void stage_dress(stage* set, int object, const khora_material* material) {
 }
 
 const uint8_t* stage_draw(stage* set) {
-    khora_error error = {0};
+    khora_error error = {};
     const khora_image* picture =
-        khora_engine_frame(set->engine, &error) == KHORA_OK ? khora_engine_picture(set->engine, &error) : NULL;
-    if (picture == NULL) {
+        khora_engine_frame(set->engine, &error) == KHORA_OK ? khora_engine_picture(set->engine, &error) : nullptr;
+    if (picture == nullptr) {
         fail_msg("%s", error.message);
-        return NULL;
+        return nullptr;
     }
     // An agent that fails is only logged, and another lane may have drawn in its place.
     if (test_log_count(&set->log, "fail") > 0) {
@@ -173,7 +173,7 @@ void assert_pixel(const uint8_t* pixels, int x, int y, khora_vec3 radiance, doub
     const uint8_t* pixel = pixels + 4 * (size_t)(y * PICTURE_WIDTH + x);
     if (!(pixel_error(pixel, radiance) <= tolerance)) {
         khora_image_save(&(khora_image){.width = PICTURE_WIDTH, .height = PICTURE_HEIGHT, .pixels = pixels},
-                         "failed.png", NULL);
+                         "failed.png", nullptr);
         fail_msg("pixel (%d, %d) is %d %d %d, and should be %.1f %.1f %.1f", x, y, pixel[0], pixel[1], pixel[2],
                  reference_srgb(radiance.x), reference_srgb(radiance.y), reference_srgb(radiance.z));
     }

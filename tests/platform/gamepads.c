@@ -3,7 +3,7 @@
 
 #include "platform/gamepads.h"
 
-static SDL_Joystick* plug_in(void) {
+static SDL_Joystick* plug_in() {
     SDL_VirtualJoystickDesc desc;
     SDL_INIT_INTERFACE(&desc);
     desc.type = SDL_JOYSTICK_TYPE_GAMEPAD;
@@ -18,21 +18,20 @@ static const khora_input* next_frame(khora_gamepads* gamepads, khora_input_queue
     for (SDL_Event from; SDL_PollEvent(&from);) {
         khora_event event;
         if (khora_gamepads_translate(gamepads, &from, &event)) {
-            assert_int_equal(khora_input_push(queue, &event, NULL), KHORA_OK);
+            assert_int_equal(khora_input_push(queue, &event, nullptr), KHORA_OK);
         }
     }
     return khora_input_begin_frame(queue, 0);
 }
 
-static void gamepads_keep_their_numbers_and_their_sticks_point_up(void** state) {
-    (void)state;
+static void gamepads_keep_their_numbers_and_their_sticks_point_up(void**) {
     assert_true(SDL_Init(SDL_INIT_GAMEPAD));
     if (SDL_HasJoystick()) {
         SDL_Quit();
         skip(); // A real one would take the first number.
     }
-    khora_gamepads gamepads = {0};
-    khora_input_queue* queue = khora_input_queue_create(NULL, NULL);
+    khora_gamepads gamepads = {};
+    khora_input_queue* queue = khora_input_queue_create(nullptr, nullptr);
     SDL_Joystick* first = plug_in();
     SDL_Joystick* second = plug_in();
     const khora_input* input = next_frame(&gamepads, queue);
@@ -57,7 +56,7 @@ static void gamepads_keep_their_numbers_and_their_sticks_point_up(void** state) 
     SDL_Quit();
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(gamepads_keep_their_numbers_and_their_sticks_point_up)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -11,8 +11,8 @@ enum { STEPS = 240 };
 static const char recording[] = "test-input.recording";
 
 static int make_queue(void** state) {
-    *state = khora_input_queue_create(NULL, NULL);
-    return *state == NULL;
+    *state = khora_input_queue_create(nullptr, nullptr);
+    return *state == nullptr;
 }
 
 static int free_queue(void** state) {
@@ -22,7 +22,7 @@ static int free_queue(void** state) {
 }
 
 static void push(khora_input_queue* queue, khora_event event) {
-    assert_int_equal(khora_input_push(queue, &event, NULL), KHORA_OK);
+    assert_int_equal(khora_input_push(queue, &event, nullptr), KHORA_OK);
 }
 
 static void a_tap_inside_one_frame_is_seen_once(void** state) {
@@ -91,7 +91,7 @@ static void invalid_events_are_refused(void** state) {
         {.kind = KHORA_EVENT_POINTER, .motion = {NAN, 0}},
     };
     for (int i = 0; i < KHORA_COUNT(events); i++) {
-        assert_int_equal(khora_input_push(*state, &events[i], NULL), KHORA_ERROR_MISUSE);
+        assert_int_equal(khora_input_push(*state, &events[i], nullptr), KHORA_ERROR_MISUSE);
     }
     assert_int_equal(khora_input_begin_frame(*state, 0)->event_count, 0);
 }
@@ -111,7 +111,7 @@ static uint64_t hash_of_steps(khora_input_queue* queue, uint64_t fps, khora_rand
     uint64_t hash = 0;
     for (uint64_t frame = 0, step = 0; step < STEPS; frame++) {
         uint64_t next_step = frame * 60 / fps;
-        for (int i = 0; user != NULL && i < 5; i++) {
+        for (int i = 0; user != nullptr && i < 5; i++) {
             push(queue, random_event(user, next_step - (next_step > 0 ? (uint64_t)khora_random_below(user, 2) : 0)));
         }
         assert_non_null(khora_input_begin_frame(queue, next_step));
@@ -128,25 +128,24 @@ static uint64_t hash_of_steps(khora_input_queue* queue, uint64_t fps, khora_rand
 static uint64_t record_a_game(khora_input_queue* queue, uint64_t fps, uint64_t seed) {
     khora_input_start_recording(queue);
     uint64_t hash = hash_of_steps(queue, fps, &(khora_random){seed});
-    assert_int_equal(khora_input_save(queue, recording, NULL), KHORA_OK);
+    assert_int_equal(khora_input_save(queue, recording, nullptr), KHORA_OK);
     return hash;
 }
 
-static void a_recording_gives_the_same_steps_at_any_frame_rate(void** state) {
-    (void)state;
+static void a_recording_gives_the_same_steps_at_any_frame_rate(void**) {
     const uint64_t rates[] = {7, 30, 60, 144};
     uint64_t previous = 0;
     for (int recorded = 0; recorded < KHORA_COUNT(rates); recorded++) {
-        khora_input_queue* live = khora_input_queue_create(NULL, NULL);
+        khora_input_queue* live = khora_input_queue_create(nullptr, nullptr);
         uint64_t expected = record_a_game(live, rates[recorded], (uint64_t)recorded);
         khora_input_queue_destroy(live);
         assert_true(expected != previous);
         previous = expected;
         for (int played = 0; played < KHORA_COUNT(rates); played++) {
-            khora_input_queue* queue = khora_input_queue_create(NULL, NULL);
-            assert_int_equal(khora_input_play(queue, recording, NULL), KHORA_OK);
+            khora_input_queue* queue = khora_input_queue_create(nullptr, nullptr);
+            assert_int_equal(khora_input_play(queue, recording, nullptr), KHORA_OK);
             assert_true(khora_input_is_playing(queue));
-            assert_true(hash_of_steps(queue, rates[played], NULL) == expected);
+            assert_true(hash_of_steps(queue, rates[played], nullptr) == expected);
             khora_input_begin_frame(queue, (uint64_t)2 * STEPS);
             assert_false(khora_input_is_playing(queue));
             khora_input_queue_destroy(queue);
@@ -164,7 +163,7 @@ static void overwrite(long place, int byte) {
 
 static void assert_refused(const char* cause) {
     khora_error error;
-    khora_input_queue* queue = khora_input_queue_create(NULL, NULL);
+    khora_input_queue* queue = khora_input_queue_create(nullptr, nullptr);
     assert_int_not_equal(khora_input_play(queue, recording, &error), KHORA_OK);
     assert_contains(error.message, recording);
     assert_contains(error.message, cause);
@@ -189,17 +188,16 @@ static void a_bad_recording_is_refused_with_its_name(void** state) {
     assert_contains(error.message, "no-such-folder/input");
 }
 
-static void play_allocates_nothing_and_leaks_nothing(void** state) {
-    (void)state;
-    test_allocator allocator = {0};
+static void play_allocates_nothing_and_leaks_nothing(void**) {
+    test_allocator allocator = {};
     khora_allocator hooks = test_allocator_hooks(&allocator);
     for (long failing = 1; failing <= 3; failing++) {
         allocator.fail_at = allocator.calls + failing;
-        assert_null(khora_input_queue_create(&hooks, NULL));
+        assert_null(khora_input_queue_create(&hooks, nullptr));
         assert_int_equal(allocator.live, 0);
     }
     allocator.fail_at = 0;
-    khora_input_queue* queue = khora_input_queue_create(&hooks, NULL);
+    khora_input_queue* queue = khora_input_queue_create(&hooks, nullptr);
     long calls = allocator.calls;
     hash_of_steps(queue, 144, &(khora_random){1});
     assert_int_equal(allocator.calls, calls);
@@ -209,7 +207,7 @@ static void play_allocates_nothing_and_leaks_nothing(void** state) {
 
 #define QUEUE_TEST(function) cmocka_unit_test_setup_teardown(function, make_queue, free_queue)
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         QUEUE_TEST(a_tap_inside_one_frame_is_seen_once),
         QUEUE_TEST(a_repeat_is_an_event_but_no_press),
@@ -221,5 +219,5 @@ int main(void) {
         QUEUE_TEST(a_bad_recording_is_refused_with_its_name),
         QUEUE_TEST(play_allocates_nothing_and_leaks_nothing),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -12,7 +12,7 @@ void open_canvas(canvas* test) {
     desc.runtime.gorna.quality = KHORA_QUALITY_MAX;
     desc.render.settings = (khora_render_settings){.tone_mapping = KHORA_TONE_NONE, .no_antialiasing = true};
     desc.render.fixed_strategy = !test->switches;
-    khora_error error = {0};
+    khora_error error = {};
     test->engine = khora_engine_create(&desc, &error);
     assert_string_equal(error.message, "");
     test->runtime = khora_engine_runtime(test->engine);
@@ -32,7 +32,7 @@ void close_canvas(canvas* test) {
 }
 
 void paint(canvas* test) {
-    khora_error error = {0};
+    khora_error error = {};
     khora_engine_advance(test->engine, 0.01, &error);
     khora_gpu_read_pixels(khora_engine_gpu(test->engine), test->pixels, sizeof test->pixels, &error);
     assert_string_equal(error.message, "");
@@ -75,7 +75,7 @@ static khora_asset checked(khora_asset asset, const khora_error* error) {
 }
 
 khora_asset make_material(const canvas* test, khora_material material) {
-    khora_error error = {0};
+    khora_error error = {};
     return checked(khora_material_create(test->assets, &material, &error), &error);
 }
 
@@ -85,12 +85,12 @@ khora_asset make_unlit(const canvas* test, float red, float green, float blue) {
 
 khora_asset make_image(const canvas* test, uint32_t width, uint32_t height, const uint8_t* pixels,
                        khora_color_space space) {
-    khora_error error = {0};
+    khora_error error = {};
     return checked(khora_image_create(test->assets, &(khora_image){"image", width, height, pixels, space}, &error),
                    &error);
 }
 
-khora_primitive square(void) {
+khora_primitive square() {
     static const khora_vec3 positions[] = {{-1, 1, 0}, {-1, -1, 0}, {1, -1, 0}, {1, 1, 0}};
     static const khora_vec3 normals[] = {{0, 0, 1}, {0, 0, 1}, {0, 0, 1}, {0, 0, 1}};
     static const khora_vec2 uvs[] = {{0, 0}, {0, 1}, {1, 1}, {1, 0}};
@@ -104,7 +104,7 @@ khora_primitive square(void) {
 }
 
 khora_asset make_mesh(const canvas* test, khora_primitive primitive) {
-    khora_error error = {0};
+    khora_error error = {};
     khora_mesh mesh = {.primitives = &primitive, .primitive_count = 1, .target_count = primitive.targets ? 2 : 0};
     return checked(khora_mesh_create(test->assets, &mesh, &error), &error);
 }
@@ -120,7 +120,7 @@ khora_entity add_square(const canvas* test, khora_asset material, khora_vec3 pos
 }
 
 void pin(const canvas* test, const char* strategy) {
-    khora_error error = {0};
+    khora_error error = {};
     khora_pin(test->runtime, "render", strategy, &error);
     assert_string_equal(error.message, "");
 }

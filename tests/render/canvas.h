@@ -6,7 +6,7 @@
 #include <khora/draw.h>
 #include <khora/engine.h>
 
-#define CANVAS_SIZE 64
+constexpr int CANVAS_SIZE = 64;
 
 enum { CANVAS_BYTES = CANVAS_SIZE * CANVAS_SIZE * 4 };
 
@@ -49,7 +49,7 @@ khora_asset make_image(const canvas* test, uint32_t width, uint32_t height, cons
                        khora_color_space space);
 
 // The square from (-1, -1) to (1, 1), facing +Z, with normals and with (0, 0) of both UV sets at its top left.
-khora_primitive square(void);
+khora_primitive square();
 
 khora_asset make_mesh(const canvas* test, khora_primitive primitive);
 khora_entity place(const canvas* test, khora_asset mesh, khora_asset material, khora_transform transform);
@@ -59,8 +59,8 @@ khora_entity add_square(const canvas* test, khora_asset material, khora_vec3 pos
 
 void pin(const canvas* test, const char* strategy);
 
-int run_effects_tests(void);
-int run_geometry_tests(void);
-int run_lanes_tests(void);
-int run_materials_tests(void);
-int run_scene_tests(void);
+int run_effects_tests();
+int run_geometry_tests();
+int run_lanes_tests();
+int run_materials_tests();
+int run_scene_tests();

@@ -18,9 +18,8 @@ static void neutral(double color[3]) {
     }
 }
 
-static void tone_mapping_and_exposure_match_their_formulas(void** state) {
-    (void)state;
-    canvas test = {0};
+static void tone_mapping_and_exposure_match_their_formulas(void**) {
+    canvas test = {};
     open_canvas(&test);
     test.settings->no_bloom = true;
     khora_random random = {7};
@@ -42,9 +41,8 @@ static void tone_mapping_and_exposure_match_their_formulas(void** state) {
     close_canvas(&test);
 }
 
-static void bloom_spreads_bright_light_and_leaves_even_light_alone(void** state) {
-    (void)state;
-    canvas test = {0};
+static void bloom_spreads_bright_light_and_leaves_even_light_alone(void**) {
+    canvas test = {};
     open_canvas(&test);
     test.settings->tone_mapping = KHORA_TONE_NEUTRAL;
     test.settings->background = (khora_vec3){0.34f, 0.34f, 0.34f};
@@ -52,7 +50,7 @@ static void bloom_spreads_bright_light_and_leaves_even_light_alone(void** state)
     assert_color(&test, 0, 0, 0.3, 0.3, 0.3);
     assert_color(&test, -0.99f, 0.99f, 0.3, 0.3, 0.3);
 
-    add_square(&test, make_unlit(&test, 50, 50, 50), (khora_vec3){0}, 0.1f);
+    add_square(&test, make_unlit(&test, 50, 50, 50), (khora_vec3){}, 0.1f);
     paint(&test);
     assert_true(pixel_at(&test, 0.2f, 0)[0] > pixel_at(&test, 0.5f, 0)[0] + 5);
     test.settings->no_bloom = true;
@@ -61,13 +59,12 @@ static void bloom_spreads_bright_light_and_leaves_even_light_alone(void** state)
     close_canvas(&test);
 }
 
-static void occlusion_darkens_a_corner_and_not_an_open_floor(void** state) {
-    (void)state;
-    canvas test = {0};
+static void occlusion_darkens_a_corner_and_not_an_open_floor(void**) {
+    canvas test = {};
     open_canvas(&test);
     khora_vec3 grey[2] = {{0.5f, 0.5f, 0.5f}, {0.5f, 0.5f, 0.5f}};
     khora_engine_set_environment(test.engine,
-                                 khora_environment_from_panorama(&(khora_panorama){2, 1, grey}, NULL, NULL));
+                                 khora_environment_from_panorama(&(khora_panorama){2, 1, grey}, nullptr, nullptr));
     test.settings->tone_mapping = KHORA_TONE_NEUTRAL;
     test.settings->occlusion_radius = 0.15f;
 
@@ -96,7 +93,7 @@ static const float slope = 0.15f;
 static void add_slope(const canvas* test) {
     khora_vec3 corners[] = {{-2, -2 * slope, 0}, {0, -9, 0}, {2, 2 * slope, 0}};
     place(test, make_mesh(test, (khora_primitive){.vertex_count = 3, .positions = corners}), make_unlit(test, 1, 1, 1),
-          (khora_transform){0});
+          (khora_transform){});
 }
 
 // The mean error in the height of the edge, as each column's brightness gives it, in pixels.
@@ -112,9 +109,8 @@ static double edge_error(const canvas* test) {
     return error / CANVAS_SIZE;
 }
 
-static void antialiasing_straightens_an_edge(void** state) {
-    (void)state;
-    canvas test = {0};
+static void antialiasing_straightens_an_edge(void**) {
+    canvas test = {};
     open_canvas(&test);
     add_slope(&test);
     paint(&test);
@@ -128,9 +124,8 @@ static void antialiasing_straightens_an_edge(void** state) {
 }
 
 // Each level follows a red frame at full size, which would show at the borders if it read past its own pixels.
-static void every_level_fills_the_picture_and_keeps_edges_in_place(void** state) {
-    (void)state;
-    canvas test = {0};
+static void every_level_fills_the_picture_and_keeps_edges_in_place(void**) {
+    canvas test = {};
     open_canvas(&test);
     add_slope(&test);
     khora_entity red = add_square(&test, make_unlit(&test, 1, 0, 0), (khora_vec3){0, 0, 1}, 1);
@@ -153,7 +148,7 @@ static void every_level_fills_the_picture_and_keeps_edges_in_place(void** state)
     close_canvas(&test);
 }
 
-int run_effects_tests(void) {
+int run_effects_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tone_mapping_and_exposure_match_their_formulas),
         cmocka_unit_test(bloom_spreads_bright_light_and_leaves_even_light_alone),
@@ -161,5 +156,5 @@ int run_effects_tests(void) {
         cmocka_unit_test(antialiasing_straightens_an_edge),
         cmocka_unit_test(every_level_fills_the_picture_and_keeps_edges_in_place),
     };
-    return cmocka_run_group_tests_name("effects", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("effects", tests, nullptr, nullptr);
 }

@@ -3,9 +3,8 @@
 
 #include <string.h>
 
-static void back_faces_are_drawn_only_if_double_sided_and_mirrors_keep_their_front(void** state) {
-    (void)state;
-    canvas test = {0};
+static void back_faces_are_drawn_only_if_double_sided_and_mirrors_keep_their_front(void**) {
+    canvas test = {};
     open_canvas(&test);
     khora_asset mesh = make_mesh(&test, square());
     khora_asset single = make_unlit(&test, 1, 0, 0);
@@ -30,18 +29,17 @@ static khora_result add_debug_line(void* state, khora_engine_context* context) {
     return khora_draw_lines(context, lines, *wanted ? 1 : 0);
 }
 
-static void points_and_lines_are_drawn_and_debug_lines_last_one_frame(void** state) {
-    (void)state;
-    canvas test = {0};
+static void points_and_lines_are_drawn_and_debug_lines_last_one_frame(void**) {
+    canvas test = {};
     open_canvas(&test);
     khora_vec3 ends[] = {{-0.8f, 0.51f, 0}, {0.8f, 0.51f, 0}};
     khora_vec3 point = {0.01f, 0.01f, 0};
     khora_asset lit = make_material(&test, (khora_material){.color = {0.5f, 0, 0}, .emissive = {0, 0.25f, 0}});
-    place(&test, make_mesh(&test, (khora_primitive){KHORA_LINES, 2, .positions = ends}), lit, (khora_transform){0});
-    place(&test, make_mesh(&test, (khora_primitive){KHORA_POINTS, 1, .positions = &point}), lit, (khora_transform){0});
+    place(&test, make_mesh(&test, (khora_primitive){KHORA_LINES, 2, .positions = ends}), lit, (khora_transform){});
+    place(&test, make_mesh(&test, (khora_primitive){KHORA_POINTS, 1, .positions = &point}), lit, (khora_transform){});
     add_square(&test, make_unlit(&test, 1, 1, 1), (khora_vec3){0.5f, -0.5f, 1}, 0.2f);
     bool wanted = true;
-    khora_add_hook(test.runtime, &(khora_hook){KHORA_HOOK_UPDATE, 0, add_debug_line, &wanted, false}, NULL);
+    khora_add_hook(test.runtime, &(khora_hook){KHORA_HOOK_UPDATE, 0, add_debug_line, &wanted, false}, nullptr);
     paint(&test);
 
     // Without normals they are not lit: glTF asks for base colour plus emission.
@@ -56,9 +54,8 @@ static void points_and_lines_are_drawn_and_debug_lines_last_one_frame(void** sta
     close_canvas(&test);
 }
 
-static void morphs_then_joints_move_each_instance_by_its_own_pose(void** state) {
-    (void)state;
-    canvas test = {0};
+static void morphs_then_joints_move_each_instance_by_its_own_pose(void**) {
+    canvas test = {};
     open_canvas(&test);
     khora_vec3 right[4] = {{8, 0, 0}, {8, 0, 0}, {8, 0, 0}, {8, 0, 0}};
     khora_vec3 up[4] = {{0, 8, 0}, {0, 8, 0}, {0, 8, 0}, {0, 8, 0}};
@@ -74,10 +71,10 @@ static void morphs_then_joints_move_each_instance_by_its_own_pose(void** state) 
     // Two sets of morph weights, then two joints that shrink by ten; the second also moves down by 1.
     const khora_vec4 poses[] = {{0.5f, 0},       {-0.5f, 1},      {0.1f, 0, 0, 0},  {0, 0.1f, 0, 0},
                                 {0, 0, 0.1f, 0}, {0.1f, 0, 0, 0}, {0, 0.1f, 0, -1}, {0, 0, 0.1f, 0}};
-    assert_int_equal(khora_set_poses(test.drawing, poses, KHORA_COUNT(poses), NULL), KHORA_OK);
+    assert_int_equal(khora_set_poses(test.drawing, poses, KHORA_COUNT(poses), nullptr), KHORA_OK);
     for (uint32_t i = 0; i < 2; i++) {
         khora_deformation bend = {2, i, true, true, {{-1, -1, -1}, {1, 1, 1}}, {0}};
-        khora_deformation_set(test.world, place(&test, mesh, white, (khora_transform){0}), &bend);
+        khora_deformation_set(test.world, place(&test, mesh, white, (khora_transform){}), &bend);
     }
     paint(&test);
     assert_color(&test, 0.4f, -0.5f, 1, 1, 1);
@@ -88,16 +85,15 @@ static void morphs_then_joints_move_each_instance_by_its_own_pose(void** state) 
 }
 
 // The offset and the positions are powers of two, so the world holds both scenes exactly.
-static void a_millimetre_model_far_from_the_origin_looks_as_it_does_there(void** state) {
-    (void)state;
+static void a_millimetre_model_far_from_the_origin_looks_as_it_does_there(void**) {
     uint8_t at_origin[CANVAS_BYTES];
     for (int far = 0; far < 2; far++) {
-        canvas test = {0};
+        canvas test = {};
         open_canvas(&test);
         const float unit = far ? 1.0f / 1024 : 1;
         khora_vec3 origin = khora_vec3_scale((khora_vec3){2048, -1024, 1024}, (float)far);
-        khora_asset ball = khora_mesh_from_shape(test.assets, &(khora_shape){.kind = KHORA_SHAPE_SPHERE}, NULL);
-        place(&test, ball, make_material(&test, (khora_material){0}),
+        khora_asset ball = khora_mesh_from_shape(test.assets, &(khora_shape){.kind = KHORA_SHAPE_SPHERE}, nullptr);
+        place(&test, ball, make_material(&test, (khora_material){}),
               (khora_transform){.position = origin, .scale = {unit, unit, unit}});
         khora_light lamp = {.intensity = 6 * unit * unit, .range = 8 * unit};
         khora_add_light(test.engine, &lamp, khora_vec3_add_scaled(origin, (khora_vec3){1, 1, 2}, unit));
@@ -111,12 +107,12 @@ static void a_millimetre_model_far_from_the_origin_looks_as_it_does_there(void**
     }
 }
 
-int run_geometry_tests(void) {
+int run_geometry_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(back_faces_are_drawn_only_if_double_sided_and_mirrors_keep_their_front),
         cmocka_unit_test(points_and_lines_are_drawn_and_debug_lines_last_one_frame),
         cmocka_unit_test(morphs_then_joints_move_each_instance_by_its_own_pose),
         cmocka_unit_test(a_millimetre_model_far_from_the_origin_looks_as_it_does_there),
     };
-    return cmocka_run_group_tests_name("geometry", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("geometry", tests, nullptr, nullptr);
 }

@@ -4,15 +4,14 @@
 
 #include <stdio.h>
 
-static void no_switch_allocates_or_builds_anything(void** state) {
-    (void)state;
-    test_allocator allocator = {0};
+static void no_switch_allocates_or_builds_anything(void**) {
+    test_allocator allocator = {};
     canvas test = {.desc.runtime = {.no_threads = true, .allocator = test_allocator_hooks(&allocator)},
                    .switches = true};
     open_canvas(&test);
     test.settings->tone_mapping = KHORA_TONE_NEUTRAL;
     test.settings->no_antialiasing = false;
-    khora_add_shape(test.engine, &(khora_shape){.kind = KHORA_SHAPE_SPHERE}, NULL, (khora_vec3){0});
+    khora_add_shape(test.engine, &(khora_shape){.kind = KHORA_SHAPE_SPHERE}, nullptr, (khora_vec3){});
     khora_add_light(test.engine, &(khora_light){.intensity = 5, .range = 4}, (khora_vec3){0, 0, 2});
     pin(&test, "SimpleUnlit");
     for (int i = 0; i < 4; i++) {
@@ -51,7 +50,7 @@ typedef struct own_lane {
 
 static khora_result initialize(void* state, khora_lane_context* context) {
     own_lane* lane = state;
-    khora_gpu_add_shaders(khora_gpu_service_get(context->engine->services)->gpu, shaders, NULL);
+    khora_gpu_add_shaders(khora_gpu_service_get(context->engine->services)->gpu, shaders, nullptr);
     lane->technique = khora_add_lit_technique(context, lane->shader);
     return lane->technique ? KHORA_OK : context->error->code;
 }
@@ -61,9 +60,8 @@ static khora_result execute(void* state, khora_lane_context* context) {
     return khora_render_frame(context, lane->technique);
 }
 
-static void a_users_lane_shades_with_its_own_wgsl_and_a_broken_one_is_named(void** state) {
-    (void)state;
-    own_lane states[] = {{"test/lux.wgsl", NULL}, {"test/broken.wgsl", NULL}};
+static void a_users_lane_shades_with_its_own_wgsl_and_a_broken_one_is_named(void**) {
+    own_lane states[] = {{"test/lux.wgsl", nullptr}, {"test/broken.wgsl", nullptr}};
     khora_lane lanes[] = {
         {"Lux", &states[0], initialize, .execute = execute, .quality = 0.5f,
          .levels = &(khora_level){.value = 0.5f, .settings = "its own"}, .level_count = 1},
@@ -71,7 +69,7 @@ static void a_users_lane_shades_with_its_own_wgsl_and_a_broken_one_is_named(void
     };
     canvas test = {.desc.render = {.lanes = lanes, .lane_count = 2}, .expects_errors = true};
     open_canvas(&test);
-    add_square(&test, make_material(&test, (khora_material){0}), (khora_vec3){0}, 1);
+    add_square(&test, make_material(&test, (khora_material){}), (khora_vec3){}, 1);
     khora_add_light(test.engine, &(khora_light){.intensity = 8, .range = 1000}, (khora_vec3){0, 0, 4});
     pin(&test, "Lux");
     paint(&test);
@@ -84,10 +82,10 @@ static void a_users_lane_shades_with_its_own_wgsl_and_a_broken_one_is_named(void
     close_canvas(&test);
 }
 
-int run_lanes_tests(void) {
+int run_lanes_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_switch_allocates_or_builds_anything),
         cmocka_unit_test(a_users_lane_shades_with_its_own_wgsl_and_a_broken_one_is_named),
     };
-    return cmocka_run_group_tests_name("lanes", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("lanes", tests, nullptr, nullptr);
 }

@@ -6,12 +6,11 @@ static const khora_sampler nearest = {KHORA_FILTER_NEAREST, KHORA_FILTER_NEAREST
 static const double srgb_128 = 0.21586;
 
 static void update(const canvas* test, khora_asset asset, khora_material material) {
-    assert_int_equal(khora_material_update(test->assets, asset, &material, NULL), KHORA_OK);
+    assert_int_equal(khora_material_update(test->assets, asset, &material, nullptr), KHORA_OK);
 }
 
-static void textures_follow_their_colour_space_transform_wrap_and_uv_set(void** state) {
-    (void)state;
-    canvas test = {0};
+static void textures_follow_their_colour_space_transform_wrap_and_uv_set(void**) {
+    canvas test = {};
     open_canvas(&test);
     khora_asset image = make_image(&test, 2, 2, corners, KHORA_COLOR_SRGB);
     khora_material material = {.unlit = true, .textures[KHORA_TEXTURE_COLOR] = {image, nearest}};
@@ -20,13 +19,13 @@ static void textures_follow_their_colour_space_transform_wrap_and_uv_set(void** 
     khora_primitive primitive = square();
     primitive.uvs[1] = (khora_vec2[]){{1, 0}, {1, 1}, {0, 1}, {0, 0}};
     primitive.colors = (khora_vec4[]){{1, 0.5f, 1, 1}, {1, 0.5f, 1, 1}, {1, 0.5f, 1, 1}, {1, 0.5f, 1, 1}};
-    place(&test, make_mesh(&test, primitive), asset, (khora_transform){0});
+    place(&test, make_mesh(&test, primitive), asset, (khora_transform){});
     paint(&test);
     assert_color(&test, -0.5f, 0.5f, 1, 0, 0);
     assert_color(&test, 0.5f, 0.5f, 0, 0.5, 0);
     assert_color(&test, 0.5f, -0.5f, srgb_128, srgb_128 / 2, srgb_128);
 
-    khora_image_update(test.assets, image, &(khora_image){"", 2, 2, corners, KHORA_COLOR_LINEAR}, NULL);
+    khora_image_update(test.assets, image, &(khora_image){"", 2, 2, corners, KHORA_COLOR_LINEAR}, nullptr);
     paint(&test);
     assert_color(&test, 0.5f, -0.5f, 128 / 255.0, 64 / 255.0, 128 / 255.0);
 
@@ -48,16 +47,15 @@ static void textures_follow_their_colour_space_transform_wrap_and_uv_set(void** 
     close_canvas(&test);
 }
 
-static void mipmaps_average_light_and_not_its_encoding(void** state) {
-    (void)state;
-    canvas test = {0};
+static void mipmaps_average_light_and_not_its_encoding(void**) {
+    canvas test = {};
     open_canvas(&test);
     static uint8_t checks[256 * 256 * 4];
     for (int i = 0; i < KHORA_COUNT(checks); i++) {
         checks[i] = (i / 4 + i / 1024) % 2 ? 255 : 0;
     }
     khora_texture texture = {.image = make_image(&test, 256, 256, checks, KHORA_COLOR_SRGB)};
-    add_square(&test, make_material(&test, (khora_material){.unlit = true, .textures = {texture}}), (khora_vec3){0},
+    add_square(&test, make_material(&test, (khora_material){.unlit = true, .textures = {texture}}), (khora_vec3){},
                0.3f);
     paint(&test);
     assert_color(&test, 0, 0, 0.5, 0.5, 0.5);
@@ -65,15 +63,14 @@ static void mipmaps_average_light_and_not_its_encoding(void** state) {
     close_canvas(&test);
 }
 
-static void blending_goes_from_the_back_and_a_mask_cuts(void** state) {
-    (void)state;
-    canvas test = {0};
+static void blending_goes_from_the_back_and_a_mask_cuts(void**) {
+    canvas test = {};
     open_canvas(&test);
     khora_material glass = {.color = {1, 0, 0, 0.5f}, .unlit = true, .alpha_mode = KHORA_ALPHA_BLEND};
     khora_entity red = add_square(&test, make_material(&test, glass), (khora_vec3){0, 0, 2}, 1);
     glass.color = (khora_vec4){0, 1, 0, 0.25f};
     add_square(&test, make_material(&test, glass), (khora_vec3){0, 0, 1}, 1);
-    add_square(&test, make_material(&test, (khora_material){.color = {0, 0, 1, 0.1f}, .unlit = true}), (khora_vec3){0},
+    add_square(&test, make_material(&test, (khora_material){.color = {0, 0, 1, 0.1f}, .unlit = true}), (khora_vec3){},
                1);
     khora_material mask = {.color = {1, 1, 1, 0.49f}, .unlit = true, .alpha_mode = KHORA_ALPHA_MASK};
     add_square(&test, make_material(&test, mask), (khora_vec3){0, 0, 3}, 0.2f);
@@ -102,9 +99,8 @@ static khora_material matte(float grey) {
     return material;
 }
 
-static void a_normal_map_bends_the_same_way_with_and_without_tangents(void** state) {
-    (void)state;
-    canvas test = {0};
+static void a_normal_map_bends_the_same_way_with_and_without_tangents(void**) {
+    canvas test = {};
     open_canvas(&test);
     khora_vec3 to_sun = khora_vec3_normalize((khora_vec3){1, 2, 2});
     add_sun(&test, to_sun);
@@ -134,9 +130,8 @@ static void a_normal_map_bends_the_same_way_with_and_without_tangents(void** sta
 }
 
 // Seen and lit head on, a lobe of roughness r reflects F0 / (4 r^4) of pi lux.
-static void ior_specular_clearcoat_and_emissive_strength_give_their_head_on_values(void** state) {
-    (void)state;
-    canvas test = {0};
+static void ior_specular_clearcoat_and_emissive_strength_give_their_head_on_values(void**) {
+    canvas test = {};
     open_canvas(&test);
     add_sun(&test, (khora_vec3){0, 0, 1});
     khora_material dense = matte(0.5f);
@@ -158,25 +153,23 @@ static void ior_specular_clearcoat_and_emissive_strength_give_their_head_on_valu
     close_canvas(&test);
 }
 
-static void sheen_shows_at_a_grazing_light_and_not_head_on(void** state) {
-    (void)state;
-    canvas test = {0};
+static void sheen_shows_at_a_grazing_light_and_not_head_on(void**) {
+    canvas test = {};
     open_canvas(&test);
     add_sun(&test, (khora_vec3){0, 0, 1});
     khora_material velvet = matte(0);
     velvet.sheen_color = (khora_vec3){1, 0, 0};
     velvet.sheen_roughness = 0.5f;
     khora_shape ball = {.kind = KHORA_SHAPE_SPHERE, .radius = 1};
-    place(&test, khora_mesh_from_shape(test.assets, &ball, NULL), make_material(&test, velvet), (khora_transform){0});
+    place(&test, khora_mesh_from_shape(test.assets, &ball, nullptr), make_material(&test, velvet), (khora_transform){});
     paint(&test);
     assert_color(&test, 0, 0, 0, 0, 0);
     assert_true(pixel_at(&test, 0.9f, 0)[0] > 100 && pixel_at(&test, 0.9f, 0)[1] == 0);
     close_canvas(&test);
 }
 
-static void a_volume_shows_what_is_behind_it_by_beers_law(void** state) {
-    (void)state;
-    canvas test = {0};
+static void a_volume_shows_what_is_behind_it_by_beers_law(void**) {
+    canvas test = {};
     open_canvas(&test);
     add_square(&test, make_unlit(&test, 0.8f, 0.8f, 0.8f), (khora_vec3){0, 0, -1}, 1);
     khora_material glass = matte(1);
@@ -186,7 +179,7 @@ static void a_volume_shows_what_is_behind_it_by_beers_law(void** state) {
     glass.thickness = 2;
     glass.attenuation_distance = 0.5f;
     glass.attenuation_color = (khora_vec3){1, 0.5f, 1};
-    add_square(&test, make_material(&test, glass), (khora_vec3){0}, 0.5f);
+    add_square(&test, make_material(&test, glass), (khora_vec3){}, 0.5f);
     paint(&test);
 
     // Scaled by a half, it is a metre thick: two attenuation distances.
@@ -194,9 +187,8 @@ static void a_volume_shows_what_is_behind_it_by_beers_law(void** state) {
     close_canvas(&test);
 }
 
-static void glass_is_seen_through_glass(void** state) {
-    (void)state;
-    canvas test = {0};
+static void glass_is_seen_through_glass(void**) {
+    canvas test = {};
     open_canvas(&test);
     add_square(&test, make_unlit(&test, 0.8f, 0.8f, 0.8f), (khora_vec3){0, 0, -1}, 1);
     const khora_vec4 tints[] = {{1, 0.5f, 1, 1}, {0.25f, 1, 1, 1}, {1, 1, 0.75f, 1}};
@@ -219,7 +211,7 @@ static void glass_is_seen_through_glass(void** state) {
     close_canvas(&test);
 }
 
-int run_materials_tests(void) {
+int run_materials_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(textures_follow_their_colour_space_transform_wrap_and_uv_set),
         cmocka_unit_test(mipmaps_average_light_and_not_its_encoding),
@@ -230,5 +222,5 @@ int run_materials_tests(void) {
         cmocka_unit_test(a_volume_shows_what_is_behind_it_by_beers_law),
         cmocka_unit_test(glass_is_seen_through_glass),
     };
-    return cmocka_run_group_tests_name("materials", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("materials", tests, nullptr, nullptr);
 }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define CELLS 8
+constexpr int CELLS = 8;
 
 // An entity that covers one cell of the picture, and what it ought to show there.
 typedef struct cell {
@@ -40,7 +40,7 @@ static void change_an_entity(board* game) {
         one->entity = place(&game->test, game->meshes[one->mesh], game->materials[one->material], transform);
     } else if (action == 0) {
         khora_entity_destroy(world, one->entity);
-        *one = (cell){0};
+        *one = (cell){};
     } else if (action == 1) {
         one->hidden = other % 3 == 0;
         one->material = other % 4;
@@ -50,7 +50,7 @@ static void change_an_entity(board* game) {
         khora_transform_edit(world, one->entity)->position = cell_center(other);
         khora_transform_edit(world, one->entity)->scale.x *= action == 2 ? -1 : 1;
         game->cells[other] = *one;
-        *one = (cell){0};
+        *one = (cell){};
     }
 }
 
@@ -62,10 +62,10 @@ static void change_an_asset(board* game) {
         game->reds[which] = khora_random_between(&game->random, 0.1f, 1);
         khora_material material = {.color = {game->reds[which], 0, 0, 1}, .unlit = true};
         material.alpha_mode = khora_random_below(&game->random, 2) ? KHORA_ALPHA_BLEND : KHORA_ALPHA_OPAQUE;
-        assert_int_equal(khora_material_update(assets, game->materials[which], &material, NULL), KHORA_OK);
+        assert_int_equal(khora_material_update(assets, game->materials[which], &material, nullptr), KHORA_OK);
     } else if (which < 7) {
         khora_mesh mesh = {.primitives = primitives, .primitive_count = 1 + khora_random_below(&game->random, 3)};
-        assert_int_equal(khora_mesh_update(assets, game->meshes[which - 4], &mesh, NULL), KHORA_OK);
+        assert_int_equal(khora_mesh_update(assets, game->meshes[which - 4], &mesh, nullptr), KHORA_OK);
     } else if (which == 7) {
         // The new mesh takes the old one's index, and must not be drawn in its place.
         khora_asset_release(assets, game->meshes[0]);
@@ -76,8 +76,7 @@ static void change_an_asset(board* game) {
     }
 }
 
-static void the_picture_follows_any_run_of_changes(void** state) {
-    (void)state;
+static void the_picture_follows_any_run_of_changes(void**) {
     board game = {.random = {11}};
     open_canvas(&game.test);
     for (int i = 0; i < 4; i++) {
@@ -118,12 +117,11 @@ static size_t count_in_view(const canvas* test, const khora_frustum* frustum, fl
     return count;
 }
 
-static void culling_agrees_with_testing_each_box_and_instances_share_a_draw(void** state) {
-    (void)state;
-    canvas test = {0};
+static void culling_agrees_with_testing_each_box_and_instances_share_a_draw(void**) {
+    canvas test = {};
     open_canvas(&test);
     khora_random random = {3};
-    khora_asset box = khora_mesh_from_shape(test.assets, &(khora_shape){0}, NULL);
+    khora_asset box = khora_mesh_from_shape(test.assets, &(khora_shape){}, nullptr);
     khora_asset materials[] = {make_unlit(&test, 1, 0, 0), make_unlit(&test, 0, 1, 0), make_unlit(&test, 0, 0, 1)};
     for (int i = 0; i < 9000; i++) {
         khora_quat turn = khora_quat_from_axis_angle(random_point(&random, 1), (float)i);
@@ -131,14 +129,14 @@ static void culling_agrees_with_testing_each_box_and_instances_share_a_draw(void
     }
     paint(&test);
     khora_pool* pool = khora_runtime_context(test.runtime)->pool;
-    khora_draw_list* list = khora_draw_list_create(test.drawing, NULL);
+    khora_draw_list* list = khora_draw_list_create(test.drawing, nullptr);
     for (int i = 0; i < 12; i++) {
         khora_view view = {.eye = random_point(&random, 30), .height = 100};
-        view.rotation = khora_mat4_look_at((khora_vec3){0}, khora_vec3_scale(view.eye, -1), (khora_vec3){0, 1, 0});
+        view.rotation = khora_mat4_look_at((khora_vec3){}, khora_vec3_scale(view.eye, -1), (khora_vec3){0, 1, 0});
         view.projection = khora_camera_projection(
             (khora_camera){.projection = i % 2 ? KHORA_ORTHOGRAPHIC : KHORA_PERSPECTIVE, .half_height = 20}, 1.5f);
         khora_frustum frustum = khora_frustum_from_matrix(
-            khora_mat4_multiply(view.projection, khora_mat4_look_at(view.eye, (khora_vec3){0}, (khora_vec3){0, 1, 0})));
+            khora_mat4_multiply(view.projection, khora_mat4_look_at(view.eye, (khora_vec3){}, (khora_vec3){0, 1, 0})));
         khora_view_counts counts;
         assert_int_equal(khora_cull(list, &view, pool, &counts), i);
         assert_uint_in_range(counts.objects, count_in_view(&test, &frustum, 0.499f),
@@ -146,7 +144,7 @@ static void culling_agrees_with_testing_each_box_and_instances_share_a_draw(void
         assert_true(counts.objects > 100 && counts.triangles == 12 * counts.objects && counts.kinds == 3);
 
         size_t batched = list->batched_count;
-        assert_int_equal(khora_batch(list, i, (khora_detail){0}, pool, NULL), KHORA_OK);
+        assert_int_equal(khora_batch(list, i, (khora_detail){}, pool, nullptr), KHORA_OK);
         assert_int_equal(list->batch_count, 3 * (i + 1));
         assert_int_equal(list->batched_count - batched, counts.objects);
     }
@@ -154,13 +152,12 @@ static void culling_agrees_with_testing_each_box_and_instances_share_a_draw(void
     close_canvas(&test);
 }
 
-static void only_what_moved_is_sent_and_reported(void** state) {
-    (void)state;
-    canvas test = {0};
+static void only_what_moved_is_sent_and_reported(void**) {
+    canvas test = {};
     open_canvas(&test);
     khora_asset mesh = make_mesh(&test, square());
     khora_asset white = make_unlit(&test, 1, 1, 1);
-    khora_entity last = {0};
+    khora_entity last = {};
     for (int i = 0; i < 1000; i++) {
         last = place(&test, mesh, white, (khora_transform){.position = {(float)i, 0, 0}});
     }
@@ -182,7 +179,7 @@ static uint32_t triangles_drawn(const canvas* test, khora_draw_list* list, int h
     khora_view view = khora_scene_get(khora_runtime_context(test->runtime)->bus)->view;
     view.height = height;
     khora_draw_list_clear(list);
-    assert_int_equal(khora_batch(list, khora_cull(list, &view, NULL, NULL), detail, NULL, NULL), KHORA_OK);
+    assert_int_equal(khora_batch(list, khora_cull(list, &view, nullptr, nullptr), detail, nullptr, nullptr), KHORA_OK);
     if (list->batch_count == 0) {
         return 0;
     }
@@ -191,12 +188,11 @@ static uint32_t triangles_drawn(const canvas* test, khora_draw_list* list, int h
     return primitive->levels[key % DETAIL_LEVELS].index_count / 3;
 }
 
-static void a_mesh_loses_detail_as_it_shrinks_and_keeps_its_outline(void** state) {
-    (void)state;
-    canvas test = {0};
+static void a_mesh_loses_detail_as_it_shrinks_and_keeps_its_outline(void**) {
+    canvas test = {};
     open_canvas(&test);
     khora_shape ball = {.kind = KHORA_SHAPE_SPHERE, .radius = 0.9f, .segments = 96};
-    place(&test, khora_mesh_from_shape(test.assets, &ball, NULL), make_unlit(&test, 1, 1, 1), (khora_transform){0});
+    place(&test, khora_mesh_from_shape(test.assets, &ball, nullptr), make_unlit(&test, 1, 1, 1), (khora_transform){});
     paint(&test);
     uint8_t full[CANVAS_BYTES];
     memcpy(full, test.pixels, sizeof full);
@@ -206,8 +202,8 @@ static void a_mesh_loses_detail_as_it_shrinks_and_keeps_its_outline(void** state
 
     // An outline that moved by a whole pixel would change 180 pixels of the 4,096.
     assert_true(difference(&test, full) > 0 && difference(&test, full) < 255.0 * 180 / 4096);
-    khora_draw_list* list = khora_draw_list_create(test.drawing, NULL);
-    uint32_t all = triangles_drawn(&test, list, 64, (khora_detail){0});
+    khora_draw_list* list = khora_draw_list_create(test.drawing, nullptr);
+    uint32_t all = triangles_drawn(&test, list, 64, (khora_detail){});
     assert_int_equal(triangles_drawn(&test, list, 100000, (khora_detail){1, 0}), all);
     assert_uint_in_range(triangles_drawn(&test, list, 64, (khora_detail){1, 0}), 20, all / 4);
     assert_int_equal(triangles_drawn(&test, list, 2, (khora_detail){1, 2}), 0);
@@ -220,20 +216,18 @@ static int upload_in_pieces(const canvas* test, khora_asset_kind kind, khora_ass
     int calls = 0;
     for (khora_result result = KHORA_PENDING; result != KHORA_OK; calls++) {
         size_t budget = piece;
-        result = uploader->upload(uploader->state, kind, asset, &budget, NULL);
+        result = uploader->upload(uploader->state, kind, asset, &budget, nullptr);
         assert_true(result == KHORA_OK || (result == KHORA_PENDING && budget == 0));
     }
     return calls;
 }
 
-static khora_result start_streaming(void* drawing, khora_engine_context* context) {
-    (void)context;
+static khora_result start_streaming(void* drawing, khora_engine_context*) {
     khora_set_streaming(drawing, true);
     return KHORA_OK;
 }
 
-static void assets_sent_in_pieces_and_pipelines_built_in_the_background_give_the_same_picture(void** state) {
-    (void)state;
+static void assets_sent_in_pieces_and_pipelines_built_in_the_background_give_the_same_picture(void**) {
     uint8_t at_once[CANVAS_BYTES];
     uint8_t noise[32 * 32 * 4];
     khora_random random = {5};
@@ -245,10 +239,10 @@ static void assets_sent_in_pieces_and_pipelines_built_in_the_background_give_the
         open_canvas(&test);
         khora_asset image = make_image(&test, 32, 32, noise, KHORA_COLOR_SRGB);
         khora_asset material = make_material(&test, (khora_material){.unlit = true, .textures = {{.image = image}}});
-        khora_asset mesh = khora_mesh_from_shape(test.assets, &(khora_shape){.kind = KHORA_SHAPE_TORUS}, NULL);
-        place(&test, mesh, material, (khora_transform){0});
+        khora_asset mesh = khora_mesh_from_shape(test.assets, &(khora_shape){.kind = KHORA_SHAPE_TORUS}, nullptr);
+        place(&test, mesh, material, (khora_transform){});
         if (streams) {
-            khora_add_hook(test.runtime, &(khora_hook){.run = start_streaming, .state = test.drawing}, NULL);
+            khora_add_hook(test.runtime, &(khora_hook){.run = start_streaming, .state = test.drawing}, nullptr);
             assert_uint_in_range(upload_in_pieces(&test, KHORA_ASSET_IMAGE, image, 300), 8, 14);
             assert_true(upload_in_pieces(&test, KHORA_ASSET_MESH, mesh, 1001) > 20);
             paint(&test);
@@ -262,9 +256,8 @@ static void assets_sent_in_pieces_and_pipelines_built_in_the_background_give_the
     }
 }
 
-static void the_frame_after_a_failed_allocation_is_whole(void** state) {
-    (void)state;
-    test_allocator allocator = {0};
+static void the_frame_after_a_failed_allocation_is_whole(void**) {
+    test_allocator allocator = {};
     canvas test = {.desc.runtime = {.no_threads = true, .allocator = test_allocator_hooks(&allocator)},
                    .expects_errors = true};
     open_canvas(&test);
@@ -281,7 +274,7 @@ static void the_frame_after_a_failed_allocation_is_whole(void** state) {
         float red = 0.1f * (float)(round + 1);
         place(&test, mesh, make_unlit(&test, red, 0, 0), (khora_transform){.position = {0, 0, red}});
         allocator.fail_at = allocator.calls + round + 1;
-        khora_engine_advance(test.engine, 0.01, NULL);
+        khora_engine_advance(test.engine, 0.01, nullptr);
         allocator.fail_at = 0;
         paint(&test);
         assert_color(&test, 0, 0, red, 0, 0);
@@ -290,7 +283,7 @@ static void the_frame_after_a_failed_allocation_is_whole(void** state) {
     assert_int_equal(allocator.live, 0);
 }
 
-int run_scene_tests(void) {
+int run_scene_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_picture_follows_any_run_of_changes),
         cmocka_unit_test(culling_agrees_with_testing_each_box_and_instances_share_a_draw),
@@ -299,5 +292,5 @@ int run_scene_tests(void) {
         cmocka_unit_test(assets_sent_in_pieces_and_pipelines_built_in_the_background_give_the_same_picture),
         cmocka_unit_test(the_frame_after_a_failed_allocation_is_whole),
     };
-    return cmocka_run_group_tests_name("scene", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("scene", tests, nullptr, nullptr);
 }

@@ -5,12 +5,12 @@
 
 #include <khora/shadow.h>
 
-#define SIZE 2048
+constexpr int SIZE = 2048;
 
 static void assert_tiles_fit(int sun_tiles, int local_tiles, int size) {
     khora_atlas_layout layout = khora_lay_out_atlas(sun_tiles, local_tiles, size);
     assert_true(layout.width <= 8192 && layout.height <= 8192); // WebGPU's least limit.
-    bool taken[128][128] = {0};
+    bool taken[128][128] = {};
     for (int i = 0; i < sun_tiles + local_tiles; i++) {
         khora_tile tile = khora_atlas_tile(&layout, i);
         assert_true(tile.size >= 64 && tile.x + tile.size <= layout.width && tile.y + tile.size <= layout.height);
@@ -23,8 +23,7 @@ static void assert_tiles_fit(int sun_tiles, int local_tiles, int size) {
     }
 }
 
-static void tiles_never_overlap_up_to_the_limit_of_lights(void** state) {
-    (void)state;
+static void tiles_never_overlap_up_to_the_limit_of_lights(void**) {
     khora_random random = {1};
     for (int i = 0; i < 300; i++) {
         int lights = 1 + khora_random_below(&random, KHORA_MAX_SHADOW_LIGHTS >> khora_random_below(&random, 10));
@@ -62,11 +61,10 @@ static bool holds(const khora_view* view, khora_vec3 point, float limit) {
     return fabsf(seen.x) < limit && fabsf(seen.y) < limit && seen.z > 0 && seen.z < 1;
 }
 
-static void every_visible_point_is_in_a_cascade_and_the_cascades_then_rest(void** state) {
-    (void)state;
+static void every_visible_point_is_in_a_cascade_and_the_cascades_then_rest(void**) {
     khora_random random = {2};
     int points_seen = 0;
-    khora_cascade cascades[KHORA_MAX_CASCADES] = {0};
+    khora_cascade cascades[KHORA_MAX_CASCADES] = {};
     for (int round = 0; round < 2000; round++) {
         float scale = exp2f(khora_random_between(&random, -4, 10));
         khora_vec3 extent = khora_vec3_abs(random_vector(&random, scale));
@@ -102,16 +100,15 @@ static void every_visible_point_is_in_a_cascade_and_the_cascades_then_rest(void*
     assert_true(points_seen > 5000);
 }
 
-static void a_walking_camera_seldom_moves_a_cascade_and_only_by_whole_texels(void** state) {
-    (void)state;
+static void a_walking_camera_seldom_moves_a_cascade_and_only_by_whole_texels(void**) {
     const khora_box bounds = {{-300, 0, -300}, {300, 20, 300}};
     const khora_vec3 sun = khora_vec3_normalize(khora_vec3_make(0.3f, -1, 0.5f));
-    khora_cascade cascades[KHORA_MAX_CASCADES] = {0};
+    khora_cascade cascades[KHORA_MAX_CASCADES] = {};
     int moves = 0;
     for (int frame = 0; frame < 600; frame++) {
         float angle = 0.01f * (float)frame;
         khora_scene scene = scene_from(khora_vec3_make(0.02f * (float)frame, 1.7f, 3),
-                                       khora_vec3_make(sinf(angle), -0.1f, cosf(angle)), (khora_camera){0}, bounds);
+                                       khora_vec3_make(sinf(angle), -0.1f, cosf(angle)), (khora_camera){}, bounds);
         khora_slice slices[KHORA_MAX_CASCADES];
         assert_int_equal(khora_slice_view(&scene, 0, slices), KHORA_MAX_CASCADES);
         for (int i = 0; i < KHORA_MAX_CASCADES; i++) {
@@ -131,11 +128,11 @@ static void a_walking_camera_seldom_moves_a_cascade_and_only_by_whole_texels(voi
     assert_int_in_range(moves, 3, 60);
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tiles_never_overlap_up_to_the_limit_of_lights),
         cmocka_unit_test(every_visible_point_is_in_a_cascade_and_the_cascades_then_rest),
         cmocka_unit_test(a_walking_camera_seldom_moves_a_cascade_and_only_by_whole_texels),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

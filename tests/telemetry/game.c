@@ -14,7 +14,7 @@ void create_game(game* made, khora_quality_mode quality) {
         .gorna = {.quality = quality, .gpu = KHORA_GPU_HARDWARE},
         .logger = test_log_hooks(&made->messages),
     };
-    assert_true(rig_create_runtime(&made->machine, desc, NULL));
+    assert_true(rig_create_runtime(&made->machine, desc, nullptr));
 }
 
 // Uses every kind of input.
@@ -29,19 +29,19 @@ static void play(game* played) {
         played->agents[1].scale[CPU] = (frame / 100 % 2 == 0 ? 1.0f : 2.5f) * rig_noise(&random, 0.04f);
         played->agents[1].menu.stalled = frame / 20 == 11;
         if (frame == 300) {
-            khora_pin(runtime, "render", "Lane@2", NULL);
+            khora_pin(runtime, "render", "Lane@2", nullptr);
             khora_feed_sensors(runtime, &(khora_sensors){.heat = 0.9f});
             rig_offer(render, "Late", 0.7f, 1, 3);
         } else if (frame == 400) {
-            khora_pin(runtime, "render", NULL, NULL);
-            khora_bound(runtime, "render", 0.3f, 1, NULL);
-            khora_set_weight(runtime, "render", 2, NULL);
+            khora_pin(runtime, "render", nullptr, nullptr);
+            khora_bound(runtime, "render", 0.3f, 1, nullptr);
+            khora_set_weight(runtime, "render", 2, nullptr);
             khora_announce_cut(runtime);
-            khora_announce_spawn(runtime, "render", 1.5f, NULL);
-            assert_int_equal(khora_import_costs(runtime, costs, khora_export_costs(runtime, costs, sizeof costs), NULL),
-                             0);
+            khora_announce_spawn(runtime, "render", 1.5f, nullptr);
+            assert_int_equal(
+                khora_import_costs(runtime, costs, khora_export_costs(runtime, costs, sizeof costs), nullptr), 0);
         } else if (frame == 550) {
-            khora_remove_agent(runtime, played->agents[1].id, NULL);
+            khora_remove_agent(runtime, played->agents[1].id, nullptr);
         }
         rig_frame(&played->machine);
     }
@@ -49,18 +49,18 @@ static void play(game* played) {
 
 khora_result write_log(game* played, const char* path) {
     create_game(played, KHORA_QUALITY_AUTO);
-    khora_log_writer* writer = khora_log_writer_open(played->machine.runtime, path, NULL);
+    khora_log_writer* writer = khora_log_writer_open(played->machine.runtime, path, nullptr);
     assert_non_null(writer);
-    assert_true(rig_add_agents(&played->machine, NULL));
+    assert_true(rig_add_agents(&played->machine, nullptr));
     play(played);
     khora_runtime_destroy(played->machine.runtime);
-    return khora_log_writer_close(writer, NULL);
+    return khora_log_writer_close(writer, nullptr);
 }
 
 char* read_text(const char* path) {
     FILE* file = fopen(path, "rb");
     assert_non_null(file);
-    char* text = NULL;
+    char* text = nullptr;
     size_t capacity = 0;
     assert_true(getdelim(&text, &capacity, '\0', file) > 0);
     fclose(file);
@@ -74,7 +74,7 @@ void write_bytes(const char* path, const char* bytes, size_t size) {
     fclose(file);
 }
 
-char* fresh_log(void) {
+char* fresh_log() {
     game played;
     assert_int_equal(write_log(&played, LOG), KHORA_OK);
     return read_text(LOG);

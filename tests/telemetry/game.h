@@ -15,7 +15,7 @@
 #define LOG "log.jsonl"
 #define COPY "copy.jsonl"
 #define HEADER "{\"type\":\"header\",\"version\":1}\n"
-#define FRAMES 600
+constexpr int FRAMES = 600;
 
 // Its first agent is "render", and its second has a name that is hard to write. Both offer "Lane@1" to "Lane@5".
 typedef struct game {
@@ -31,12 +31,12 @@ khora_result write_log(game* played, const char* path);
 
 // The caller frees these.
 char* read_text(const char* path);
-char* fresh_log(void);
+char* fresh_log();
 
 void write_bytes(const char* path, const char* bytes, size_t size);
 
-int run_json_tests(void);
-int run_log_tests(void);
-int run_report_tests(void);
-int run_summary_tests(void);
-int run_trace_tests(void);
+int run_json_tests();
+int run_log_tests();
+int run_report_tests();
+int run_summary_tests();
+int run_trace_tests();

@@ -11,8 +11,7 @@ static const char* text_of(khora_output* output) {
     return output->bytes;
 }
 
-static void any_float_comes_back_exactly(void** state) {
-    (void)state;
+static void any_float_comes_back_exactly(void**) {
     static khora_output output;
     khora_random random = {1};
     for (int round = 0; round < 20000; round++) {
@@ -22,7 +21,7 @@ static void any_float_comes_back_exactly(void** state) {
             memcpy(&value, &bits, sizeof value);
         }
         khora_put_exact(&output, "", value);
-        json_t* parsed = json_loads(text_of(&output), JSON_DECODE_ANY, NULL);
+        json_t* parsed = json_loads(text_of(&output), JSON_DECODE_ANY, nullptr);
         khora_scanner scanner = {output.bytes};
         float expected = isfinite(value) ? value : 0;
         assert_true(json_is_real(parsed) && (float)json_real_value(parsed) == expected);
@@ -31,8 +30,7 @@ static void any_float_comes_back_exactly(void** state) {
     }
 }
 
-static void strings_are_escaped_for_json_and_for_a_page(void** state) {
-    (void)state;
+static void strings_are_escaped_for_json_and_for_a_page(void**) {
     static khora_output output;
     const char* const pairs[][2] = {
         {"plain", "\"plain\""},
@@ -49,8 +47,7 @@ static void strings_are_escaped_for_json_and_for_a_page(void** state) {
     assert_string_equal(khora_scan_string(&(khora_scanner){escaped}), "\xf0\x9f\x8f\xae <\t");
 }
 
-static void the_scanner_accepts_what_jansson_does(void** state) {
-    (void)state;
+static void the_scanner_accepts_what_jansson_does(void**) {
     const char sample[] = "{\"a\": [1.5e-3, -2, true, false, null, {}, []],\"\\u00e9\xc3\xa9\":{\"b\":\"c\\n\"}}";
     const char letters[] = "{}[]\",:\\ \t.-+e1tnu\xc3";
     khora_random random = {2};
@@ -65,19 +62,19 @@ static void the_scanner_accepts_what_jansson_does(void** state) {
         json_t* parsed = json_loads(text, JSON_DECODE_ANY, &cause);
         khora_scanner scanner = {text};
         khora_scan_skip(&scanner);
-        bool is_whole = khora_scan_peek(&scanner) == '\0' && scanner.fault == NULL;
-        assert_int_equal(is_whole, parsed != NULL || json_error_code(&cause) == json_error_numeric_overflow);
+        bool is_whole = khora_scan_peek(&scanner) == '\0' && scanner.fault == nullptr;
+        assert_int_equal(is_whole, parsed != nullptr || json_error_code(&cause) == json_error_numeric_overflow);
         accepted += is_whole;
         json_decref(parsed);
     }
     assert_int_in_range(accepted, 1000, 10000);
 }
 
-int run_json_tests(void) {
+int run_json_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_float_comes_back_exactly),
         cmocka_unit_test(strings_are_escaped_for_json_and_for_a_page),
         cmocka_unit_test(the_scanner_accepts_what_jansson_does),
     };
-    return cmocka_run_group_tests_name("json", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("json", tests, nullptr, nullptr);
 }

@@ -1,8 +1,8 @@
 #include "game.h"
 
-int main(void) {
+int main() {
     char folder[] = "telemetry-test-XXXXXX";
-    if (mkdtemp(folder) == NULL || chdir(folder) != 0) {
+    if (mkdtemp(folder) == nullptr || chdir(folder) != 0) {
         return 1;
     }
     int failures = run_json_tests() + run_log_tests() + run_summary_tests() + run_report_tests() + run_trace_tests();

@@ -8,12 +8,12 @@
 // The rows of the page's data, which the caller owns.
 static json_t* report_on(const char* path, khora_log_summary* summary) {
     static const char opening[] = "<script type=\"application/json\">";
-    assert_int_equal(khora_write_report(path, PAGE, summary, NULL), KHORA_OK);
+    assert_int_equal(khora_write_report(path, PAGE, summary, nullptr), KHORA_OK);
     char* page = read_text(PAGE);
     json_t* rows = json_array();
-    for (char* block = page; (block = strstr(block, opening)) != NULL;) {
+    for (char* block = page; (block = strstr(block, opening)) != nullptr;) {
         block += strlen(opening);
-        json_t* some = json_loadb(block, strcspn(block, "<"), 0, NULL);
+        json_t* some = json_loadb(block, strcspn(block, "<"), 0, nullptr);
         assert_int_equal(json_array_extend(rows, some), 0);
         json_decref(some);
     }
@@ -23,7 +23,7 @@ static json_t* report_on(const char* path, khora_log_summary* summary) {
 
 static const char* text_at(const json_t* row, size_t index) {
     const char* text = json_string_value(json_array_get(row, index));
-    return text != NULL ? text : "";
+    return text != nullptr ? text : "";
 }
 
 static double number_at(const json_t* row, size_t index) {
@@ -36,7 +36,7 @@ static const json_t* find_row(const json_t* rows, const char* tag, double number
             return json_array_get(rows, i);
         }
     }
-    return NULL;
+    return nullptr;
 }
 
 // As "cause processor agent took expected", or "" if that frame was on time.
@@ -49,9 +49,9 @@ static void assert_diagnosis(const json_t* rows, int frame, const char* expected
     char found[256] = "";
     if (strcmp(text_at(miss, 0), "miss") == 0) {
         const json_t* strategy = find_row(rows, "name", number_at(miss, 3));
-        const json_t* agent = strategy != NULL ? find_row(rows, "name", number_at(strategy, 1)) : NULL;
+        const json_t* agent = strategy != nullptr ? find_row(rows, "name", number_at(strategy, 1)) : nullptr;
         snprintf(found, sizeof found, "%s %s %s %.0f %.0f", text_at(miss, 1), text_at(miss, 2),
-                 agent != NULL ? text_at(agent, 2) : "-", number_at(miss, 4), number_at(miss, 5));
+                 agent != nullptr ? text_at(agent, 2) : "-", number_at(miss, 4), number_at(miss, 5));
     }
     assert_string_equal(found, expected);
 }
@@ -65,16 +65,15 @@ static void disturb(game* played, int frame) {
     agents[0].extra[GPU] = frame == 400 ? 30 : 0;
     agents[0].scale[CPU] = agents[1].scale[CPU] = frame == 500 || frame >= 1000 ? 3 : 1;
     if (frame == 600 || frame == 700) {
-        khora_pin(runtime, "render", frame == 600 ? "Dear" : NULL, NULL);
+        khora_pin(runtime, "render", frame == 600 ? "Dear" : nullptr, nullptr);
     } else if (frame == 800 || frame == 900) {
-        khora_bound(runtime, "render", frame == 800 ? 0.9f : 0, 1, NULL);
+        khora_bound(runtime, "render", frame == 800 ? 0.9f : 0, 1, nullptr);
     } else if (frame == 1200) {
-        khora_configure_gorna(runtime, &(khora_gorna_desc){KHORA_QUALITY_MAX, .gpu = KHORA_GPU_HARDWARE}, NULL);
+        khora_configure_gorna(runtime, &(khora_gorna_desc){KHORA_QUALITY_MAX, .gpu = KHORA_GPU_HARDWARE}, nullptr);
     }
 }
 
-static void each_miss_gets_the_cause_that_was_planted(void** state) {
-    (void)state;
+static void each_miss_gets_the_cause_that_was_planted(void**) {
     game played = {.machine = {.agents = played.agents, .agent_count = 2, .gpu_delay = 2}};
     played.agents[0] = (rig_agent){.info.name = "render", .has_counter = true};
     played.agents[1] = (rig_agent){.info.name = "crowd", .has_counter = true};
@@ -82,17 +81,17 @@ static void each_miss_gets_the_cause_that_was_planted(void** state) {
     rig_offer(&played.agents[0], "Dear", 1, 20, 5);
     rig_offer(&played.agents[1], "Only", 1, 4, 0);
     khora_runtime_desc desc = {.gorna = {.adaptation = KHORA_ADAPT_STABLE, .gpu = KHORA_GPU_HARDWARE}};
-    assert_true(rig_create_runtime(&played.machine, desc, NULL));
-    khora_log_writer* writer = khora_log_writer_open(played.machine.runtime, LOG, NULL);
-    assert_true(rig_add_agents(&played.machine, NULL));
+    assert_true(rig_create_runtime(&played.machine, desc, nullptr));
+    khora_log_writer* writer = khora_log_writer_open(played.machine.runtime, LOG, nullptr);
+    assert_true(rig_add_agents(&played.machine, nullptr));
     for (int frame = 0; frame < 1400; frame++) {
         disturb(&played, frame);
         rig_frame(&played.machine);
     }
     khora_runtime_destroy(played.machine.runtime);
-    assert_int_equal(khora_log_writer_close(writer, NULL), KHORA_OK);
+    assert_int_equal(khora_log_writer_close(writer, nullptr), KHORA_OK);
 
-    json_t* rows = report_on(LOG, NULL);
+    json_t* rows = report_on(LOG, nullptr);
     assert_diagnosis(rows, 0, "start CPU - 39 0");
     assert_diagnosis(rows, 199, "");
     assert_diagnosis(rows, 200, "hitch CPU - 31 1");
@@ -110,8 +109,7 @@ static void each_miss_gets_the_cause_that_was_planted(void** state) {
     "\"target_ms\":10,\"period_ms\":10,\"strategies\":{\"a\":\"" strategy "\"},\"ms\":" #ms ",\"cpu_ms\":" #ms         \
     ",\"predicted_ms\":" #predicted ",\"agents\":{\"a\":[" #ms ",0," #predicted ",0," #runs "]}" rest
 
-static void an_overrun_is_told_from_its_excuses(void** state) {
-    (void)state;
+static void an_overrun_is_told_from_its_excuses(void**) {
     const char* const lines[][2] = {
         {FRAME(0, RAN("A", 5, 5, 1, "")), ""},
         {FRAME(1, RAN("B", 20, 5, 1, "")), "first-use CPU a 20 5"},
@@ -131,7 +129,7 @@ static void an_overrun_is_told_from_its_excuses(void** state) {
         fputs(lines[i][0], file);
     }
     fclose(file);
-    json_t* rows = report_on(COPY, NULL);
+    json_t* rows = report_on(COPY, nullptr);
     for (int i = 0; i < KHORA_COUNT(lines); i++) {
         assert_diagnosis(rows, i, lines[i][1]);
     }
@@ -149,7 +147,7 @@ static void save_another_way(const char* text) {
     FILE* file = fopen(COPY, "wb");
     fputs("\xef\xbb\xbf", file);
     for (const char* line = text; *line != '\0'; line = strchr(line, '\n') + 1) {
-        json_t* record = json_loadb(line, strcspn(line, "\n"), 0, NULL);
+        json_t* record = json_loadb(line, strcspn(line, "\n"), 0, nullptr);
         json_t* type = json_incref(json_object_get(record, "type"));
         json_object_del(record, "type");
         json_object_set_new(record, "newer", json_pack("[{sn}]", "field"));
@@ -161,37 +159,34 @@ static void save_another_way(const char* text) {
     fclose(file);
 }
 
-static void a_log_gives_the_same_page_however_it_was_saved(void** state) {
-    (void)state;
+static void a_log_gives_the_same_page_however_it_was_saved(void**) {
     char* text = fresh_log();
     save_another_way(text);
     khora_log_summary summary;
-    json_t* clean = report_on(LOG, NULL);
+    json_t* clean = report_on(LOG, nullptr);
     json_t* other = report_on(COPY, &summary);
     assert_true(json_equal(clean, other));
     assert_true(summary.frames == FRAMES && !summary.cut_short);
     assert_string_equal(text_at(find_row(other, "name", 6), 2), "</script> \"?\n");
-    assert_int_equal(khora_replay_log(COPY, NULL, NULL), KHORA_OK);
+    assert_int_equal(khora_replay_log(COPY, nullptr, nullptr), KHORA_OK);
     json_decref(clean);
     json_decref(other);
     free(text);
 }
 
-static void a_log_may_be_cut_at_any_byte(void** state) {
-    (void)state;
+static void a_log_may_be_cut_at_any_byte(void**) {
     char text[] = HEADER FRAME(0, "\"ms\":1,\"target_ms\":2")
         FRAME(1, "\"ms\":1.5e0,\"target_ms\":2,\"gpu_ms\":null,\"strategies\":{\"\\u00e9\xc3\xa9\":\"\"}");
     for (size_t size = (size_t)(strrchr(text, 'y') - text) - 4; size < sizeof text; size++) {
         khora_log_summary summary;
         write_bytes(COPY, text, size);
-        assert_int_equal(khora_write_report(COPY, "/dev/null", &summary, NULL), KHORA_OK);
+        assert_int_equal(khora_write_report(COPY, "/dev/null", &summary, nullptr), KHORA_OK);
         assert_true(summary.cut_short);
         assert_int_equal(summary.frames, size >= sizeof text - 2 ? 2 : 1);
     }
 }
 
-static void a_bad_log_names_its_line_and_costs_no_file(void** state) {
-    (void)state;
+static void a_bad_log_names_its_line_and_costs_no_file(void**) {
     const char* const cases[][2] = {
         {"", "it is empty"},
         {"glTF", "line 1: not a record"},
@@ -214,31 +209,30 @@ static void a_bad_log_names_its_line_and_costs_no_file(void** state) {
     for (int i = 0; i < KHORA_COUNT(cases); i++) {
         khora_error error;
         write_bytes(COPY, cases[i][0], strlen(cases[i][0]));
-        assert_int_equal(khora_write_report(COPY, "pages/" PAGE, NULL, &error), KHORA_ERROR_FORMAT);
+        assert_int_equal(khora_write_report(COPY, "pages/" PAGE, nullptr, &error), KHORA_ERROR_FORMAT);
         assert_contains(error.message, COPY ": ");
         assert_contains(error.message, cases[i][1]);
     }
-    assert_int_equal(khora_write_report("/dev/zero", "pages/" PAGE, NULL, NULL), KHORA_ERROR_LIMIT);
+    assert_int_equal(khora_write_report("/dev/zero", "pages/" PAGE, nullptr, nullptr), KHORA_ERROR_LIMIT);
     char* page = read_text("pages/" PAGE);
     assert_string_equal(page, "earlier");
     free(page);
     assert_true(remove("pages/" PAGE) == 0 && rmdir("pages") == 0);
 }
 
-static void the_page_follows_a_link_but_never_to_the_log(void** state) {
-    (void)state;
+static void the_page_follows_a_link_but_never_to_the_log(void**) {
     write_bytes(COPY, HEADER, strlen(HEADER));
     write_bytes(PAGE, "earlier", 7);
     assert_true(symlink(COPY, "to-log") == 0 && symlink(PAGE, "to-page") == 0);
-    assert_int_equal(khora_write_report(COPY, "to-log", NULL, NULL), KHORA_ERROR_IO);
-    assert_int_equal(khora_write_report(COPY, "absent/" PAGE, NULL, NULL), KHORA_ERROR_IO);
-    assert_int_equal(khora_write_report(COPY, "to-page", NULL, NULL), KHORA_OK);
+    assert_int_equal(khora_write_report(COPY, "to-log", nullptr, nullptr), KHORA_ERROR_IO);
+    assert_int_equal(khora_write_report(COPY, "absent/" PAGE, nullptr, nullptr), KHORA_ERROR_IO);
+    assert_int_equal(khora_write_report(COPY, "to-page", nullptr, nullptr), KHORA_OK);
     char* page = read_text(PAGE);
     assert_contains(page, "<!doctype html>");
     free(page);
 }
 
-int run_report_tests(void) {
+int run_report_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_miss_gets_the_cause_that_was_planted),
         cmocka_unit_test(an_overrun_is_told_from_its_excuses),
@@ -247,5 +241,5 @@ int run_report_tests(void) {
         cmocka_unit_test(a_bad_log_names_its_line_and_costs_no_file),
         cmocka_unit_test(the_page_follows_a_link_but_never_to_the_log),
     };
-    return cmocka_run_group_tests_name("report", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("report", tests, nullptr, nullptr);
 }

@@ -2,17 +2,16 @@
 
 #define CACHE "game.costs"
 
-static void statistics_give_percentiles_and_time_by_strategy(void** state) {
-    (void)state;
+static void statistics_give_percentiles_and_time_by_strategy(void**) {
     game played;
     create_game(&played, KHORA_QUALITY_MAX);
-    khora_statistics* statistics = khora_statistics_create(played.machine.runtime, NULL);
-    assert_true(rig_add_agents(&played.machine, NULL));
+    khora_statistics* statistics = khora_statistics_create(played.machine.runtime, nullptr);
+    assert_true(rig_add_agents(&played.machine, nullptr));
     played.agents[0].scale[GPU] = 0;
     for (int frame = 1; frame <= 100; frame++) {
         played.agents[1].scale[CPU] = 0;
         played.agents[1].extra[CPU] = (float)frame - 1;
-        khora_pin(played.machine.runtime, "render", frame <= 10 ? "Lane@1" : NULL, NULL);
+        khora_pin(played.machine.runtime, "render", frame <= 10 ? "Lane@1" : nullptr, nullptr);
         rig_frame(&played.machine);
     }
     khora_runtime_destroy(played.machine.runtime);
@@ -27,21 +26,20 @@ static void statistics_give_percentiles_and_time_by_strategy(void** state) {
     khora_statistics_destroy(statistics);
 }
 
-static void the_cache_is_only_for_its_machine(void** state) {
-    (void)state;
+static void the_cache_is_only_for_its_machine(void**) {
     game played;
     create_game(&played, KHORA_QUALITY_AUTO);
-    assert_true(rig_add_agents(&played.machine, NULL));
+    assert_true(rig_add_agents(&played.machine, nullptr));
     for (int frame = 0; frame < 120; frame++) {
         rig_frame(&played.machine);
     }
-    assert_int_equal(khora_save_cost_cache(played.machine.runtime, "missing/" CACHE, "GPU", NULL), KHORA_ERROR_IO);
-    assert_int_equal(khora_save_cost_cache(played.machine.runtime, CACHE, "GPU", NULL), KHORA_OK);
+    assert_int_equal(khora_save_cost_cache(played.machine.runtime, "missing/" CACHE, "GPU", nullptr), KHORA_ERROR_IO);
+    assert_int_equal(khora_save_cost_cache(played.machine.runtime, CACHE, "GPU", nullptr), KHORA_OK);
     khora_runtime_destroy(played.machine.runtime);
 
     create_game(&played, KHORA_QUALITY_AUTO);
     khora_runtime* runtime = played.machine.runtime;
-    assert_true(rig_add_agents(&played.machine, NULL));
+    assert_true(rig_add_agents(&played.machine, nullptr));
     assert_false(khora_load_cost_cache(runtime, CACHE, "another GPU"));
     assert_false(khora_load_cost_cache(runtime, ".", "GPU"));
     assert_true(khora_load_cost_cache(runtime, CACHE, "GPU"));
@@ -52,10 +50,10 @@ static void the_cache_is_only_for_its_machine(void** state) {
     khora_runtime_destroy(runtime);
 }
 
-int run_summary_tests(void) {
+int run_summary_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(statistics_give_percentiles_and_time_by_strategy),
         cmocka_unit_test(the_cache_is_only_for_its_machine),
     };
-    return cmocka_run_group_tests_name("summary", tests, NULL, NULL);
+    return cmocka_run_group_tests_name("summary", tests, nullptr, nullptr);
 }

@@ -34,7 +34,7 @@ static void check_nesting(slice* slices, size_t count) {
 }
 
 json_t* test_read_trace(const char* path) {
-    json_t* trace = json_load_file(path, JSON_REJECT_DUPLICATES, NULL);
+    json_t* trace = json_load_file(path, JSON_REJECT_DUPLICATES, nullptr);
     json_t* events = json_incref(json_object_get(trace, "traceEvents"));
     json_decref(trace);
     assert_true(json_array_size(events) > 0);
@@ -57,7 +57,7 @@ json_t* test_read_trace(const char* path) {
             continue;
         }
         assert_non_null(json_object_getn(named_tracks, (const char*)&track, sizeof track));
-        assert_true(start >= 0 && strchr("XiC", phase[0]) != NULL && (duration >= 0) == (phase[0] == 'X'));
+        assert_true(start >= 0 && strchr("XiC", phase[0]) != nullptr && (duration >= 0) == (phase[0] == 'X'));
         void* first_argument = json_object_iter(json_object_get(event, "args"));
         assert_true(phase[0] != 'C' || json_is_number(json_object_iter_value(first_argument)));
         if (phase[0] == 'X') {
@@ -74,7 +74,7 @@ int test_count_events(const json_t* events, const char* key, const char* value) 
     int count = 0;
     for (size_t i = 0; i < json_array_size(events); i++) {
         const char* found = json_string_value(json_object_get(json_array_get(events, i), key));
-        count += found != NULL && strcmp(found, value) == 0;
+        count += found != nullptr && strcmp(found, value) == 0;
     }
     return count;
 }

@@ -93,8 +93,9 @@ static void an_image_keeps_its_colours(void** state) {
     test_screen* screen = *state;
     khora_assets* assets = khora_engine_assets(screen->engine);
     const uint8_t pixels[] = {200, 100, 50, 255, 10, 20, 250, 255, 255, 255, 255, 128, 90, 90, 90, 255};
-    khora_asset image = khora_image_create(assets, &(khora_image){.width = 2, .height = 2, .pixels = pixels}, NULL);
-    khora_asset data = khora_image_create(assets, &(khora_image){NULL, 1, 1, pixels + 12, KHORA_COLOR_LINEAR}, NULL);
+    khora_asset image = khora_image_create(assets, &(khora_image){.width = 2, .height = 2, .pixels = pixels}, nullptr);
+    khora_asset data =
+        khora_image_create(assets, &(khora_image){nullptr, 1, 1, pixels + 12, KHORA_COLOR_LINEAR}, nullptr);
     khora_ui_image(screen->ui, (khora_rect){0, 0, 40, 40}, image, &(khora_image_style){.pixelated = true});
     khora_ui_image(screen->ui, (khora_rect){100, 0, 10, 10}, data, &(khora_image_style){.tint = 0xFF0000FF});
     khora_ui_begin_clip(screen->ui, (khora_rect){55, 0, 100, 100});
@@ -107,7 +108,7 @@ static void an_image_keeps_its_colours(void** state) {
     assert_int_equal(count_color(screen, whole, 0x808080), 400);
     assert_int_equal(count_color(screen, whole, 0x5A0000), 100);
 
-    khora_ui_image(screen->ui, whole, image, NULL);
+    khora_ui_image(screen->ui, whole, image, nullptr);
     khora_asset_release(assets, image);
     khora_asset_release(assets, data);
     show(screen);
@@ -124,16 +125,16 @@ static void it_is_the_same_at_every_render_scale(void** state) {
     test_screen* screen = *state;
     khora_runtime* runtime = khora_engine_runtime(screen->engine);
     khora_world* world = khora_engine_world(screen->engine);
-    khora_entity camera = khora_add_camera(screen->engine, (khora_vec3){1, 1, 2}, (khora_vec3){0});
+    khora_entity camera = khora_add_camera(screen->engine, (khora_vec3){1, 1, 2}, (khora_vec3){});
     khora_entity box =
-        khora_add_shape(screen->engine, &(khora_shape){0}, &(khora_material){.unlit = true}, (khora_vec3){0});
+        khora_add_shape(screen->engine, &(khora_shape){}, &(khora_material){.unlit = true}, (khora_vec3){});
     khora_strategy_report strategies[KHORA_MAX_STRATEGIES];
     int count = khora_read_strategies(runtime, khora_find_agent(runtime, "render"), strategies, KHORA_MAX_STRATEGIES);
     uint64_t card = 0;
     uint64_t scene = 0;
     int scenes = 0;
     for (int i = 0; i < count; i++) {
-        assert_int_equal(khora_pin(runtime, "render", strategies[i].option.name, NULL), KHORA_OK);
+        assert_int_equal(khora_pin(runtime, "render", strategies[i].option.name, nullptr), KHORA_OK);
         draw_card(screen->ui);
         show(screen);
         card = i == 0 ? hash_of(screen, (khora_rect){0, 0, 120, 60}) : card;
@@ -142,14 +143,14 @@ static void it_is_the_same_at_every_render_scale(void** state) {
         scene = hash_of(screen, whole);
     }
     assert_true(scenes > 8);
-    khora_pin(runtime, "render", NULL, NULL);
+    khora_pin(runtime, "render", nullptr, nullptr);
     khora_entity_destroy(world, box);
     khora_entity_destroy(world, camera);
 }
 
 static void a_dense_screen_has_more_pixels_in_a_point(void** state) {
     test_screen* screen = *state;
-    khora_ui* ui = khora_ui_create(khora_engine_runtime(screen->engine), NULL);
+    khora_ui* ui = khora_ui_create(khora_engine_runtime(screen->engine), nullptr);
     khora_ui_text(screen->ui, (khora_rect){20, 20}, &(khora_text_style){.size = 24}, "Sharp");
     show(screen);
     uint64_t large = hash_of(screen, whole);
@@ -199,7 +200,7 @@ static void a_steady_frame_allocates_nothing(void** state) {
     assert_int_equal(screen->allocator.calls, calls);
 }
 
-int run_drawing_tests(void) {
+int run_drawing_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_drawn_costs_the_gpu_nothing),
         cmocka_unit_test(a_rectangle_covers_its_pixels_for_one_frame),

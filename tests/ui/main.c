@@ -1,5 +1,5 @@
 #include "ui/suites.h"
 
-int main(void) {
+int main() {
     return run_drawing_tests() + run_text_tests() + run_widget_tests();
 }

@@ -17,7 +17,7 @@ int open_screen(void** state) {
                     .logger = test_log_hooks(&screen->log),
                     .clock = khora_manual_clock(&screen->time)},
     };
-    screen->engine = khora_engine_create(&desc, NULL);
+    screen->engine = khora_engine_create(&desc, nullptr);
     assert_non_null(screen->engine);
     screen->ui = khora_engine_ui(screen->engine);
     return 0;
@@ -32,8 +32,8 @@ int close_screen(void** state) {
 }
 
 void show(test_screen* screen) {
-    assert_int_equal(khora_engine_frame(screen->engine, NULL), KHORA_OK);
-    screen->picture = khora_engine_picture(screen->engine, NULL);
+    assert_int_equal(khora_engine_frame(screen->engine, nullptr), KHORA_OK);
+    screen->picture = khora_engine_picture(screen->engine, nullptr);
     assert_non_null(screen->picture);
 }
 

@@ -2,6 +2,6 @@
 
 #include "ui/screen.h"
 
-int run_drawing_tests(void);
-int run_text_tests(void);
-int run_widget_tests(void);
+int run_drawing_tests();
+int run_text_tests();
+int run_widget_tests();

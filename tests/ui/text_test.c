@@ -33,11 +33,11 @@ static void malformed_text_and_missing_glyphs_are_replaced(void** state) {
         {"\xEF\xBB\xBFone\r\ntwo", "one\ntwo"},
     };
     for (int i = 0; i < KHORA_COUNT(pairs); i++) {
-        assert_int_equal(picture_of(*state, NULL, pairs[i][0]), picture_of(*state, NULL, pairs[i][1]));
+        assert_int_equal(picture_of(*state, nullptr, pairs[i][0]), picture_of(*state, nullptr, pairs[i][1]));
     }
     const char* const letters[] = {"é", "Ж", "€", "𝔸"};
     for (int i = 0; i < KHORA_COUNT(letters); i++) {
-        assert_int_not_equal(picture_of(*state, NULL, letters[i]), picture_of(*state, NULL, REPLACEMENT));
+        assert_int_not_equal(picture_of(*state, nullptr, letters[i]), picture_of(*state, nullptr, REPLACEMENT));
     }
 }
 
@@ -87,13 +87,13 @@ static void text_stays_in_its_bounds_at_its_anchor(void** state) {
 
 static void text_that_keeps_changing_size_never_runs_out_of_room(void** state) {
     test_screen* screen = *state;
-    uint64_t before = picture_of(screen, NULL, "Steady");
+    uint64_t before = picture_of(screen, nullptr, "Steady");
     for (int size = 300; size < 360; size++) {
         picture_of(screen, &(khora_text_style){(float)size, .wrap = true}, "W");
-        khora_ui_text(screen->ui, (khora_rect){0}, &(khora_text_style){.size = (float)size}, "MQ@#&%%");
+        khora_ui_text(screen->ui, (khora_rect){}, &(khora_text_style){.size = (float)size}, "MQ@#&%%");
         show(screen);
     }
-    assert_int_equal(picture_of(screen, NULL, "Steady"), before);
+    assert_int_equal(picture_of(screen, nullptr, "Steady"), before);
     assert_int_equal(screen->log.count, 0);
 }
 
@@ -102,7 +102,8 @@ static void a_font_is_loaded_or_refused_by_name(void** state) {
     khora_error error;
     khora_font font = khora_ui_load_font(screen->ui, KHORA_FONT, &error);
     assert_int_not_equal(font.index, 0);
-    assert_int_equal(picture_of(screen, &(khora_text_style){.font = font}, "Same"), picture_of(screen, NULL, "Same"));
+    assert_int_equal(picture_of(screen, &(khora_text_style){.font = font}, "Same"),
+                     picture_of(screen, nullptr, "Same"));
 
     assert_int_equal(khora_ui_load_font(screen->ui, "missing.ttf", &error).index, 0);
     assert_int_equal(error.code, KHORA_ERROR_IO);
@@ -123,9 +124,9 @@ static void a_refused_allocation_loses_only_text(void** state) {
     bool refused = true;
     for (long call = 1; refused; call++) {
         screen->allocator.fail_at = screen->allocator.calls + call;
-        khora_ui* ui = khora_ui_create(khora_engine_runtime(screen->engine), NULL);
-        if (ui != NULL) {
-            khora_ui_text(ui, whole, NULL, "%d", 7);
+        khora_ui* ui = khora_ui_create(khora_engine_runtime(screen->engine), nullptr);
+        if (ui != nullptr) {
+            khora_ui_text(ui, whole, nullptr, "%d", 7);
         }
         refused = screen->allocator.calls >= screen->allocator.fail_at;
         screen->allocator.fail_at = 0;
@@ -137,7 +138,7 @@ static void a_refused_allocation_loses_only_text(void** state) {
     assert_true(all_ink(screen) > 0 && test_log_count(&screen->log, "out of memory") > 0);
 }
 
-int run_text_tests(void) {
+int run_text_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(malformed_text_and_missing_glyphs_are_replaced),
         cmocka_unit_test(widths_are_the_fonts_own),

@@ -71,13 +71,13 @@ static int set_up(void** state) {
 
 static void run_frames(test_screen* screen, form* values, int count) {
     for (int frame = 0; frame < count; frame++) {
-        assert_int_equal(khora_engine_frame(screen->engine, NULL), KHORA_OK);
+        assert_int_equal(khora_engine_frame(screen->engine, nullptr), KHORA_OK);
         draw_form(screen->ui, values);
     }
 }
 
 static void push(test_screen* screen, khora_event event) {
-    assert_int_equal(khora_input_push(khora_engine_input_queue(screen->engine), &event, NULL), KHORA_OK);
+    assert_int_equal(khora_input_push(khora_engine_input_queue(screen->engine), &event, nullptr), KHORA_OK);
 }
 
 static void point(test_screen* screen, float x, int row) {
@@ -107,7 +107,7 @@ static void type(test_screen* screen, const uint32_t* characters) {
 }
 
 static form open_form(test_screen* screen) {
-    form values = {0};
+    form values = {};
     run_frames(screen, &values, 2);
     tap(screen, KHORA_KEY_ESCAPE);
     run_frames(screen, &values, 3);
@@ -229,19 +229,18 @@ static void act_at_random(test_screen* screen, khora_random* random) {
 }
 
 // No step passes here, as in a pause, so the whole recording comes in its first frame.
-static void a_menu_replays_from_a_recording(void** state) {
-    (void)state;
+static void a_menu_replays_from_a_recording(void**) {
     for (uint64_t seed = 1; seed <= 2; seed++) {
         char path[] = "/tmp/khora-menu-XXXXXX";
         close(mkstemp(path));
-        form values[2] = {0};
+        form values[2] = {};
         for (int replays = 0; replays < 2; replays++) {
-            test_screen* screen = NULL;
+            test_screen* screen = nullptr;
             set_up((void**)&screen);
             khora_engine_resize(screen->engine, 8, 8);
             khora_input_queue* queue = khora_engine_input_queue(screen->engine);
             khora_input_start_recording(queue);
-            assert_true(!replays || khora_input_play(queue, path, NULL) == KHORA_OK);
+            assert_true(!replays || khora_input_play(queue, path, nullptr) == KHORA_OK);
             khora_random random = {seed};
             for (int action = 0; action < 100; action++) {
                 if (!replays) {
@@ -249,7 +248,7 @@ static void a_menu_replays_from_a_recording(void** state) {
                 }
                 run_frames(screen, &values[replays], 4);
             }
-            assert_int_equal(khora_input_save(queue, path, NULL), KHORA_OK);
+            assert_int_equal(khora_input_save(queue, path, nullptr), KHORA_OK);
             assert_int_equal(close_screen((void**)&screen), 0);
         }
         remove(path);
@@ -276,7 +275,7 @@ static void a_missing_end_is_logged_once_and_spoils_no_later_frame(void** state)
     test_screen* screen = *state;
     for (int frame = 0; frame < 3; frame++) {
         khora_ui_begin_panel(screen->ui, &(khora_panel){.width = 10, .height = 10});
-        khora_ui_begin_scroll(screen->ui, &(khora_scroll){0}, 0);
+        khora_ui_begin_scroll(screen->ui, &(khora_scroll){}, 0);
         show(screen);
     }
     khora_ui_fill(screen->ui, (khora_rect){100, 100, 10, 10}, 0, 0xFFFFFFFF);
@@ -285,7 +284,7 @@ static void a_missing_end_is_logged_once_and_spoils_no_later_frame(void** state)
     assert_int_equal(test_log_count(&screen->log, "begun and not ended"), 1);
 }
 
-int run_widget_tests(void) {
+int run_widget_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_panel_is_in_its_place_in_its_first_frame),
         cmocka_unit_test(a_missing_end_is_logged_once_and_spoils_no_later_frame),

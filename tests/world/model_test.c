@@ -80,7 +80,7 @@ static void create(fixture* f, model_entity* entity) {
             values[count++] = (khora_component_value){f->types[kind], made.data[kind]};
         }
     }
-    khora_error error = {0};
+    khora_error error = {};
     made.id = khora_entity_create(f->world, values, count, &error);
     if (worked(f, error.code, true)) {
         assert_false(khora_entity_is_alive(f->world, entity->id));
@@ -110,12 +110,12 @@ static void set(fixture* f, model_entity* entity, const model_entity* other, int
     unsigned char data[LARGEST];
     invent(f, kind, data);
     khora_component_value value = {f->types[kind], khora_component_get(f->world, other->id, f->types[kind].key)};
-    if (value.data != NULL) {
+    if (value.data != nullptr) {
         memcpy(data, value.data, value.type.size);
     } else {
         value.data = data;
     }
-    if (worked(f, khora_component_set(f->world, entity->id, &value, NULL), entity->alive)) {
+    if (worked(f, khora_component_set(f->world, entity->id, &value, nullptr), entity->alive)) {
         memcpy(entity->data[kind], data, LARGEST);
         note_kind(entity, kind, true);
     }
@@ -123,8 +123,8 @@ static void set(fixture* f, model_entity* entity, const model_entity* other, int
 
 static void edit(fixture* f, model_entity* entity, int kind) {
     void* cell = khora_component_edit(f->world, entity->id, f->types[kind].key);
-    assert_int_equal(cell != NULL, entity->alive && entity->has[kind]);
-    if (cell != NULL) {
+    assert_int_equal(cell != nullptr, entity->alive && entity->has[kind]);
+    if (cell != nullptr) {
         invent(f, kind, entity->data[kind]);
         memcpy(cell, entity->data[kind], f->types[kind].size);
         note_kind(entity, kind, true);
@@ -141,10 +141,10 @@ static void require_transform(model_entity* entity) {
 
 static void reparent(fixture* f, int child, int parent) {
     model_entity* entity = &f->entities[child];
-    khora_entity id = parent != NONE ? f->entities[parent].id : (khora_entity){0};
+    khora_entity id = parent != NONE ? f->entities[parent].id : (khora_entity){};
     parent = id.index != 0 ? parent : NONE;
     bool valid = entity->alive && (parent == NONE || (f->entities[parent].alive && !descends(f, parent, child)));
-    if (worked(f, khora_set_parent(f->world, entity->id, id, NULL), valid)) {
+    if (worked(f, khora_set_parent(f->world, entity->id, id, nullptr), valid)) {
         entity->parent = parent;
         if (parent != NONE) {
             require_transform(entity);
@@ -162,7 +162,7 @@ static const char* spell(char text[24], int name) {
 static void rename_entity(fixture* f, model_entity* entity) {
     char text[24];
     int name = khora_random_below(&f->random, NAMES);
-    if (worked(f, khora_set_name(f->world, entity->id, spell(text, name), NULL), entity->alive) &&
+    if (worked(f, khora_set_name(f->world, entity->id, spell(text, name), nullptr), entity->alive) &&
         name != entity->name) {
         entity->name = name;
         entity->named_at = f->step;
@@ -182,7 +182,7 @@ static void operate(fixture* f) {
     } else if (action < 4) {
         set(f, entity, &f->entities[other], kind);
     } else if (action < 7) {
-        if (worked(f, khora_component_remove(f->world, entity->id, f->types[kind].key, NULL), true)) {
+        if (worked(f, khora_component_remove(f->world, entity->id, f->types[kind].key, nullptr), true)) {
             note_kind(entity, kind, false);
         }
     } else if (action < 11) {
@@ -205,7 +205,7 @@ static khora_vec3 model_position(const fixture* f, int index, khora_vec3 point) 
 
 static void check_family(const fixture* f, int index) {
     const model_entity* entity = &f->entities[index];
-    khora_entity parent = entity->parent != NONE ? f->entities[entity->parent].id : (khora_entity){0};
+    khora_entity parent = entity->parent != NONE ? f->entities[entity->parent].id : (khora_entity){};
     assert_true(khora_entity_equals(khora_parent(f->world, entity->id), parent));
     int family = 0;
     for (int i = 0; i < ENTITIES; i++) {
@@ -217,12 +217,12 @@ static void check_family(const fixture* f, int index) {
     assert_int_equal(family, 0);
 
     const khora_world_transform* placed = khora_world_transform_get(f->world, entity->id);
-    assert_int_equal(placed != NULL, entity->has[TRANSFORM]);
+    assert_int_equal(placed != nullptr, entity->has[TRANSFORM]);
     khora_vec3 probe = {1, 2, 3};
     khora_vec3 expected = model_position(f, index, probe);
     khora_mat4 now = khora_compute_world_matrix(f->world, entity->id);
     assert_true(khora_vec3_distance(khora_mat4_transform_point(now, probe), expected) < 1e-3f);
-    assert_true(placed == NULL ||
+    assert_true(placed == nullptr ||
                 khora_vec3_distance(khora_mat4_transform_point(placed->matrix, probe), expected) < 1e-3f);
 }
 
@@ -232,8 +232,8 @@ static void check_entity(const fixture* f, const model_entity* entity) {
     assert_string_equal(khora_entity_name(f->world, entity->id), spell(text, entity->alive ? entity->name : 0));
     for (int kind = 0; kind < KINDS; kind++) {
         const void* cell = khora_component_get(f->world, entity->id, f->types[kind].key);
-        assert_int_equal(cell != NULL, entity->alive && entity->has[kind]);
-        if (cell != NULL) {
+        assert_int_equal(cell != nullptr, entity->alive && entity->has[kind]);
+        if (cell != nullptr) {
             assert_int_equal((uintptr_t)cell % f->types[kind].alignment, 0);
             assert_memory_equal(cell, entity->data[kind], f->types[kind].size);
         }
@@ -242,17 +242,18 @@ static void check_entity(const fixture* f, const model_entity* entity) {
 
 static void check_names(const fixture* f) {
     for (int name = 1; name < NAMES; name++) {
-        const model_entity* oldest = NULL;
+        const model_entity* oldest = nullptr;
         for (const model_entity* e = f->entities; e < f->entities + ENTITIES; e++) {
-            oldest = e->alive && e->name == name && (oldest == NULL || e->named_at < oldest->named_at) ? e : oldest;
+            oldest = e->alive && e->name == name && (oldest == nullptr || e->named_at < oldest->named_at) ? e : oldest;
         }
         char text[24];
-        assert_int_equal(khora_find_entity(f->world, spell(text, name)).index, oldest != NULL ? oldest->id.index : 0);
+        assert_int_equal(khora_find_entity(f->world, spell(text, name)).index,
+                         oldest != nullptr ? oldest->id.index : 0);
     }
 }
 
 static void check_query(const fixture* f) {
-    int visits[ENTITIES + 1] = {0};
+    int visits[ENTITIES + 1] = {};
     for (khora_chunk chunk = khora_query_read(f->world, f->query); khora_chunk_next(&chunk);) {
         const char* column = khora_chunk_column(&chunk, f->types[2].key);
         for (size_t i = 0; i < chunk.count; i++) {
@@ -271,7 +272,7 @@ static void check_query(const fixture* f) {
 
 // Replaying the changes must give the matching set, and name exactly what was written.
 static void check_watch(fixture* f) {
-    unsigned written[ENTITIES + 1] = {0};
+    unsigned written[ENTITIES + 1] = {};
     for (khora_change change; khora_watch_next(f->watch, &change);) {
         uint32_t index = change.entity.index;
         assert_int_equal(f->reported[index], change.kind == KHORA_ADDED ? 0 : change.entity.generation);
@@ -279,7 +280,7 @@ static void check_watch(fixture* f) {
         f->reported[index] = change.kind == KHORA_REMOVED ? 0 : change.entity.generation;
         written[index] = change.written;
     }
-    uint32_t expected[ENTITIES + 1] = {0};
+    uint32_t expected[ENTITIES + 1] = {};
     for (model_entity* e = f->entities; e < f->entities + ENTITIES; e++) {
         if (matches(e)) {
             expected[e->id.index] = e->id.generation;
@@ -293,7 +294,7 @@ static void check_watch(fixture* f) {
 
 static void check(fixture* f) {
     long calls = f->memory.calls;
-    khora_update_transforms(f->world, NULL);
+    khora_update_transforms(f->world, nullptr);
     size_t alive = 0;
     for (int i = 0; i < ENTITIES; i++) {
         check_entity(f, &f->entities[i]);
@@ -304,7 +305,7 @@ static void check(fixture* f) {
     }
     assert_int_equal(khora_entity_count(f->world), alive);
     check_names(f);
-    if (f->query != NULL && f->watch != NULL) {
+    if (f->query != nullptr && f->watch != nullptr) {
         check_query(f);
         check_watch(f);
     }
@@ -313,8 +314,8 @@ static void check(fixture* f) {
 
 static void observe(fixture* f) {
     khora_filter filter = {.with = {f->types[1].key, f->types[2].key}, .without = {f->types[0].key}};
-    khora_error error = {0};
-    if (f->query == NULL) {
+    khora_error error = {};
+    if (f->query == nullptr) {
         f->query = khora_query_create(f->world, &filter, &error);
     } else {
         f->watch = khora_watch_create(f->world, &(khora_watch_desc){filter, {f->types[3].key}}, &error);
@@ -337,15 +338,15 @@ static void run_history(fixture* f, long first_observation) {
     for (int i = 0; i < ENTITIES; i++) {
         f->entities[i].parent = NONE;
     }
-    while (f->world == NULL) {
+    while (f->world == nullptr) {
         f->memory.fail_at = f->memory.calls + 1 + khora_random_below(&f->random, 12);
         assert_int_equal(f->memory.live, 0);
-        f->world = khora_world_create(&(khora_world_desc){test_allocator_hooks(&f->memory)}, NULL);
+        f->world = khora_world_create(&(khora_world_desc){test_allocator_hooks(&f->memory)}, nullptr);
     }
     for (f->step = 0; f->step < 3000; f->step++) {
         bool starve = khora_random_below(&f->random, 3) == 0;
         f->memory.fail_at = starve ? f->memory.calls + 1 + khora_random_below(&f->random, 6) : 0;
-        if (f->step >= first_observation && f->watch == NULL) {
+        if (f->step >= first_observation && f->watch == nullptr) {
             observe(f);
         } else {
             operate(f);
@@ -358,8 +359,7 @@ static void run_history(fixture* f, long first_observation) {
     assert_int_equal(f->memory.live, 0);
 }
 
-static void the_world_follows_the_model(void** state) {
-    (void)state;
+static void the_world_follows_the_model(void**) {
     for (uint64_t seed = 0; seed < 40; seed++) {
         fixture* f = test_calloc(1, sizeof *f);
         f->random.state = seed;
@@ -369,7 +369,7 @@ static void the_world_follows_the_model(void** state) {
     }
 }
 
-int main(void) {
+int main() {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_world_follows_the_model)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
