@@ -1,4 +1,4 @@
-# Cross-compiles for 64-bit Windows with Debian's MinGW, and runs the tests under Wine.
+# Cross-compiles for 64-bit Windows with MinGW, and runs the tests under Wine.
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR x86_64)
 set(CMAKE_C_COMPILER x86_64-w64-mingw32-gcc)

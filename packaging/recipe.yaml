@@ -16,10 +16,10 @@ build:
 
 requirements:
   build:
-    - gcc_linux-64 15.*
-    - gxx_linux-64 15.*
+    - gcc_linux-64 16.*
+    - gxx_linux-64 16.*
     - sysroot_linux-64 2.34.*
-    - cmake
+    - cmake >=4.4
     - ninja
     - pkgconf
   host:

@@ -1,22 +1,28 @@
 #!/usr/bin/env bash
-# ./dev test-core: builds the core alone with each of the system's own compilers, as its users do, and checks what it
-# links, what it exports, and that the smallest example runs on it.
+# ./dev test-core: builds the core alone, outside the toolchain's environment, with the system's gcc and with the
+# toolchain's Clang. Then checks what it links, what it exports, and that the smallest example runs on it.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-mapfile -t compilers < <(type -P gcc clang)
-((${#compilers[@]} > 0)) || fail "neither gcc nor clang is installed"
+gcc=$(type -P gcc) || fail "this needs the system's gcc, of version 16 or later"
 system_path=$PATH
 use_toolchain
 cmake=$(type -P cmake)
 ninja=$(type -P ninja)
+clang=$(type -P clang-22)
+
+as_user() {
+    env -i "PATH=$system_path" "$@"
+}
+
+# check COMPILER SHARED
 check() {
     local compiler=$1 shared=$2
     local folder=$root/build-core/${compiler##*/}-$shared
-    env -i "PATH=$system_path" "$cmake" --log-level=NOTICE -S "$root" -B "$folder" -G Ninja "-DCMAKE_MAKE_PROGRAM=$ninja" \
+    as_user "$cmake" --log-level=NOTICE -S "$root" -B "$folder" -G Ninja "-DCMAKE_MAKE_PROGRAM=$ninja" \
         "-DCMAKE_C_COMPILER=$compiler" -DKHORA_CORE_ONLY=ON -DKHORA_WERROR=ON "-DBUILD_SHARED_LIBS=$shared"
-    env -i "PATH=$system_path" "$ninja" --quiet -C "$folder"
+    as_user "$ninja" --quiet -C "$folder"
 
     local symbols
     if [[ $shared == ON ]]; then
@@ -32,13 +38,12 @@ check() {
         fail "the core exports symbols without the khora_ prefix"
     fi
 
-    env -i "PATH=$system_path" "$compiler" -O2 "-I$root/include" "$root/examples/core/smallest.c" "-L$folder/lib" \
+    as_user "$compiler" -std=c23 -O2 "-I$root/include" "$root/examples/core/smallest.c" "-L$folder/lib" \
         "-Wl,-rpath,$folder/lib" -lkhora-core -lm -o "$folder/smallest"
     [[ $("$folder/smallest") == *"frame 119: 9.869"* ]] || fail "the smallest example gave a wrong sum"
     note "the core passed with $compiler, BUILD_SHARED_LIBS=$shared"
 }
 
-for compiler in "${compilers[@]}"; do
-    check "$compiler" ON
-    check "$compiler" OFF
-done
+# The two kinds of library are made from the same code, so each compiler makes one.
+check "$gcc" ON
+check "$clang" OFF

@@ -1,12 +1,15 @@
 #!/usr/bin/env bash
-# ./dev test-package: uses Khora as others will, from outside the tree. It builds a copy of the checkout three times,
-# and deletes that copy before using what was installed.
+# ./dev test-package [--quick]: uses Khora as others will, from outside the tree. It builds the engine in a copy of the
+# checkout three times, and deletes that copy before using what was installed. With --quick it builds only the core,
+# and installs the engine from build/.
 set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
+[[ $* =~ ^(--quick)?$ ]] || refuse "test-package takes only --quick"
 use_toolchain
-export CMAKE_BUILD_TYPE=None # Unoptimised, which halves the time.
+(($# == 0)) || build_release khora
+export CMAKE_BUILD_TYPE=None # Unoptimised, which halves the time, and leaves the most symbols to leak.
 work=$(mktemp --directory)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -31,12 +34,17 @@ copy_checkout() {
     cmake -DFOLDER=roll -DPAGES=source/docs/first-game.md -P source/cmake/manual.cmake
 }
 
-# install_as NAME [CMAKE_OPTION...]: the prefix is then moved, as a user might.
+# install_from BUILD NAME: the prefix is then moved, as a user might.
+install_from() {
+    cmake --install "$1" --prefix "$work/first-place"
+    mv first-place "$2"
+}
+
+# install_as NAME [CMAKE_OPTION...]
 install_as() {
     cmake -S source -B "source/build-$1" -G Ninja "${@:2}"
     cmake --build "source/build-$1" --parallel "$(nproc)"
-    cmake --install "source/build-$1" --prefix "$work/first-place"
-    mv first-place "$1"
+    install_from "source/build-$1" "$1"
 }
 
 unpack_archive() {
@@ -65,7 +73,7 @@ use_pkg_config() {
     local flags
     for part in $1; do
         read -r -a flags < <(PKG_CONFIG_PATH=$(echo "$work/$2"/lib*/pkgconfig) pkgconf --cflags --libs "khora-$part")
-        "$CC" "user/$part.c" -o "uses-$part" "${flags[@]}"
+        "$CC" -std=c23 "user/$part.c" -o "uses-$part" "${flags[@]}"
         LD_LIBRARY_PATH=$(echo "$work/$2"/lib*) "./uses-$part"
     done
 }
@@ -99,26 +107,35 @@ step "copying the checkout" copy_checkout
 step "the recipe has our version" \
     grep -F "version: $(sed -n 's/.*KHORA_VERSION "\(.*\)"/\1/p' source/include/khora/base.h)" source/packaging/recipe.yaml
 step "FetchContent, the core" use_cmake core "-DKHORA_URL=file://$work/source" -DKHORA_CORE_ONLY=ON
-step "FetchContent, everything" use_cmake "$all" "-DKHORA_URL=file://$work/source"
 step "installing the core" install_as core -DKHORA_CORE_ONLY=ON
-step "installing static libraries" install_as static
-step "making the archive, with shared libraries" unpack_archive
+prefixes=(static)
+if (($# > 0)); then
+    step "installing static libraries" install_from "$root/build" static
+else
+    step "FetchContent, everything" use_cmake "$all" "-DKHORA_URL=file://$work/source"
+    step "installing static libraries" install_as static
+    step "making the archive, with shared libraries" unpack_archive
+    prefixes+=(archive)
+fi
 rm -rf source
 
 step "find_package, the core alone" use_cmake core "-DCMAKE_PREFIX_PATH=$work/core"
 step "pkg-config, the core alone" use_pkg_config core core
 step "the core's tutorial" build_project lamps core
-for prefix in static archive; do
+for prefix in "${prefixes[@]}"; do
     step "the game's tutorial, $prefix" build_project roll "$prefix"
     step "the example game, $prefix" build_project fireflies "$prefix"
     step "find_package, $prefix" use_cmake "$all" "-DCMAKE_PREFIX_PATH=$work/$prefix"
+    step "a project in C++ alone, $prefix" build_project user/cpp "$prefix"
     step "pkg-config, $prefix" use_pkg_config "$all" "$prefix"
     step "the program, $prefix" run_program "$prefix"
 done
-step "the archive's exports" compare_exports
-if unshare --map-root-user --mount true 2>/dev/null; then
-    step "the archive renders, with neither the checkout nor the toolchain" render_in_isolation
-else
-    note "skipped rendering in isolation, since this system allows no user namespace"
+if [[ -d archive ]]; then
+    step "the archive's exports" compare_exports
+    if unshare --map-root-user --mount true 2>/dev/null; then
+        step "the archive renders, with neither the checkout nor the toolchain" render_in_isolation
+    else
+        note "skipped rendering in isolation, since this system allows no user namespace"
+    fi
 fi
 note "the packages work"

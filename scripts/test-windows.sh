@@ -4,9 +4,8 @@ set -euo pipefail
 # shellcheck source=scripts/common.sh
 source "$(dirname "$0")/common.sh"
 
-type -P x86_64-w64-mingw32-gcc wine apt-get >/dev/null ||
-    fail "this needs MinGW and Wine: apt-get install gcc-mingw-w64-x86-64 wine wine64"
-use_toolchain
+type -P wine apt-get >/dev/null || fail "this needs Wine: apt-get install wine wine64"
+use_toolchain gcc_impl_win-64=15.2 # The newest MinGW that is packaged.
 folder=$root/build-windows
 cmocka=$cache/cmocka-mingw
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const float reach = 19; // Towers stand within this many metres of the middle, each way.
+constexpr float reach = 19; // Towers stand within this many metres of the middle, each way.
 static const khora_collider cube = {.size = {1, 1, 1}};
 
 // One speckled tile with a dark rim, which each material tints.

@@ -1,6 +1,8 @@
 // What the player sees and hears: the sky, the figure, the camera, the HUD and the sounds. The rules read none of it.
 #include "game.h"
 
+constexpr khora_rgba gold = 0xFFD84DFF;
+
 // Half a second of two tones, which die away at that rate. With no decay it loops without a click.
 static khora_asset synthesise(game* g, float hertz, float overtone, float decay) {
     float samples[12000];
@@ -38,13 +40,31 @@ static void follow_player(game* g, const game_round* round, float ease, float ti
         khora_transform_look_at(eye, above(head, 1.5f + 0.3f * g->shake * sinf(45 * time)));
 }
 
+static void draw_disc(khora_ui* ui, float x, float y, float radius, khora_rgba color) {
+    khora_ui_fill(ui, (khora_rect){x - radius, y - radius, 2 * radius, 2 * radius}, radius, color);
+}
+
+// The lanterns as seen from above, with the view pointing up. Far ones stay on the rim.
+static void draw_radar(game* g, khora_ui* ui, float x, float y) {
+    draw_disc(ui, x, y, 80, 0x00000070);
+    draw_disc(ui, x, y, 4, 0xFFFFFFFF);
+    for (int i = 0; i < LANTERNS; i++) {
+        if (khora_entity_is_alive(g->world, g->round.lanterns[i])) {
+            khora_vec3 way = khora_vec3_subtract(position_of(g, g->round.lanterns[i]), position_of(g, g->round.player));
+            way = khora_vec3_scale(turned(-g->round.heading, way), 72 / khora_max(hypotf(way.x, way.z), 24));
+            draw_disc(ui, x + way.x, y + way.z, 5, gold);
+        }
+    }
+}
+
 static void draw_hud(game* g, const game_round* round) {
     khora_ui* ui = khora_engine_ui(g->engine);
     khora_ui_set_scale(ui, khora_engine_size(g->engine).y / 720);
     khora_rect screen = khora_ui_screen(ui, 24);
     for (int i = 0; i < LANTERNS; i++) {
-        khora_ui_fill(ui, (khora_rect){24 + 28 * (float)i, 30, 20, 20}, 10, i < round->freed ? 0xFFD84DFF : 0x00000070);
+        draw_disc(ui, 34 + 28 * (float)i, 40, 10, i < round->freed ? gold : 0x00000070);
     }
+    draw_radar(g, ui, 104, 150);
     khora_ui_text(ui, screen, &(khora_text_style){30, .anchor = KHORA_TOP_RIGHT, .shadow = true}, "%.1f",
                   round->seconds);
     khora_text_style hint = {20, .anchor = KHORA_BOTTOM, .shadow = true, .wrap = true};
@@ -53,7 +73,7 @@ static void draw_hud(game* g, const game_round* round) {
                       "Topple the towers, and catch the lanterns\n"
                       "Run: W A S D, left mouse button or stick  ·  Jump, and again to slam: Space, right button or A");
     } else if (round->freed == LANTERNS) {
-        khora_text_style title = {56, 0xFFD84DFF, KHORA_TOP, .bold = true, .shadow = true};
+        khora_text_style title = {56, gold, KHORA_TOP, .bold = true, .shadow = true};
         khora_ui_text(ui, khora_ui_screen(ui, 90), &title, "All free in %.1f seconds!", round->seconds);
         khora_ui_text(ui, screen, &hint, "Best: %.1f  ·  Again: R, middle button or Start", g->best_seconds);
     }
