@@ -60,6 +60,14 @@ build_release() {
     build "$root/build" "$@"
 }
 
+# sanitized FOLDER SANITIZERS TARGET. -O1 with line tables alone compiles in half the time, and runs nearly as fast.
+# gcc's warnings are unreliable under a sanitizer, so only the release build treats them as errors.
+sanitized() {
+    configure "$1" -DKHORA_TESTS=ON "-DKHORA_SANITIZE=$2" -DCMAKE_BUILD_TYPE=None -DKHORA_WERROR=OFF \
+        "-DCMAKE_C_FLAGS=-O1 -g1" "-DCMAKE_CXX_FLAGS=-O1 -g1"
+    build "$1" "$3"
+}
+
 # The folders under bench/ that are benchmarks, one a line.
 benchmark_names() {
     find "$root/bench" -mindepth 2 -maxdepth 2 -name CMakeLists.txt -printf '%h\n' | sed 's|.*/||' | sort

@@ -8,14 +8,6 @@ run_tests() {
     ctest --test-dir "$1" --output-on-failure --no-tests=error --parallel "$(nproc)" "${@:2}"
 }
 
-# sanitized FOLDER SANITIZERS TARGET. -O1 with line tables alone compiles in half the time, and runs nearly as fast.
-# gcc's warnings are unreliable under a sanitizer, so only the release build treats them as errors.
-sanitized() {
-    configure "$1" -DKHORA_TESTS=ON "-DKHORA_SANITIZE=$2" -DCMAKE_BUILD_TYPE=None -DKHORA_WERROR=OFF \
-        "-DCMAKE_C_FLAGS=-O1 -g1" "-DCMAKE_CXX_FLAGS=-O1 -g1"
-    build "$1" "$3"
-}
-
 run_stage() {
     case $1 in
     lint)
