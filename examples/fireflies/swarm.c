@@ -23,13 +23,15 @@ static khora_vec3 pull_on(const game* g, int fly, int stride) {
 static khora_result flock(void* state, khora_lane_context* context) {
     game* g = state;
     int stride = (int)roundf(1 / sqrtf(context->level->value));
+    float size = 0.045f * sqrtf((float)stride); // Fewer are larger, so that the swarm stays as bright.
     float delta = khora_min((float)context->engine->time->delta, 0.1f);
     for (int i = 0; i < FLIES; i++) {
         bool flying = i < g->round.freed * FLIES_IN_A_LANTERN && i % stride == 0;
         if (flying) {
             g->fly_velocities[i] = khora_vec3_add_scaled(g->fly_velocities[i], pull_on(g, i, stride), delta);
             g->fly_positions[i] = khora_vec3_add_scaled(g->fly_positions[i], g->fly_velocities[i], delta);
-            khora_transform_edit(g->world, g->flies[i])->position = g->fly_positions[i];
+            *khora_transform_edit(g->world, g->flies[i]) =
+                (khora_transform){g->fly_positions[i], .scale = {size, size, size}};
         }
         if (khora_renderable_get(g->world, g->flies[i])->hidden == flying) {
             khora_renderable_edit(g->world, g->flies[i])->hidden = !flying;
@@ -46,8 +48,7 @@ void release_flies(game* g, khora_vec3 position) {
 }
 
 void add_swarm(game* g) {
-    khora_renderable spark = {g->box, g->materials[GLOW], .hidden = true, .casts_no_shadow = true};
-    khora_object fly = {.scale = {0.035f, 0.035f, 0.035f}, .renderable = spark};
+    khora_object fly = {.renderable = {g->box, g->materials[GLOW], .hidden = true, .casts_no_shadow = true}};
     for (int i = 0; i < FLIES; i++) {
         g->flies[i] = khora_add_object(g->engine, &fly, &g->error);
     }
