@@ -32,6 +32,10 @@ void khora_count_up(uint32_t* indices, uint32_t count) {
     }
 }
 
+void khora_find_coincident(const khora_vec3* points, size_t count, uint32_t* firsts) {
+    meshopt_generatePositionRemap(firsts, &points->x, count, sizeof *points);
+}
+
 uint32_t khora_joint_limit(const khora_joints* joints, size_t count) {
     uint32_t largest = 0;
     for (size_t i = 0; i < count; i++) {

@@ -14,6 +14,9 @@ uint32_t khora_largest_index(const uint32_t* indices, size_t count);
 // Writes 0, 1, 2 and so on.
 void khora_count_up(uint32_t* indices, uint32_t count);
 
+// Writes, for each point, the index of the first that is in the same place.
+void khora_find_coincident(const khora_vec3* points, size_t count, uint32_t* firsts);
+
 // One more than the largest joint index.
 uint32_t khora_joint_limit(const khora_joints* joints, size_t count);
 

@@ -51,11 +51,7 @@ Ref<ShapeSettings> mesh_settings(const khora_jolt_shape_desc& desc) {
     for (size_t i = 0; i < triangles.size(); i++) {
         triangles[i] = {desc.indices[3 * i], desc.indices[3 * i + 1], desc.indices[3 * i + 2], 0};
     }
-    auto* settings = new MeshShapeSettings(std::move(vertices), std::move(triangles));
-    if (getenv("FAST")) {
-        settings->mBuildQuality = MeshShapeSettings::EBuildQuality::FavorBuildSpeed;
-    }
-    return settings;
+    return new MeshShapeSettings(std::move(vertices), std::move(triangles));
 }
 
 Ref<ShapeSettings> settings_for(const khora_jolt_shape_desc& desc) {

@@ -1,4 +1,5 @@
 // The shapes of meshes, which take long enough to build that those of a level are built side by side.
+#include "assets/geometry.h"
 #include "physics/simulation.h"
 
 #include <khora/assets.h>
@@ -8,54 +9,86 @@ static bool is_two_sided(const khora_assets* assets, const khora_primitive* prim
     return material != nullptr && material->double_sided;
 }
 
-// Adds a primitive to the counts in `desc`, and to the arrays unless they are null.
-static void gather_primitive(const khora_assets* assets, const khora_primitive* primitive, khora_jolt_shape_desc* desc,
-                             khora_vec3* points, uint32_t* indices) {
-    bool has_faces = desc->kind == KHORA_COLLIDER_MESH;
-    if (has_faces && primitive->topology != KHORA_TRIANGLES) {
-        return;
-    }
-    size_t count = has_faces ? primitive->index_count : 0;
-    size_t sides = is_two_sided(assets, primitive) ? 2 : 1;
-    for (size_t i = 0; points != nullptr && i < primitive->vertex_count; i++) {
-        points[desc->point_count + i] = primitive->positions[i];
-    }
-    // Read backwards, a list of triangles faces the other way.
-    for (size_t i = 0; indices != nullptr && i < count * sides; i++) {
-        indices[desc->index_count + i] =
-            (uint32_t)desc->point_count + primitive->indices[i < count ? i : 2 * count - 1 - i];
-    }
-    desc->point_count += primitive->vertex_count;
-    desc->index_count += count * sides;
+// A mesh's primitives as one.
+typedef struct surface {
+    khora_vec3* points; // With room for a second copy, for the back.
+    uint32_t* firsts;   // For each point: the first that is in the same place.
+    uint32_t* indices;
+    size_t point_count;
+    size_t index_count;
+    bool has_back;
+} surface;
+
+static size_t count_sides(const khora_assets* assets, const khora_primitive* primitive, khora_collider_kind kind) {
+    bool has_faces = kind == KHORA_COLLIDER_MESH && primitive->topology == KHORA_TRIANGLES;
+    return has_faces ? 1 + is_two_sided(assets, primitive) : 0;
 }
 
-static void gather_mesh(const khora_assets* assets, const khora_mesh* mesh, khora_jolt_shape_desc* desc,
-                        khora_vec3* points, uint32_t* indices) {
-    desc->point_count = 0;
-    desc->index_count = 0;
-    desc->points = points;
-    desc->indices = indices;
+static surface measure(const khora_assets* assets, const khora_mesh* mesh, khora_collider_kind kind) {
+    surface whole = {};
     for (int i = 0; i < mesh->primitive_count; i++) {
-        gather_primitive(assets, &mesh->primitives[i], desc, points, indices);
+        size_t sides = count_sides(assets, &mesh->primitives[i], kind);
+        whole.point_count += mesh->primitives[i].vertex_count;
+        whole.index_count += sides * mesh->primitives[i].index_count;
+        whole.has_back |= sides == 2;
+    }
+    return whole;
+}
+
+static void gather_points(const khora_mesh* mesh, khora_vec3* points) {
+    for (int i = 0; i < mesh->primitive_count; i++) {
+        memcpy(points, mesh->primitives[i].positions, mesh->primitives[i].vertex_count * sizeof *points);
+        points += mesh->primitives[i].vertex_count;
+    }
+}
+
+// What slides over an edge catches on it, unless exactly two triangles share it by index. So vertices that were split
+// for shading are joined again, and the back has vertices of its own.
+static void gather_triangles(const khora_assets* assets, const khora_mesh* mesh, const surface* whole) {
+    khora_find_coincident(whole->points, whole->point_count, whole->firsts);
+    const uint32_t* firsts = whole->firsts;
+    uint32_t* next = whole->indices;
+    for (int i = 0; i < mesh->primitive_count; i++) {
+        const khora_primitive* primitive = &mesh->primitives[i];
+        size_t sides = count_sides(assets, primitive, KHORA_COLLIDER_MESH);
+        for (size_t corner = 0; sides > 0 && corner < primitive->index_count; corner++) {
+            *next++ = firsts[primitive->indices[corner]];
+        }
+        // Read backwards, a list of triangles faces the other way.
+        for (size_t corner = primitive->index_count; sides == 2 && corner > 0; corner--) {
+            *next++ = (uint32_t)whole->point_count + firsts[primitive->indices[corner - 1]];
+        }
+        firsts += primitive->vertex_count;
+    }
+    if (whole->has_back) {
+        gather_points(mesh, whole->points + whole->point_count);
     }
 }
 
 khora_jolt_shape* khora_shape_from_mesh(const khora_physics* physics, const khora_collider* collider,
                                         khora_error* error) {
     const khora_mesh* mesh = khora_mesh_get(physics->assets, collider->mesh);
-    khora_jolt_shape_desc desc = {collider->kind, .friction = collider->friction, .restitution = collider->restitution};
-    gather_mesh(physics->assets, mesh, &desc, nullptr, nullptr);
-    khora_vec3* points = khora_allocate_uninitialized(physics->allocator, desc.point_count + 1, sizeof *points);
-    uint32_t* indices = khora_allocate_uninitialized(physics->allocator, desc.index_count + 1, sizeof *indices);
+    surface whole = measure(physics->assets, mesh, collider->kind);
+    khora_jolt_shape_desc desc = {collider->kind, .friction = collider->friction, .restitution = collider->restitution,
+                                  .point_count = whole.point_count * (whole.has_back ? 2 : 1),
+                                  .index_count = whole.index_count};
+    desc.points = whole.points =
+        khora_allocate_uninitialized(physics->allocator, desc.point_count, sizeof *whole.points);
+    desc.indices = whole.indices =
+        khora_allocate_uninitialized(physics->allocator, whole.index_count + whole.point_count, sizeof *whole.indices);
     khora_jolt_shape* shape = nullptr;
-    if (points != nullptr && indices != nullptr) {
-        gather_mesh(physics->assets, mesh, &desc, points, indices);
+    if (whole.points != nullptr && whole.indices != nullptr) {
+        whole.firsts = whole.indices + whole.index_count;
+        gather_points(mesh, whole.points);
+        if (whole.index_count > 0) {
+            gather_triangles(physics->assets, mesh, &whole);
+        }
         shape = khora_jolt_shape_create(&desc, error);
     } else {
         khora_physics_no_memory(error);
     }
-    khora_release(physics->allocator, points);
-    khora_release(physics->allocator, indices);
+    khora_release(physics->allocator, whole.points);
+    khora_release(physics->allocator, whole.indices);
     return shape;
 }
 

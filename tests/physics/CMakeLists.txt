@@ -1,5 +1,5 @@
 khora_add_test(physics
-    SOURCES adaptation.c characters.c contacts.c edits.c faults.c joints.c main.c models.c motion.c scene.c
+    SOURCES adaptation.c characters.c contacts.c edits.c faults.c joints.c main.c models.c motion.c scene.c shapes.c
     LIBRARIES khora-engine LABELS threads)
 
 # Runs the tests' program as on a processor from before AVX2, where QEMU is there to pretend.

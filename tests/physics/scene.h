@@ -54,3 +54,4 @@ int run_fault_tests();
 int run_joint_tests();
 int run_model_tests();
 int run_motion_tests();
+int run_shape_tests();
