@@ -4,7 +4,7 @@
 //     khora_entity ball = KHORA_ENTITY(world, khora_transform_value(&(khora_transform){.position = {0, 5, 0}}),
 //                                      khora_collider_value(&(khora_collider){KHORA_COLLIDER_SPHERE, .radius = 0.5f}),
 //                                      khora_body_value(&(khora_body){.mass = 2}));
-//     khora_apply_impulse(physics, ball, (khora_vec3){4, 0, 0}, null);
+//     khora_apply_impulse(physics, ball, (khora_vec3){4, 0, 0}, nullptr);
 //
 // Each fixed step takes up what has changed in the world, simulates, and writes exact poses to `khora_transform`.
 // `khora_world_transform` gets poses between two steps, which are for drawing alone. A game that acts only in fixed
@@ -16,7 +16,9 @@
 // exclusive agent. Any number of threads may call those that take a const one, wherever they may read the world.
 //
 // Errors: a component that cannot be simulated is logged with its entity and the cause, and reported by
-// `khora_physics_sync`. Its body stays as it was, or out of the simulation, until the component is mended.
+// `khora_physics_sync`. Its body stays as it was, or out of the simulation, until the component is mended. The
+// code is KHORA_ERROR_MISUSE for a bad field, KHORA_ERROR_LIMIT for a full table, KHORA_ERROR_FORMAT for a fault in a
+// model's file, and KHORA_ERROR_UNSUPPORTED for a Jolt library that Khora was not built for.
 #pragma once
 
 #include <khora/asset_store.h>
@@ -186,8 +188,9 @@ KHORA_API khora_result khora_apply_impulse(khora_physics* physics, khora_entity 
 KHORA_API khora_result khora_apply_impulse_at(khora_physics* physics, khora_entity entity, khora_vec3 impulse,
                                               khora_vec3 point, khora_error* error);
 
-/// Throws dynamic and cosmetic bodies away from `center`, whatever their mass: by `speed` there, fading to nothing at
-/// `radius`. It syncs first. A number that is not finite, or a radius that is not positive, is KHORA_ERROR_MISUSE.
+/// Throws the dynamic and cosmetic bodies within `radius` away from `center`, whatever their mass: by `speed` there,
+/// fading to nothing. It syncs first. A number that is not finite, or a radius that is not positive, is
+/// KHORA_ERROR_MISUSE.
 KHORA_API khora_result khora_explode(khora_physics* physics, khora_vec3 center, float radius, float speed,
                                      khora_error* error);
 

@@ -54,8 +54,11 @@ static bool slept_through(const khora_rigid* rigid) {
     return !rigid->awake && !khora_jolt_motion(rigid->body).awake;
 }
 
-// Jolt forgets the contacts of sleepers.
+// Jolt forgets the contacts of sleepers. Most have not stirred, and are told so without a look at their bodies.
 static bool still_rests(const khora_pair* pair, const khora_space* space) {
+    if (!space->stirred[pair->key >> 32] && !space->stirred[pair->key & UINT32_MAX]) {
+        return true;
+    }
     return is_between(pair, space) && slept_through(&space->rigids[pair->key >> 32]) &&
            slept_through(&space->rigids[pair->key & UINT32_MAX]);
 }
@@ -131,7 +134,13 @@ void khora_find_events(khora_physics* physics) {
         khora_physics_report_no_memory(physics);
         return;
     }
+    khora_space* space = &physics->gameplay;
+    const khora_slot_list* moving = &space->lists[KHORA_LIST_MOVING];
+    for (size_t i = 0; i < moving->count; i++) {
+        space->stirred[moving->slots[i]] = true;
+    }
     touching->pair_count = merge_pairs(physics, rank_touches(physics));
+    memset(space->stirred, 0, space->slot_limit * sizeof *space->stirred);
     khora_pair* pairs = touching->pairs[1];
     size_t capacity = touching->pair_capacities[1];
     touching->pairs[1] = touching->pairs[0];

@@ -93,12 +93,15 @@ khora_result khora_apply_impulse_at(khora_physics* physics, khora_entity entity,
     return apply(physics, entity, (push){.linear = impulse, .point = &point, .is_instant = true}, error);
 }
 
+// In the order of their slots, since that of the search depends on when its trees were rebuilt.
 static void throw_bodies(khora_physics* physics, khora_space* space, khora_vec3 center, float radius, float speed) {
-    for (size_t slot = 0; slot < space->slot_limit; slot++) {
-        khora_rigid* rigid = &space->rigids[slot];
-        if (rigid->body == nullptr || !khora_is_simulated(rigid->kind)) {
-            continue;
-        }
+    size_t count = space->count > 0 ? khora_jolt_find_near(space->jolt, center, radius, space->ids.slots) : 0;
+    for (size_t i = 0; i < count; i++) {
+        physics->ranked[i] = (khora_ranked){.major = space->ids.slots[i]};
+    }
+    khora_sort_ranked(physics->ranked, count);
+    for (size_t i = 0; i < count; i++) {
+        khora_rigid* rigid = &space->rigids[physics->ranked[i].major];
         khora_vec3 away = khora_vec3_subtract(khora_jolt_center(rigid->body), center);
         float share = 1 - khora_vec3_length(away) / radius;
         if (share > 0) {
@@ -119,6 +122,10 @@ khora_result khora_explode(khora_physics* physics, khora_vec3 center, float radi
                           center.z, radius, speed);
     }
     khora_take_changes(physics);
+    int most = physics->gameplay.count > physics->debris.count ? physics->gameplay.count : physics->debris.count;
+    if (!KHORA_RESERVE(physics->allocator, physics->ranked, physics->ranked_capacity, most)) {
+        return khora_physics_no_memory(error);
+    }
     throw_bodies(physics, &physics->gameplay, center, radius, speed);
     throw_bodies(physics, &physics->debris, center, radius, speed);
     return KHORA_OK;

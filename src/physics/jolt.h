@@ -186,6 +186,11 @@ void khora_jolt_add_impulse(khora_jolt_body* body, khora_vec3 impulse, khora_vec
 void khora_jolt_set_awake(khora_jolt_space* space, khora_jolt_body* body, bool awake);
 void khora_jolt_allow_sleep(khora_jolt_body* body, bool allowed);
 void khora_jolt_wake_neighbors(khora_jolt_space* space, const khora_jolt_body* body);
+
+// Writes the slots of the dynamic bodies, held or not, that may reach into a sphere, in no fixed order. Returns how
+// many.
+size_t khora_jolt_find_near(const khora_jolt_space* space, khora_vec3 center, float radius, uint32_t* slots);
+
 void khora_jolt_filter_body(khora_jolt_space* space, khora_jolt_body* body);
 
 // Makes a dynamic body static, or dynamic again.

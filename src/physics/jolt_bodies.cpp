@@ -193,6 +193,19 @@ void khora_jolt_wake_neighbors(khora_jolt_space* space, const khora_jolt_body* b
     system_of(space).GetBroadPhaseQuery().CollideAABox(reach, collector, layer_set(1U << dynamic_layer));
 }
 
+size_t khora_jolt_find_near(const khora_jolt_space* space, khora_vec3 center, float radius, uint32_t* slots) {
+    struct lister final : CollideShapeBodyCollector {
+        void AddHit(const BodyID& id) override {
+            *next++ = id.GetIndex();
+        }
+        uint32_t* next = nullptr;
+    } collector;
+    collector.next = slots;
+    system_of(space).GetBroadPhaseQuery().CollideSphere(convert(center), radius, collector,
+                                                        layer_set(1U << dynamic_layer));
+    return static_cast<size_t>(collector.next - slots);
+}
+
 void khora_jolt_filter_body(khora_jolt_space* space, khora_jolt_body* body) {
     convert(body).GetCollisionGroup().SetGroupFilter(&filter_of(space));
 }

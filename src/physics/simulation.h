@@ -101,10 +101,13 @@ typedef struct khora_space {
     khora_jolt_space* jolt; // Null until it has a body.
     khora_rigid* rigids;    // By slot.
     size_t capacity;
+    size_t room; // Slots that every array here can hold.
     size_t slot_limit;
     khora_slot_list lists[KHORA_LIST_COUNT];
     khora_slot_list ids; // Scratch.
-    khora_map jointed;   // From a pair of slots to the number of joints that keep it from colliding.
+    bool* stirred;       // By slot: made, removed or awake since events were last found.
+    size_t stirred_capacity;
+    khora_map jointed; // From a pair of slots to the number of joints that keep it from colliding.
     uint64_t steps;
     int count; // Without mirrors, as is the next.
     int awake_count;

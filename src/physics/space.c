@@ -22,16 +22,18 @@ static void open_space(const khora_physics* physics, khora_space* space) {
 // Every list has room for every slot, so that listing cannot fail.
 static bool reserve_slots(const khora_allocator* allocator, khora_space* space, size_t count) {
     bool reserved = KHORA_RESERVE(allocator, space->rigids, space->capacity, count) &&
+                    KHORA_RESERVE(allocator, space->stirred, space->stirred_capacity, count) &&
                     KHORA_RESERVE(allocator, space->ids.slots, space->ids.capacity, count);
     for (int i = 0; i < KHORA_LIST_COUNT && reserved; i++) {
         reserved = KHORA_RESERVE(allocator, space->lists[i].slots, space->lists[i].capacity, count);
     }
+    space->room = reserved && count > space->room ? count : space->room;
     return reserved;
 }
 
 // With some to spare, or the first shot fired in a new level would have the whole table copied.
 void khora_space_expect(const khora_physics* physics, khora_space* space, size_t count) {
-    if (count > 1) {
+    if ((size_t)space->count + count > space->room && count > 1) {
         reserve_slots(physics->allocator, space, (size_t)space->count + count + count / 16 + 16);
     }
 }
@@ -51,7 +53,7 @@ khora_rigid* khora_space_add(khora_physics* physics, khora_space* space, khora_j
         wake_neighbors(space, replaced);
         khora_jolt_body_destroy(space->jolt, replaced->body);
         desc.id = &replaced->id;
-    } else if (!reserve_slots(physics->allocator, space, space->slot_limit + 1)) {
+    } else if (space->slot_limit >= space->room && !reserve_slots(physics->allocator, space, 2 * space->room + 1)) {
         khora_physics_no_memory(error);
         return nullptr;
     }
@@ -75,6 +77,7 @@ khora_rigid* khora_space_add(khora_physics* physics, khora_space* space, khora_j
     rigid->restitution = desc.restitution;
     rigid->pose = desc.pose;
     rigid->awake = false;
+    space->stirred[slot] = true;
     khora_enlist(space, KHORA_LIST_FRESH, rigid);
     return rigid;
 }
@@ -82,6 +85,7 @@ khora_rigid* khora_space_add(khora_physics* physics, khora_space* space, khora_j
 void khora_space_remove(khora_space* space, khora_rigid* rigid) {
     wake_neighbors(space, rigid);
     khora_jolt_body_destroy(space->jolt, rigid->body);
+    space->stirred[rigid - space->rigids] = true;
     *rigid = (khora_rigid){.lists = rigid->lists};
 }
 
@@ -118,6 +122,7 @@ void khora_space_wake(khora_space* space, khora_rigid* rigid) {
         return;
     }
     rigid->awake = true;
+    space->stirred[rigid - space->rigids] = true;
     if ((rigid->lists & 1U << KHORA_LIST_FRESH) == 0) {
         khora_jolt_set_awake(space->jolt, rigid->body, true);
     }
@@ -202,6 +207,7 @@ void khora_space_close(khora_physics* physics, khora_space* space) {
         khora_release(physics->allocator, space->lists[i].slots);
     }
     khora_release(physics->allocator, space->ids.slots);
+    khora_release(physics->allocator, space->stirred);
     khora_release(physics->allocator, space->jointed.entries);
     khora_release(physics->allocator, space->rigids);
 }
