@@ -1,7 +1,7 @@
 // Animation: plays a spawned model's clips, and poses its skins and morph targets for drawing.
 //
-//     khora_play(animation, fox, &(khora_playback){.clip = "Run", .fade = 0.3f}, null);
-//     khora_attach_to_bone(animation, fox, "b_Head_05", hat, null);
+//     khora_play(animation, fox, &(khora_playback){.clip = "Run", .fade = 0.3f}, nullptr);
+//     khora_attach_to_bone(animation, fox, "b_Head_05", hat, nullptr);
 //
 // A pose is a function of game time alone. Every transform in the world is exact, under every strategy: before each
 // fixed step it is set for that step's time, and before extraction for the frame's. While a model plays, bones that
@@ -72,6 +72,11 @@ typedef struct khora_playback_status {
 
 /// What a layer is playing. For whoever may read the world.
 KHORA_API khora_playback_status khora_read_playback(const khora_animation* animation, khora_entity root, int layer);
+
+/// The box, in the root's space, within which the model moves over the whole of the clips that it is playing: for
+/// framing it. It comes from up to 33 poses, so it takes as long as that many calls of `khora_model_bounds`, which it
+/// equals if nothing plays. Empty if `root` is no root, and otherwise as for that function.
+KHORA_API khora_box khora_playing_bounds(khora_animation* animation, khora_entity root);
 
 /// The entity of the model's first node of that name. From now on it and its ancestors have exact transforms, and a
 /// change that the game makes to them after they are set bends the skin. Zero on failure, or if the model is not ready.

@@ -1,2 +1,3 @@
 target_sources(khora-engine PRIVATE
-    actors.c animation_agent.c bones.c playback.c pose.c posing.c rig.c sampling.c skinning.c skinning_lane.c tracks.c)
+    actors.c animation_agent.c bones.c framing.c playback.c pose.c posing.c rig.c
+    sampling.c skinning.c skinning_lane.c tracks.c)

@@ -425,6 +425,38 @@ static void removing_the_agent_leaves_the_world_at_rest(void** state) {
     assert_float_equal(khora_transform_get(s->world, khora_find_descendant(s->world, root, "arm"))->position.x, 1, 0);
 }
 
+static float overhang(khora_box inner, khora_box outer) {
+    khora_box both = khora_box_union(inner, outer);
+    return khora_vec3_distance(both.min, outer.min) + khora_vec3_distance(both.max, outer.max);
+}
+
+static void playing_bounds_hold_the_whole_clip(void** state) {
+    stage* s = *state;
+    khora_entity root = stage_spawn(s, s->puppet, 0);
+    khora_box rest = khora_model_bounds(s->assets, s->puppet, -1);
+    khora_box bounds = khora_playing_bounds(s->animation, root);
+    assert_memory_equal(&bounds, &rest, sizeof rest);
+    play(s, root, (khora_playback){.clip_index = BOW});
+    bounds = khora_playing_bounds(s->animation, root);
+
+    // With its morph weight at 0, since the box leaves out what a target adds to a skin.
+    khora_set_morph_weight(s->animation, khora_find_descendant(s->world, root, "body"), 0, 0, nullptr);
+    khora_box reached = khora_box_empty();
+    for (int frame = 1; frame < 32; frame++) {
+        stage_advance(s, 1.0 / 16);
+        reference expected = reference_at(s, s->puppet, BOW, (float)frame / 16);
+        expected.weights[1][0] = 0;
+        khora_vec3 positions[6];
+        stage_bake(s, root, &expected, positions);
+        for (int i = 0; i < 3; i++) {
+            reached = khora_box_add_point(reached, positions[i]);
+        }
+    }
+    assert_true(overhang(reached, bounds) < 1e-3f);
+    assert_true(overhang(reached, rest) > 0.1f);
+    assert_true(khora_box_is_empty(khora_playing_bounds(s->animation, (khora_entity){})));
+}
+
 #define STAGE_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main() {
@@ -445,6 +477,7 @@ int main() {
         STAGE_TEST(characters_come_and_go_and_steady_frames_allocate_nothing),
         cmocka_unit_test(running_out_of_memory_can_be_retried),
         STAGE_TEST(clips_outlast_loading_and_reloading),
+        STAGE_TEST(playing_bounds_hold_the_whole_clip),
         STAGE_TEST(misuse_is_named),
         STAGE_TEST(removing_the_agent_leaves_the_world_at_rest),
     };
