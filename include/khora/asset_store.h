@@ -34,10 +34,13 @@ typedef struct khora_asset {
 
 /// Input past a limit is refused with KHORA_ERROR_LIMIT before memory is set aside for it.
 typedef struct khora_asset_limits {
-    uint64_t file_size;    ///< Bytes in one file. Default 2 GiB.
-    uint64_t decoded_size; ///< Bytes that one model decodes to, its images included. Default 8 GiB.
-    uint32_t image_size;   ///< Pixels along one side of an image. Default 16,384.
-    uint32_t nesting;      ///< Depth of JSON objects and arrays. Default 256.
+    uint64_t file_size;  ///< Bytes in one file. Default 2 GiB.
+    uint32_t image_size; ///< Pixels along one side of an image. Default 16,384.
+    uint32_t nesting;    ///< Depth of JSON objects and arrays. Default 256.
+
+    /// Bytes that a sound decodes to, or a model with its images. Default: 8 GiB, and for a model no more than 512 MiB
+    /// plus 2,048 times the size of its files.
+    uint64_t decoded_size;
 } khora_asset_limits;
 
 /// The host's own files, such as an archive, used in place of the disk. Called from any thread.

@@ -24,6 +24,7 @@ khora_result khora_asset_settings_init(khora_asset_settings* settings, const kho
         .image_size = limits->image_size != 0 ? limits->image_size : 16384,
         .nesting = limits->nesting != 0 ? limits->nesting : 256,
     };
+    settings->limits_expansion = limits->decoded_size == 0;
     settings->files = desc->files;
     settings->allocator = desc->allocator;
     settings->logger = desc->logger;

@@ -11,6 +11,7 @@ typedef struct khora_asset_settings {
     char root[KHORA_PATH_SIZE]; // With links resolved; "" if there is none.
     khora_file_source files;
     khora_asset_limits limits;
+    bool limits_expansion; // A model's decoded size is bounded by the size of its files too.
     khora_allocator allocator;
     khora_logger logger;
     khora_load_observer progress;

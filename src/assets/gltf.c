@@ -40,6 +40,8 @@ static void open_file(khora_gltf* gltf) {
     }
     if (result != KHORA_OK) {
         khora_gltf_fail(gltf, result, "%s", error.message);
+    } else {
+        khora_gltf_count_input(gltf, &gltf->file);
     }
 }
 
@@ -61,11 +63,22 @@ static void open_stage(khora_gltf* gltf) {
     atomic_fetch_add_explicit(&gltf->progress, KHORA_GLTF_OPEN_SHARE, memory_order_relaxed);
 }
 
+static void expect_accessors(khora_gltf* gltf) {
+    khora_storage_expect(gltf->out.storage, gltf->stored_bytes);
+    if (khora_storage_failed(gltf->out.storage)) {
+        khora_gltf_fail(gltf, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
+    }
+}
+
 static void read_geometry(khora_gltf* gltf) {
     static part_reader* const parts[] = {
-        khora_gltf_read_meshes, khora_gltf_read_cameras_and_lights,
-        khora_gltf_read_skins,  khora_gltf_read_nodes,
-        khora_gltf_read_clips,  nullptr,
+        expect_accessors,
+        khora_gltf_read_meshes,
+        khora_gltf_read_cameras_and_lights,
+        khora_gltf_read_skins,
+        khora_gltf_read_nodes,
+        khora_gltf_read_clips,
+        nullptr,
     };
     read_parts(gltf, parts);
     atomic_fetch_add_explicit(&gltf->progress, KHORA_GLTF_GEOMETRY_SHARE, memory_order_relaxed);
@@ -115,6 +128,7 @@ static void release_scratch(khora_gltf* gltf) {
     }
     khora_file_close(gltf->settings, &gltf->file);
     khora_json_destroy(gltf->document);
+    khora_release(&gltf->settings->allocator, gltf->inputs.entries);
     khora_storage_release(gltf->scratch);
     gltf->scratch = nullptr;
 }

@@ -108,7 +108,9 @@ void khora_gltf_read_accessors(khora_gltf* gltf) {
         read_accessor(gltf, list.items[i], accessor);
 
         // Adding them up first refuses an oversized file before any of it is decoded.
-        bytes += (uint64_t)accessor->elements.count * (uint64_t)accessor->elements.components * sizeof(float);
+        uint64_t size = (uint64_t)accessor->elements.count * (uint64_t)accessor->elements.components * sizeof(float);
+        bytes += size;
+        gltf->stored_bytes += accessor->elements.bytes != nullptr ? size : 0;
         khora_gltf_has_room(gltf, bytes);
     }
 }
@@ -211,7 +213,7 @@ static inline void convert_typed(conversion* work, int type, size_t begin, size_
     }
 }
 
-__attribute__((flatten)) static void convert(conversion* work, size_t begin, size_t end, size_t destination) {
+[[gnu::flatten]] static void convert(conversion* work, size_t begin, size_t end, size_t destination) {
     switch (work->from.component_type) {
     case KHORA_GLTF_BYTE:
         convert_typed(work, KHORA_GLTF_BYTE, begin, end, destination);

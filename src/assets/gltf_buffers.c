@@ -50,6 +50,7 @@ static void read_buffer(khora_gltf* gltf, khora_json json, int index) {
                                    &error) != KHORA_OK) {
         khora_gltf_fail(gltf, error.code, "%.400s: %s", khora_gltf_uri_label(uri), error.message);
     } else {
+        khora_gltf_count_input(gltf, buffer);
         khora_gltf_charge(gltf, buffer->size);
     }
     if (size <= buffer->size) {

@@ -1,17 +1,22 @@
+// The reader's faults, its memory, and checked fields of JSON.
 #include "assets/gltf_reader.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <string.h>
 
 // A file can hold any number of faults, and the log should stay readable.
 enum { MOST_WARNINGS = 100 };
 
+// A PNG of one colour expands about 1,400 times, and a few images in any format fit in what is always allowed.
+enum { ALWAYS_ALLOWED = 512 << 20, MOST_EXPANSION = 2048, BYTES_HASHED = 512 };
+
 // Names the file, and the item that is being read.
-__attribute__((format(printf, 4, 0))) static void describe(const khora_gltf* gltf, khora_error* error,
-                                                           khora_result code, const char* format, va_list arguments) {
+[[gnu::format(printf, 4, 0)]] static void describe(const khora_gltf* gltf, khora_error* error, khora_result code,
+                                                   const char* format, va_list arguments) {
     char text[sizeof error->message];
     vsnprintf(text, sizeof text, format, arguments);
     if (gltf->place != nullptr) {
@@ -43,11 +48,24 @@ void khora_gltf_warn(khora_gltf* gltf, const char* format, ...) {
     khora_log(&gltf->settings->logger, KHORA_LOG_WARNING, "%s", warning.message);
 }
 
+void khora_gltf_count_input(khora_gltf* gltf, const khora_file* file) {
+    uint64_t key = khora_hash(file->size, file->bytes, file->size < BYTES_HASHED ? file->size : BYTES_HASHED);
+    if (!khora_map_reserve(&gltf->inputs, &gltf->settings->allocator)) {
+        khora_gltf_fail(gltf, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
+    } else if (khora_map_get(&gltf->inputs, key) == 0) {
+        khora_map_put(&gltf->inputs, key, 1);
+        gltf->input_size += file->size;
+    }
+}
+
 bool khora_gltf_has_room(khora_gltf* gltf, uint64_t bytes) {
     uint64_t limit = gltf->settings->limits.decoded_size;
+    uint64_t earned = ALWAYS_ALLOWED + MOST_EXPANSION * gltf->input_size;
+    limit = gltf->settings->limits_expansion && earned < limit ? earned : limit;
     if (bytes > limit - gltf->charged || bytes > PTRDIFF_MAX) {
         khora_gltf_fail(gltf, KHORA_ERROR_LIMIT,
-                        "it decodes to more than the limit of %" PRIu64 " bytes (limits.decoded_size)", limit);
+                        "its %" PRIu64 " bytes decode to more than the limit of %" PRIu64 " (limits.decoded_size)",
+                        gltf->input_size, limit);
     }
     return khora_gltf_going(gltf);
 }
@@ -62,7 +80,7 @@ bool khora_gltf_charge(khora_gltf* gltf, uint64_t bytes) {
 
 void* khora_gltf_allocate(khora_gltf* gltf, khora_storage* storage, uint64_t count, size_t item_size) {
     uint64_t bytes = 0;
-    if (!khora_gltf_charge(gltf, __builtin_mul_overflow(count, item_size, &bytes) ? UINT64_MAX : bytes)) {
+    if (!khora_gltf_charge(gltf, ckd_mul(&bytes, count, item_size) ? UINT64_MAX : bytes)) {
         return nullptr;
     }
     gltf->model->counts.decoded_bytes += storage == gltf->out.storage ? bytes : 0;

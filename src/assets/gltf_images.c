@@ -155,6 +155,9 @@ void khora_gltf_open_images(khora_gltf* gltf) {
         }
         const khora_gltf_image* image = &gltf->images[i];
         stop_if_fatal(gltf, image);
+        if (image->uri != nullptr) {
+            khora_gltf_count_input(gltf, &image->file);
+        }
         bytes += pixel_bytes(image);
         khora_gltf_charge(gltf, image->file.size);
         khora_gltf_has_room(gltf, bytes);

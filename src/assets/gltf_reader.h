@@ -7,6 +7,7 @@
 #include "assets/draco.h"
 #include "assets/gltf.h"
 #include "assets/json.h"
+#include "world/map.h"
 
 #include <stdatomic.h>
 
@@ -101,6 +102,8 @@ struct khora_gltf {
     const char* place; // The array being read, and the item in it, for messages.
     int place_index;
     uint64_t charged; // Against the limit on decoded size.
+    uint64_t input_size;
+    khora_map inputs; // The files in that size, by a hash of their contents.
     int warnings;
     bool warned_of_numbers;
 
@@ -122,6 +125,7 @@ struct khora_gltf {
     int view_count;
     khora_gltf_accessor* accessors;
     int accessor_count;
+    uint64_t stored_bytes; // What the accessors that lie in buffers decode to.
     khora_gltf_image* images;
     khora_gltf_image** decode_order;
     int image_count;
@@ -150,6 +154,9 @@ void khora_gltf_fail(khora_gltf* gltf, khora_result code, const char* format, ..
 void khora_gltf_warn(khora_gltf* gltf, const char* format, ...) KHORA_PRINTF(2);
 
 #define KHORA_GLTF_INVALID(gltf, ...) khora_gltf_fail(gltf, KHORA_ERROR_FORMAT, __VA_ARGS__)
+
+// Notes a file that was read, which by default raises the limit on decoded size, but only the first time.
+void khora_gltf_count_input(khora_gltf* gltf, const khora_file* file);
 
 // Fails unless that many more bytes fit under the limit on decoded size.
 bool khora_gltf_has_room(khora_gltf* gltf, uint64_t bytes);

@@ -64,6 +64,21 @@ static char* add_block(khora_storage* storage, size_t size) {
     return (char*)(added + 1);
 }
 
+static bool start_shared_block(khora_storage* storage, size_t size) {
+    char* added = add_block(storage, size);
+    if (added != nullptr) {
+        storage->free = added;
+        storage->room = size;
+    }
+    return added != nullptr;
+}
+
+void khora_storage_expect(khora_storage* storage, size_t size) {
+    if (size > storage->room) {
+        start_shared_block(storage, size);
+    }
+}
+
 void* khora_storage_allocate(khora_storage* storage, size_t size) {
     if (storage == nullptr) {
         return nullptr;
@@ -73,12 +88,9 @@ void* khora_storage_allocate(khora_storage* storage, size_t size) {
         if (size > storage->block_size / 2) {
             return add_block(storage, size);
         }
-        char* added = add_block(storage, storage->block_size);
-        if (added == nullptr) {
+        if (!start_shared_block(storage, storage->block_size)) {
             return nullptr;
         }
-        storage->free = added;
-        storage->room = storage->block_size;
         storage->block_size *= storage->block_size < LARGEST_SHARED_BLOCK ? 2 : 1;
     }
     char* memory = storage->free;

@@ -15,6 +15,9 @@ void khora_storage_release(khora_storage* storage);
 // Uninitialised memory, aligned to 16 bytes. Null when out of memory or `storage` is null.
 void* khora_storage_allocate(khora_storage* storage, size_t size);
 
+// Says that about that many bytes are to come, so that they lie in one block, which can have huge pages.
+void khora_storage_expect(khora_storage* storage, size_t size);
+
 // Whether any allocation has failed, so that a run of them needs one check. True for null.
 bool khora_storage_failed(const khora_storage* storage);
 

@@ -126,6 +126,23 @@ static void release_little(void*, void* memory) {
     khora_release(nullptr, memory);
 }
 
+// The accessor would take 600 MB, if anything used it.
+static void a_model_may_expand_by_the_size_of_its_distinct_files(void** state) {
+    static const char zeros[20000];
+    fixture* test = *state;
+    write_bytes(test, "a.bin", zeros, sizeof zeros);
+    write_bytes(test, "b.bin", zeros, sizeof zeros - 1);
+#define WITH_BUFFERS(first, second)                                                                                    \
+    "'buffers':[{'uri':'" first "','byteLength':1},{'uri':'" second "','byteLength':1}],"                              \
+    "'accessors':[{'componentType':5126,'count':50000000,'type':'VEC3'}]"
+    write_gltf(test, "distinct.gltf", WITH_BUFFERS("a.bin", "b.bin"));
+    load_file(test, "distinct.gltf");
+    write_gltf(test, "repeated.gltf", WITH_BUFFERS("a.bin", "./a.bin"));
+    assert_refused(test, try_file(test, "repeated.gltf"), KHORA_ERROR_LIMIT, "limits.decoded_size");
+    reopen_store(test, (khora_assets_desc){.limits.decoded_size = 1 << 30});
+    load_file(test, "repeated.gltf");
+}
+
 static void limits_come_before_allocation(void** state) {
     fixture* test = *state;
     khora_assets_destroy(test->assets);
@@ -176,8 +193,11 @@ static void any_allocation_may_fail(void** state) {
 
 int run_refusal_tests() {
     const struct CMUnitTest tests[] = {
-        ASSET_TEST(each_fault_is_named),           ASSET_TEST(other_files_are_told_apart),
-        ASSET_TEST(a_glb_cut_anywhere_is_refused), ASSET_TEST(limits_come_before_allocation),
+        ASSET_TEST(each_fault_is_named),
+        ASSET_TEST(other_files_are_told_apart),
+        ASSET_TEST(a_glb_cut_anywhere_is_refused),
+        ASSET_TEST(limits_come_before_allocation),
+        ASSET_TEST(a_model_may_expand_by_the_size_of_its_distinct_files),
         ASSET_TEST(any_allocation_may_fail),
     };
     return cmocka_run_group_tests_name("refusals", tests, nullptr, nullptr);
