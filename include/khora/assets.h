@@ -1,7 +1,7 @@
 // Assets in a running engine: drawing a mesh, spawning a model, and loading in the background.
 //
-//     khora_asset helmet = khora_model_request(assets, "helmet.glb", null);
-//     khora_spawn_model(world, assets, &(khora_spawn_desc){.model = helmet}, null); // Appears once it is ready.
+//     khora_asset helmet = khora_model_request(assets, "helmet.glb", nullptr);
+//     khora_spawn_model(world, assets, &(khora_spawn_desc){.model = helmet}, nullptr); // Appears once it is ready.
 //
 // Threads, lifetimes and errors are as in asset_store.h and world.h.
 #pragma once

@@ -19,7 +19,7 @@
 //
 // Errors: a call that adds something can run out of memory. To one that returns a `khora_result`, an entity that is not
 // alive is KHORA_ERROR_MISUSE unless stated otherwise, as is a component type that is not valid; the others find
-// nothing.
+// nothing. Too many entities or watches, or too long a component's name, is KHORA_ERROR_LIMIT.
 #pragma once
 
 #include <khora/pool.h>

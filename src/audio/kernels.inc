@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-#define INLINE static inline __attribute__((always_inline))
+#define INLINE [[gnu::always_inline]] static inline
 
-typedef float floats __attribute__((vector_size(4 * LANES)));
-typedef int32_t integers __attribute__((vector_size(4 * LANES)));
+typedef float floats [[gnu::vector_size(4 * LANES)]];
+typedef int32_t integers [[gnu::vector_size(4 * LANES)]];
 
 // Within one vector, places have fewer bits of fraction, so that the longest step fits.
 enum { FRACTION_BITS = 22, DROPPED_BITS = 32 - FRACTION_BITS };
