@@ -40,23 +40,26 @@ check_headers() {
 
 # tidy_file BUILD SETTINGS FILE. A file that has passed is passed over until it, or the settings, change.
 tidy_file() {
-    local mark findings
+    local mark findings command=()
     mark=$1/tidied/$(cat - "$3" <<<"$2 $3" | sha256sum | cut -c 1-32)
     if [[ -f $mark ]]; then
         return
     fi
+    # A public header is checked once, by itself. In each source that includes it, that would double the time.
+    [[ $3 != include/* ]] || command=(-- -x c-header -std=c23 -Iinclude)
     # Clang is shown the headers that the toolchain's gcc finds by itself.
     if ! findings=$(clang-tidy -p "$1" --quiet --extra-arg=--no-default-config "--extra-arg=--sysroot=$("$CC" -print-sysroot)" \
         "--extra-arg=--gcc-install-dir=$(dirname "$("$CC" -print-libgcc-file-name)")" \
-        "--extra-arg=-isystem$CONDA_PREFIX/include" --extra-arg=-Wno-unknown-warning-option "$3" 2>&1); then
+        "--extra-arg=-isystem$CONDA_PREFIX/include" --extra-arg=-Wno-unknown-warning-option \
+        --extra-arg=--system-header-prefix=khora/ "$3" "${command[@]}" 2>&1); then
         printf '%s\n' "$findings"
         return 1
     fi
     touch "$mark"
 }
 
-# check_tidy BUILD FILE...: clang-tidy, with the static analyser where a folder's .clang-tidy turns it on. Headers are
-# checked through the sources that include them; a source that this build leaves out is passed over.
+# check_tidy BUILD FILE...: clang-tidy, with the static analyser where a folder's .clang-tidy turns it on. Private
+# headers are checked through the sources that include them; a source that this build leaves out is passed over.
 check_tidy() {
     local folder=$1 settings
     # Brings the list of sources up to date with the CMake files.
@@ -69,7 +72,7 @@ check_tidy() {
     export -f tidy_file
     local file
     for file in "${@:2}"; do
-        if grep -q -F "\"file\": \"$PWD/$file\"" "$folder/compile_commands.json"; then
+        if [[ $file == include/* ]] || grep -q -F "\"file\": \"$PWD/$file\"" "$folder/compile_commands.json"; then
             printf '%s\n' "$file"
         fi
     done | for_matching . -n 1 -P "$(nproc)" bash -c 'tidy_file "$@"' tidy "$folder" "$settings"
