@@ -3,6 +3,10 @@
 // A writer or a statistics object is attached to one runtime when it is made, and receives that runtime's last
 // frames while the runtime is destroyed. So destroy the runtime first, then read and close these. All functions here
 // are for the frame thread, between frames, unless stated otherwise.
+//
+// Errors: making one of them is KHORA_ERROR_LIMIT if the runtime has no room for another observer or tracer. Reading a
+// log is KHORA_ERROR_FORMAT if it is damaged, KHORA_ERROR_UNSUPPORTED if it has another version, and KHORA_ERROR_LIMIT
+// for a line of over 16 MiB. The message names the file, and the line if there is one.
 #pragma once
 
 #include <khora/runtime.h>
@@ -22,7 +26,7 @@ typedef struct khora_log_writer khora_log_writer;
 /// it.
 KHORA_API khora_log_writer* khora_log_writer_open(khora_runtime* runtime, const char* path, khora_error* error);
 
-/// Writes what is left and frees the writer. Fails if any of the log was lost. Accepts null.
+/// Writes what is left and frees the writer. KHORA_ERROR_IO if any of the log was lost. Accepts null.
 KHORA_API khora_result khora_log_writer_close(khora_log_writer* writer, khora_error* error);
 
 typedef struct khora_trace_writer khora_trace_writer;
@@ -31,7 +35,7 @@ typedef struct khora_trace_writer khora_trace_writer;
 /// decisions as markers. The caller owns it; null on failure. It may be opened at any time, and is written as a log is.
 KHORA_API khora_trace_writer* khora_trace_writer_open(khora_runtime* runtime, const char* path, khora_error* error);
 
-/// Writes what is left and frees the writer. Fails if any of the trace was lost. Accepts null.
+/// Writes what is left and frees the writer. KHORA_ERROR_IO if any of the trace was lost. Accepts null.
 KHORA_API khora_result khora_trace_writer_close(khora_trace_writer* writer, khora_error* error);
 
 /// What was read from a log.
@@ -43,11 +47,12 @@ typedef struct khora_log_summary {
 } khora_log_summary;
 
 /// Decides again from a log's inputs. Fails with KHORA_ERROR_FAILED, naming the line, at the first decision that
-/// differs. `summary` may be null. Any thread.
+/// differs. A log without inputs is KHORA_ERROR_UNSUPPORTED. `summary` may be null. Any thread.
 KHORA_API khora_result khora_replay_log(const char* path, khora_log_summary* summary, khora_error* error);
 
-/// Makes one HTML page from a log, which needs no other file and no network. A damaged log is refused, naming the line,
-/// and on any failure the file at `page_path` is left as it was. `summary` may be null. Any thread.
+/// Makes one HTML page from a log. The page needs no other file and no network. On any failure the file at `page_path`
+/// is left as it was, and it is never the log. Over 131,072 agents and strategies are KHORA_ERROR_LIMIT. `summary` may
+/// be null. Any thread.
 KHORA_API khora_result khora_write_report(const char* log_path, const char* page_path, khora_log_summary* summary,
                                           khora_error* error);
 
@@ -86,8 +91,8 @@ typedef struct khora_strategy_use {
 KHORA_API int khora_read_strategy_use(const khora_statistics* statistics, khora_strategy_use* uses, int capacity);
 
 /// Loads the costs that `khora_save_cost_cache` wrote, after the agents have been added. `machine` is any text that
-/// tells hardware apart, such as the GPU's name. Returns whether it did: a cache that is missing, damaged, or from
-/// another machine or version is ignored.
+/// tells hardware apart, such as the GPU's name, or null. Returns whether it did: a cache that is missing, damaged, or
+/// from another machine or version is ignored.
 KHORA_API bool khora_load_cost_cache(khora_runtime* runtime, const char* path, const char* machine);
 
 /// Replaces the file in one step, so that a crash leaves the old cache or the new. Its folder must exist.

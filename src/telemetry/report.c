@@ -4,14 +4,11 @@
 #include "telemetry/catalogue.h"
 #include "telemetry/diagnosis.h"
 #include "telemetry/holds.h"
+#include "telemetry/page.h"
 #include "telemetry/replacement.h"
 
 #include <math.h>
 #include <sys/stat.h>
-
-// Made from page/ by the build: all that comes before the data, and all that comes after.
-extern const unsigned char khora_page_opening[];
-extern const unsigned char khora_page_closing[];
 
 enum { ROWS_IN_BLOCK = 8192, COLUMNS = 8, LISTED_PARTS = 8 };
 
@@ -324,7 +321,7 @@ static khora_result write_page(void* state, khora_output* output, khora_error* e
     report* page = state;
     khora_log_reader* reader = &page->reader;
     page->output = output;
-    khora_put(output, (const char*)khora_page_opening);
+    khora_put_page_opening(output);
     while (reader->type != KHORA_LINE_NONE && output->failure == 0) {
         khora_result result = take_line(page, error);
         result = result == KHORA_OK ? khora_log_reader_next(reader, error) : result;
@@ -344,7 +341,7 @@ static khora_result write_page(void* state, khora_output* output, khora_error* e
     khora_put_integer(output, ",\"frames\":", (int64_t)reader->summary.frames);
     khora_put_integer(output, ",\"missed\":", (int64_t)reader->summary.missed);
     khora_put(output, reader->summary.cut_short ? ",\"cutShort\":true}</script>" : "}</script>");
-    khora_put(output, (const char*)khora_page_closing);
+    khora_put_page_closing(output);
     return KHORA_OK;
 }
 
