@@ -5,7 +5,8 @@ set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
 for program in node "${KHORA_CHROMIUM:-chromium}"; do
-    command -v "$program" >/dev/null || fail "this needs $program on the path; on Debian: apt install nodejs chromium"
+    command -v "$program" >/dev/null || fail "this needs $program on the path"
 done
+node -e 'process.exit(parseInt(process.versions.node) < 26 ? 1 : 0)' || fail "this needs Node.js 26, not $(node --version)"
 "$root/dev" build khora
 KHORA_PROGRAM=$root/build/bin/khora exec node --test-reporter=spec "$@" "$root/tests/report/page_test.mjs"

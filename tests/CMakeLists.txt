@@ -28,5 +28,6 @@ endfunction()
 
 khora_add_folders(base frame gorna)
 if(NOT KHORA_CORE_ONLY)
-    khora_add_folders(telemetry math world assets fuzz environment gpu platform render shadow pixels physics audio animation ui inspector engine cli scripts)
+    khora_add_folders(telemetry math world assets fuzz environment gpu platform)
+    khora_add_folders(render shadow pixels physics audio animation ui inspector engine cli soak scripts)
 endif()

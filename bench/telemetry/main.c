@@ -15,7 +15,10 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { AGENTS = 7, FPS = 60, PACED_FRAMES = 90, ROUNDS = 3 };
+enum { AGENTS = 7, FPS = 60, ROUNDS = 5 };
+
+static const char LOG_PATH[] = "run.jsonl";
+static const char PAGE_PATH[] = "run.html";
 
 typedef enum recorder { NOTHING, LOG, TRACE } recorder;
 
@@ -81,27 +84,27 @@ static double processor_seconds() {
 }
 
 // In real time, so that caches are as cold, and the writer wakes as often, as in a game.
-static double microseconds_a_frame(recorder recording, const char* path) {
+static double microseconds_a_frame(recorder recording, int fps, const char* path) {
     static game played;
     start_game(&played, recording, path);
     double began = 0;
-    for (int frame = -FPS / 6; frame < PACED_FRAMES; frame++) {
+    for (int frame = -fps / 6; frame < fps; frame++) {
         began = frame == 0 ? processor_seconds() : began;
         play_frame(&played);
-        khora_sleep_until(nullptr, khora_now(nullptr) + 1000000000 / FPS);
+        khora_sleep_until(nullptr, khora_now(nullptr) + 1000000000 / fps);
     }
     double seconds = processor_seconds() - began;
     end_game(&played);
-    return 1e6 * seconds / PACED_FRAMES;
+    return 1e6 * seconds / fps;
 }
 
-static void measure_recording(const bench_run* run, const char* name, recorder recording, const char* path) {
+static void measure_recording(const bench_run* run, const char* name, recorder recording, int fps) {
     if (bench_wants(run, name)) {
         double costs[ROUNDS];
         for (int round = 0; round < ROUNDS; round++) {
-            costs[round] = microseconds_a_frame(recording, path) - microseconds_a_frame(NOTHING, path);
+            costs[round] = microseconds_a_frame(recording, fps, LOG_PATH) - microseconds_a_frame(NOTHING, fps, LOG_PATH);
         }
-        bench_report(run, name, "us", bench_median(costs, ROUNDS), 1e6 / FPS, "a frame at 60 fps");
+        bench_report(run, name, "us", bench_median(costs, ROUNDS), 1e4 / fps, "1% of a frame");
     }
 }
 
@@ -161,12 +164,13 @@ int main(int count, char** arguments) {
     const char* kept = bench_option(&run, "--keep", nullptr);
     const char* folder = kept != nullptr ? kept : mkdtemp(scratch);
     bench_require(folder != nullptr && chdir(folder) == 0, "a folder to write in");
-    measure_recording(&run, "trace", TRACE, "run.jsonl");
-    measure_recording(&run, "log", LOG, "run.jsonl");
-    measure_reading(&run, "run.jsonl", "run.html");
+    measure_recording(&run, "trace-60", TRACE, 60);
+    measure_recording(&run, "log-60", LOG, 60);
+    measure_recording(&run, "log-144", LOG, 144);
+    measure_reading(&run, LOG_PATH, PAGE_PATH);
     if (kept == nullptr) {
-        remove("run.jsonl");
-        remove("run.html");
+        remove(LOG_PATH);
+        remove(PAGE_PATH);
         return chdir("..") != 0 || rmdir(scratch) != 0;
     }
     return 0;

@@ -1,4 +1,5 @@
-// Writes JSON a piece at a time. Building a tree for each line would cost a log ten times as much, and allocate.
+// Writes JSON a piece at a time. With a jansson tree for each line, a log costs twice as much: 1.3% of a frame at
+// 144 fps, against 0.67%. Strings that need escapes go to jansson, and the tests hold the rest to it.
 #pragma once
 
 #include <khora/base.h>

@@ -72,6 +72,9 @@ double khora_scan_number(khora_scanner* scanner) {
     double sign = take(scanner, '-') ? -1 : 1;
     uint64_t units = 0;
     int kept;
+    if (scanner->at[0] == '0' && is_digit(scanner->at[1])) {
+        fail(scanner, "a number starts with a needless 0");
+    }
     int exponent = take_digits(scanner, &units, &kept);
     if (*scanner->at == '.') {
         scanner->at++;

@@ -1,4 +1,4 @@
-// Looks for crashes, invalid GPU calls and leaks. With no options it makes one short run, which no clock affects.
+// Looks for crashes, invalid GPU calls and leaks. With no options it makes one short run of fixed length.
 //
 //   --seconds S    one engine, in real time
 //   --pair S       two at once, on two threads

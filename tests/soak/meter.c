@@ -15,7 +15,7 @@ static const struct {
     [SOAK_GPU_OBJECTS] = {"GPU objects", 8},
     [SOAK_RESIDENT_BYTES] = {"resident bytes", 32 << 20},
     [SOAK_OPEN_FILES] = {"open files", 2},
-    [SOAK_THREADS] = {"threads", 0},
+    [SOAK_THREADS] = {"threads", 4}, // Mesa starts some for its shader cache, as it needs them.
 };
 
 static void* allocate(void* context, size_t size, size_t alignment) {
