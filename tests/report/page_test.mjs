@@ -109,7 +109,7 @@ test("the keyboard does as much", async () => {
   await browser.press("p", "n");
   assert.match(await textOf("#frame"), /^Frame 740 /);
   await browser.press("+", "+", "-");
-  assertNear(await rangeInView(), [37.4, 87.4], 0.1);
+  assertNear(await rangeInView(), [74 - 74 / 2, 74 + 26 / 2], 0.1);
   await browser.press("0");
   assertNear(await rangeInView(), [], 0);
   await browser.run(() => document.querySelector("#decisions button").focus());
