@@ -28,7 +28,8 @@ static const char controls[] = "\nControls:\n"
                                "  left drag      orbit             W A S D, Q E   fly; Shift is faster\n"
                                "  right drag     look around       R              back to the first view\n"
                                "  middle drag    pan               P              pause\n"
-                               "  wheel          zoom              F11, Escape    full screen, quit\n";
+                               "  wheel          zoom              F11, Escape    full screen, quit\n"
+                               "  F1             the inspector\n";
 
 static void print_overview(FILE* to) {
     fputs("usage: khora COMMAND [OPTIONS]\n\nA real-time 3D engine that holds its frame rate by itself.\n\n", to);

@@ -102,7 +102,8 @@ static void measure_recording(const bench_run* run, const char* name, recorder r
     if (bench_wants(run, name)) {
         double costs[ROUNDS];
         for (int round = 0; round < ROUNDS; round++) {
-            costs[round] = microseconds_a_frame(recording, fps, LOG_PATH) - microseconds_a_frame(NOTHING, fps, LOG_PATH);
+            costs[round] =
+                microseconds_a_frame(recording, fps, LOG_PATH) - microseconds_a_frame(NOTHING, fps, LOG_PATH);
         }
         bench_report(run, name, "us", bench_median(costs, ROUNDS), 1e4 / fps, "1% of a frame");
     }

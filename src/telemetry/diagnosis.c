@@ -116,6 +116,9 @@ static const char* excuse_of(const khora_part* part, const khora_line_fields* fr
     if (part->hold == KHORA_HOLD_TRIAL) {
         return "trial";
     }
+    if (part->predicted[KHORA_ON_CPU] + part->predicted[KHORA_ON_GPU] == 0) {
+        return "unpriced";
+    }
     if (part->is_first_use || part->has_switched) {
         return part->is_first_use ? "first-use" : "switch";
     }

@@ -87,7 +87,7 @@ static void name_track(khora_output* output, int track, const char* name) {
 }
 
 static void write_beginning(void*, khora_output* output) {
-    khora_put_integer(output, "{\"displayTimeUnit\":\"ms\",\"otherData\":{\"version\":", KHORA_TRACE_VERSION);
+    khora_put_integer(output, "{\"otherData\":{\"version\":", KHORA_TRACE_VERSION);
     khora_put_string(output, ",\"khora\":", KHORA_VERSION);
     khora_put(output, "},\"traceEvents\":[\n"
                       "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"tid\":1,\"args\":{\"name\":\"Khora\"}}");

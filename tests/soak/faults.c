@@ -23,7 +23,11 @@ static khora_result draw_or_fail(void* state, khora_lane_context* context) {
 
 khora_lane soak_failing_render_lane(soak* run) {
     static const khora_level levels[] = {{.value = 1}, {.value = 0.5f}};
-    return (khora_lane){"Failing", run, .prepare = fail_if_due, .execute = draw_or_fail, .levels = levels,
+    return (khora_lane){"Failing",
+                        run,
+                        .prepare = fail_if_due,
+                        .execute = draw_or_fail,
+                        .levels = levels,
                         .level_count = KHORA_COUNT(levels)};
 }
 

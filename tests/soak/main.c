@@ -73,8 +73,8 @@ static void run_pair(soak_desc desc, double seconds) {
 }
 
 static void live_once(soak_meter* meter) {
-    khora_engine_desc desc = {.width = 16, .height = 16, .headless = true, .no_sky = true,
-                              .runtime.allocator = soak_meter_hooks(meter)};
+    khora_engine_desc desc = {
+        .width = 16, .height = 16, .headless = true, .no_sky = true, .runtime.allocator = soak_meter_hooks(meter)};
     khora_error error;
     khora_engine* engine = khora_engine_create(&desc, &error);
     soak_require(engine != nullptr && khora_engine_frame(engine, &error) == KHORA_OK, "%s", error.message);

@@ -122,6 +122,7 @@ static void an_overrun_is_told_from_its_excuses(void**) {
         {FRAME(8, RAN("C", 13, 12, 1, ",\"period_ms\":20")), "rate CPU - 13 20"},
         {FRAME(9, "\"ms\":11,\"target_ms\":10"), "unknown  - 11 0"},
         {FRAME(10, "\"ms\":10,\"target_ms\":10"), ""},
+        {FRAME(11, RAN("D", 13, 0, 1, "")), "unpriced CPU a 13 0"},
     };
     FILE* file = fopen(COPY, "wb");
     fputs(HEADER, file);

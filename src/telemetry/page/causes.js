@@ -9,6 +9,7 @@ const CAUSES = {
   rate: ["Lowered rate", ({ expected }) => `GORNA had settled on a frame every ${expected}, and planned for that.`],
   planned: ["Expected", ({ expected, on }) => `GORNA predicted ${expected}${on}, and did not drop far enough.`],
   trial: ["Trial", (miss) => `${overran(miss)}, while it was being tried to learn its cost.`],
+  unpriced: ["No prediction yet", ({ who, took, on }) => `${who} took ${took}${on}, before GORNA had a price for it.`],
   "first-use": ["First use", (miss) => `${overran(miss)}, the first time that it ran.`],
   switch: ["Switch", (miss) => `${overran(miss)}, in the frame that switched to it.`],
   "catch-up": ["Catching up", (miss) => `${overran(miss)}, with extra steps after a late frame.`],

@@ -12,7 +12,7 @@ class Surface {
     this.height = canvas.clientHeight;
     canvas.width = Math.round(this.width * ratio);
     canvas.height = Math.round(this.height * ratio);
-    this.left = this.width < 600 ? 62 : 84;
+    this.left = this.width < 600 ? 68 : 84;
     this.from = from;
     this.scale = Math.max(this.width - this.left, 1) / span;
     this.colors = new Map();
@@ -239,6 +239,6 @@ function drawOverview(canvas, view, cache) {
   surface.fill(surface.color("card"), right, 0, width, height);
   Object.assign(pen, { globalAlpha: 1, strokeStyle: surface.color("accent"), lineWidth: 1.5 });
   pen.strokeRect(left + 0.75, 0.75, Math.max(right - left - 1.5, 1), height - 1.5);
-  surface.write("whole run", "quiet", surface.left - 8, height / 2, "right", surface.left - 6);
+  surface.write(surface.left > 70 ? "whole run" : "all", "quiet", surface.left - 8, height / 2, "right");
   return surface;
 }

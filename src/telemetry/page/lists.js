@@ -61,7 +61,7 @@ function listMisses(view) {
     for (const button of byId("causes").children) button.setAttribute("aria-pressed", button.value === chosen);
   }
 
-  function causeButton([cause, count]) {
+  function causeButton([cause, { length: count }]) {
     const button = element("button", "", `${labelOf({ cause })} `, element("b", "", formatCount(count)));
     button.value = cause;
     button.onclick = () => {
@@ -74,10 +74,9 @@ function listMisses(view) {
   byId("miss-order").onchange = showList;
   view.whenSettled(() => {
     inView = between(log.misses, view.first, view.end);
-    const counts = new Map();
-    for (const { cause } of inView) counts.set(cause, (counts.get(cause) ?? 0) + 1);
-    chosen = counts.has(chosen) ? chosen : undefined;
-    byId("causes").replaceChildren(...[...counts].sort((a, b) => b[1] - a[1]).map(causeButton));
+    const groups = Map.groupBy(inView, (miss) => miss.cause);
+    chosen = groups.has(chosen) ? chosen : undefined;
+    byId("causes").replaceChildren(...[...groups].sort((a, b) => b[1].length - a[1].length).map(causeButton));
     showList();
   });
 }

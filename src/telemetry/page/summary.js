@@ -18,7 +18,7 @@ function showTiles(view, sorted) {
     ["99th percentile", ...time(0.99)],
     ["Longest frame", ...time(1)],
     ["Mean quality", quality.toFixed(2), "of 1"],
-    ["Decisions", formatCount(decisions), `${formatAmount(decisions / view.span)} a second`],
+    ["Decisions", formatCount(decisions), decisions > 0 ? `${formatAmount(60 * decisions / view.span)} a minute` : ""],
   ];
   byId("tiles").replaceChildren(...tiles.map(([name, value, note]) =>
     element("div", "", element("dt", "", name), element("dd", "", value, " ", element("small", "", note)))));
@@ -78,7 +78,8 @@ function accuracyRow({ strategy, processor, frames, measured, predicted, error, 
 function showAccuracy(log) {
   const rows = log.accuracy.sort((a, b) => b.frames * b.measured - a.frames * a.measured);
   const large = rows.filter((row) => Math.max(row.measured, row.predicted) >= 0.01 * log.target[log.count - 1]);
-  const makeEmpty = () => element("tr", "", element("td", "empty", "The log has no predictions."));
+  const empty = Object.assign(element("td", "empty", "The log has no predictions."), { colSpan: 6 });
+  const makeEmpty = () => element("tr", "", empty);
   const pager = new Pager(byId("accuracy"), 9, accuracyRow, makeEmpty);
   const box = byId("show-small");
   box.parentElement.hidden = large.length === 0 || large.length === rows.length;

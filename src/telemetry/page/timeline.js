@@ -20,7 +20,7 @@ function showParts(log, miss) {
   return element("div", "parts", ...parts.flatMap(({ strategy, took, expected }) => [
     element("span", "", element("b", "", strategy.agent.name), " ", element("bdi", "quiet", strategy.name)),
     meter([strategy === miss.culprit ? "over" : "", 0, took / longest], ["mark", expected / longest]),
-    element("span", "", formatMs(took), element("span", "quiet", `, predicted ${formatAmount(expected)}`)),
+    element("span", "", formatMs(took), element("span", "quiet", expected > 0 ? `, predicted ${formatAmount(expected)}` : "")),
   ]));
 }
 
