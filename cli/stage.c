@@ -101,11 +101,11 @@ static khora_box usable_bounds(khora_box bounds) {
                        khora_vec3_add(center, (khora_vec3){1, 1, 1})};
 }
 
-static khora_result choose_view(khora_engine* engine, khora_asset asset, const khora_cli_options* options,
-                                khora_cli_view* view, khora_error* error) {
+static khora_result choose_view(khora_engine* engine, khora_asset asset, khora_entity root,
+                                const khora_cli_options* options, khora_cli_view* view, khora_error* error) {
     khora_world* world = khora_engine_world(engine);
     const khora_model* model = khora_model_get(khora_engine_assets(engine), asset);
-    khora_box bounds = usable_bounds(khora_model_bounds(khora_engine_assets(engine), asset, -1));
+    khora_box bounds = usable_bounds(khora_playing_bounds(khora_engine_animation(engine), root));
     view->camera = find_camera(world, model, options->camera - 1);
     if (view->camera.generation == 0 && options->camera > 0) {
         return khora_fail(error, KHORA_ERROR_FAILED, "%s: its scene has no camera %d (the file has %d, counted from 0)",
@@ -146,6 +146,6 @@ khora_result khora_cli_load_scene(khora_engine* engine, const khora_cli_options*
     // A fault in the file's physics is logged, and costs only that body.
     khora_physics_sync(khora_engine_physics(engine), nullptr);
     khora_show_physics(khora_engine_physics(engine), options->show_physics);
-    khora_result result = choose_view(engine, spawn.model, options, view, error);
+    khora_result result = choose_view(engine, spawn.model, root, options, view, error);
     return result == KHORA_OK ? load_environment(engine, options->environment, pool, error) : result;
 }

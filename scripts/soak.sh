@@ -20,14 +20,20 @@ done
 
 use_toolchain
 case ${folder##*/} in
-build) build_release test-soak ;;
-build-address) sanitized "$folder" address,undefined test-soak ;;
-build-thread) sanitized "$folder" thread test-soak ;;
+build)
+    build_release test-soak
+    ;;
+build-address)
+    sanitized "$folder" address,undefined test-soak
+    # Once a driver is unloaded, all that it still held would count as leaked.
+    export VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1
+    export LSAN_OPTIONS="print_suppressions=0:suppressions='$root/tests/support/driver-leaks.txt'"
+    ;;
+build-thread)
+    sanitized "$folder" thread test-soak
+    # The sanitizer cannot see how wgpu, Jolt and the driver keep their own threads apart.
+    export TSAN_OPTIONS=halt_on_error=1:ignore_noninstrumented_modules=1
+    ;;
 esac
-
-# As for every test that draws: once a driver is unloaded, all that it still held would count as leaked.
-export VK_LOADER_DISABLE_DYNAMIC_LIBRARY_UNLOADING=1
-export LSAN_OPTIONS="print_suppressions=0:suppressions='$root/tests/support/driver-leaks.txt'"
-export TSAN_OPTIONS="halt_on_error=1:ignore_noninstrumented_modules=1"
 cd "$folder"
 exec bin/test-soak --seconds "$seconds" --pair $((seconds / 10)) --lifetimes $((seconds * 5 / 6)) "$@"
