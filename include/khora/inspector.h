@@ -41,7 +41,7 @@ KHORA_API khora_entity khora_inspector_selection(const khora_inspector* inspecto
 //         {KHORA_MEMBER(health, points), .max = 100},
 //         {KHORA_MEMBER(health, armour), .kind = KHORA_FIELD_CHOICE, .choices = "none|leather|steel"},
 //     };
-//     khora_inspector_describe(inspector, health_component(), fields, KHORA_COUNT(fields), null);
+//     khora_inspector_describe(inspector, health_component(), fields, KHORA_COUNT(fields), nullptr);
 
 typedef enum khora_field_kind {
     KHORA_FIELD_FLOATS, ///< One float, or a vector of up to four.
@@ -81,8 +81,9 @@ KHORA_API khora_result khora_inspector_describe(khora_inspector* inspector, khor
 
 // For a host that puts its own engine together. An engine does all this for its own.
 
-/// A closed inspector, which keeps the latest frames and decisions from now on. The runtime has a `khora_world` and the
-/// ui agent, and gives it one of its observers. The caller owns the result; null on failure. Between frames.
+/// A closed inspector, which keeps the latest frames and decisions from now on. The caller owns it. Null on failure:
+/// KHORA_ERROR_MISUSE unless the runtime has a `khora_world` and the ui agent, and KHORA_ERROR_LIMIT if it has no room
+/// for another observer. Between frames.
 KHORA_API khora_inspector* khora_inspector_create(khora_runtime* runtime, khora_error* error);
 
 /// Call it between frames, and before destroying the runtime or the GPU.

@@ -70,8 +70,9 @@ typedef struct khora_font {
     uint32_t index;
 } khora_font;
 
-/// Opens a TrueType or OpenType file. Zero on failure. A character that it lacks comes from the built-in font, and
-/// failing that is drawn as U+FFFD, as is malformed UTF-8.
+/// Opens a TrueType or OpenType file. A character that it lacks comes from the built-in font, and failing that is drawn
+/// as U+FFFD, as is malformed UTF-8. Zero on failure: KHORA_ERROR_FORMAT for a file that is no such font, and
+/// KHORA_ERROR_LIMIT past 4,095 fonts.
 KHORA_API khora_font khora_ui_load_font(khora_ui* ui, const char* path, khora_error* error);
 
 typedef struct khora_text_style {
@@ -199,6 +200,9 @@ KHORA_API khora_row_range khora_ui_begin_list(khora_ui* ui, khora_scroll* scroll
 // Widgets. They need no ids and keep no state. Each returns whether it was pressed, or changed its value. A label may
 // be null.
 
+/// Dims what follows in the panel and keeps the user from it, until it is called with false.
+KHORA_API void khora_ui_disable(khora_ui* ui, bool disabled);
+
 /// Text that wraps.
 KHORA_API void khora_ui_label(khora_ui* ui, const khora_text_style* style, const char* format, ...) KHORA_PRINTF(3);
 
@@ -252,14 +256,18 @@ KHORA_API bool khora_ui_was_pressed(const khora_ui* ui, khora_button button);
 
 // For a host that puts its own engine together, or wants another layer. An engine does all this for its own.
 
-/// Adds the agent "ui" to a runtime that has an attached GPU and, for images, a drawing. Zero on failure.
+/// Adds the agent "ui" to a runtime that has an attached GPU and, for images, a drawing. Zero on failure;
+/// without a GPU that is KHORA_ERROR_MISUSE. Between frames.
 KHORA_API khora_agent_id khora_add_ui_agent(khora_runtime* runtime, khora_error* error);
 
-/// A new layer, over the earlier ones. The caller owns it, and destroys it before the GPU. Null on failure.
+/// A new layer, over the earlier ones, which the caller owns. Null on failure; without the ui agent that is
+/// KHORA_ERROR_MISUSE.
 KHORA_API khora_ui* khora_ui_create(khora_runtime* runtime, khora_error* error);
+
+/// Frees a layer, or does nothing with null. Between frames, and before the GPU is destroyed.
 KHORA_API void khora_ui_destroy(khora_ui* ui);
 
-/// Queues an event for the widgets.
+/// Queues an event for the widgets. Past 1,024 that are waiting, the oldest is dropped.
 KHORA_API void khora_ui_feed(khora_ui* ui, const khora_event* event);
 
 /// Whether the layer, as last drawn, has a panel or a widget at this place, which is in pixels as in an event.

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { ROW = 20, COST_WIDTH = 43, QUALITY_WIDTH = 44, HEAD_HEIGHT = 62, BAR_WIDTH = 9 };
+enum { ROW = 20, COST_WIDTH = 43, QUALITY_WIDTH = 44 };
 
 static bool same_agent(khora_agent_id a, khora_agent_id b) {
     return a.index == b.index && a.generation == b.generation;
@@ -39,7 +39,7 @@ static void draw_agent(khora_inspector* inspector, const khora_agent_report* age
     }
     rect = khora_rect_inset(rect, 6, 0);
     khora_text_style style = {.color = khora_agent_color(inspector, agent->name), .anchor = KHORA_LEFT, .bold = true};
-    khora_ui_text(ui, khora_cut_left(&rect, 72), &style, "%s", agent->name);
+    khora_ui_text(ui, khora_cut_left(&rect, 76), &style, "%s", agent->name);
     if (khora_read_strategies(inspector->runtime, agent->id, view->strategies, agent->strategy + 1) <=
             agent->strategy ||
         agent->strategy < 0) {
@@ -78,29 +78,27 @@ static void draw_lane(khora_inspector* inspector, const khora_agent_report* agen
     khora_ui_text(ui, rect, &style, "%s", lane);
 }
 
-// Under the numbers, a bar of the predicted time as a share of the dearest strategy's.
-static void draw_strategy(khora_inspector* inspector, const khora_agent_report* agent, int index, float dearest) {
+// Behind the numbers, a bar of the predicted time as a share of the dearest strategy's.
+static void draw_strategy(khora_inspector* inspector, const khora_agent_report* agent, int index, khora_rect rect, float dearest) {
     khora_ui* ui = inspector->ui;
     const khora_strategy_report* strategy = &inspector->agents.strategies[index];
-    khora_rect rect = khora_ui_next(ui, ROW);
-    if (!khora_is_in_view(inspector, rect)) {
-        return;
-    }
     bool is_current = index == agent->strategy;
     bool is_pinned = strcmp(agent->pin, strategy->option.name) == 0;
-    khora_rgba highlight = khora_fade(is_pinned ? COLOR_WARNING : COLOR_GOOD, 0.2f);
-    if (touch_row(ui, rect, is_current || is_pinned ? highlight : 0).clicked) {
+    float opacity = strategy->allowed ? 1 : 0.55f;
+    khora_rect bar = khora_rect_inset(rect, 1, 2);
+    khora_draw_bar(ui, bar, (strategy->predicted_cpu_ms + strategy->predicted_gpu_ms) / dearest,
+                   khora_fade(COLOR_GPU, 0.11f * opacity));
+    khora_draw_bar(ui, bar, strategy->predicted_cpu_ms / dearest, khora_fade(COLOR_CPU, 0.14f * opacity));
+    khora_rgba highlight = is_pinned ? COLOR_WARNING : COLOR_GOOD;
+    if (touch_row(ui, rect, is_current || is_pinned ? khora_fade(highlight, 0.12f) : 0).clicked) {
         toggle_pin(inspector, agent, strategy->option.name);
     }
-    rect = khora_rect_inset(rect, 6, 0);
-    khora_cut_left(&rect, 8);
-    float opacity = strategy->allowed ? 1 : 0.55f;
-    khora_rect bar = {rect.x, rect.y + ROW - 3, rect.width, 2};
-    khora_draw_bar(ui, bar, (strategy->predicted_cpu_ms + strategy->predicted_gpu_ms) / dearest,
-                   khora_fade(COLOR_GPU, 0.4f * opacity));
-    khora_draw_bar(ui, bar, strategy->predicted_cpu_ms / dearest, khora_fade(COLOR_CPU, 0.8f * opacity));
+    if (is_current) {
+        khora_ui_outline(ui, rect, 4, 1, khora_fade(highlight, 0.8f));
+    }
 
-    rect.height -= 2;
+    rect = khora_rect_inset(rect, 6, 0);
+    khora_cut_left(&rect, 4);
     draw_cost(ui, khora_cut_right(&rect, COST_WIDTH), strategy->measured_gpu_ms, khora_fade(COLOR_GPU, opacity));
     draw_cost(ui, khora_cut_right(&rect, COST_WIDTH), strategy->predicted_gpu_ms, khora_fade(COLOR_FAINT, opacity));
     draw_cost(ui, khora_cut_right(&rect, COST_WIDTH), strategy->measured_cpu_ms, khora_fade(COLOR_CPU, opacity));
@@ -113,7 +111,8 @@ static void draw_strategy(khora_inspector* inspector, const khora_agent_report* 
     khora_ui_text(ui, rect, &style, "%s", level != nullptr ? level : strategy->option.name);
 }
 
-static void draw_column_names(khora_ui* ui, const khora_agent_report* agent, khora_rect rect) {
+// `lane` is that of the first row in view, whose own heading may have scrolled away.
+static void draw_column_names(khora_ui* ui, khora_rect rect, const char* lane) {
     const khora_rgba colors[] = {COLOR_GPU, COLOR_CPU};
     for (int i = 0; i < 2; i++) {
         khora_rect pair = khora_cut_right(&rect, 2 * COST_WIDTH);
@@ -125,32 +124,36 @@ static void draw_column_names(khora_ui* ui, const khora_agent_report* agent, kho
     }
     khora_text_style style = small_text(COLOR_DIM, KHORA_BOTTOM_RIGHT);
     khora_ui_text(ui, khora_cut_right(&rect, QUALITY_WIDTH), &style, "quality");
-    style.anchor = KHORA_BOTTOM_LEFT;
-    khora_ui_text(ui, rect, &style, "%s", agent->pin[0] != '\0' ? "click to let go" : "click to pin");
+    khora_ui_text(ui, rect, &(khora_text_style){.anchor = KHORA_BOTTOM_LEFT, .bold = true}, "%.*s",
+                  (int)strcspn(lane, "@"), lane);
 }
 
-static void draw_table_head(khora_ui* ui, const khora_agent_report* agent, bool is_above_bar) {
+// Returns the place of the columns' names.
+static khora_rect draw_table_head(khora_ui* ui, const khora_agent_report* agent) {
     char title[KHORA_NAME_SIZE + 16];
     snprintf(title, sizeof title, "Strategies of %s", agent->name);
-    khora_ui_next(ui, 8);
-    khora_add_heading(ui, title);
+    bool is_pinned = agent->pin[0] != '\0';
+    khora_text_style style = small_text(is_pinned ? COLOR_WARNING : COLOR_DIM, KHORA_RIGHT);
+    khora_ui_text(ui, khora_add_heading(ui, title), &style, "%s", is_pinned ? "click to let go" : "click to pin");
     if (agent->status.message[0] != '\0') {
         khora_ui_label(ui, &(khora_text_style){.size = SMALL_TEXT, .color = COLOR_BAD}, "%s", agent->status.message);
     }
-    khora_rect names = khora_ui_next(ui, 34);
-    names.width -= is_above_bar ? BAR_WIDTH : 0;
-    draw_column_names(ui, agent, khora_rect_inset(names, 6, 3));
+    return khora_ui_next(ui, 28);
 }
 
-// Returns where the chosen one is.
-static float draw_strategies(khora_inspector* inspector, const khora_agent_report* agent) {
+typedef struct strategy_table {
+    khora_rect chosen;
+    const char* first_in_view; // Empty if its lane's heading is in view too.
+} strategy_table;
+
+static strategy_table draw_strategies(khora_inspector* inspector, const khora_agent_report* agent) {
     khora_strategy_report* strategies = inspector->agents.strategies;
     int count = khora_read_strategies(inspector->runtime, agent->id, strategies, KHORA_MAX_STRATEGIES);
     float dearest = 1e-6f;
     for (int i = 0; i < count; i++) {
         dearest = khora_max(dearest, strategies[i].predicted_cpu_ms + strategies[i].predicted_gpu_ms);
     }
-    float chosen = 0;
+    strategy_table table = {.first_in_view = ""};
     char lane[KHORA_NAME_SIZE] = "";
     for (int i = 0; i < count; i++) {
         const char* name = strategies[i].option.name;
@@ -159,10 +162,14 @@ static float draw_strategies(khora_inspector* inspector, const khora_agent_repor
             snprintf(lane, sizeof lane, "%.*s", (int)length, name);
             draw_lane(inspector, agent, lane);
         }
-        chosen = i == agent->strategy ? khora_ui_remaining(inspector->ui).y : chosen;
-        draw_strategy(inspector, agent, i, dearest);
+        khora_rect rect = khora_ui_next(inspector->ui, ROW);
+        table.chosen = i == agent->strategy ? rect : table.chosen;
+        table.first_in_view = rect.y < inspector->view.y + ROW / 2.0f && name[length] == '@' ? name : table.first_in_view;
+        if (khora_is_in_view(inspector, rect)) {
+            draw_strategy(inspector, agent, i, rect, dearest);
+        }
     }
-    return chosen;
+    return table;
 }
 
 // Until the user has chosen, it is the one that counts for most.
@@ -178,8 +185,9 @@ static const khora_agent_report* find_selected(const agents_view* view, int coun
 }
 
 static void draw_agents(khora_inspector* inspector, int count, int total) {
-    for (int i = 0; i < count; i++) {
-        khora_rect rect = khora_ui_next(inspector->ui, ROW);
+    khora_rect rect = khora_ui_next(inspector->ui, (float)(count * ROW + 4));
+    rect.height = ROW;
+    for (int i = 0; i < count; i++, rect.y += ROW) {
         if (khora_is_in_view(inspector, rect)) {
             draw_agent(inspector, &inspector->agents.agents[i], rect);
         }
@@ -203,23 +211,30 @@ void khora_draw_agents_page(khora_inspector* inspector) {
     view->must_reveal = false;
     view->selected = selected->id;
 
-    float spacing = khora_ui_theme(ui)->spacing;
-    khora_ui_theme(ui)->spacing = 0;
     khora_scroll* scroll = &inspector->scrolls[KHORA_PAGE_AGENTS];
     inspector->view = khora_ui_remaining(ui);
-    bool is_roomy = inspector->view.height > (float)((count + 12) * ROW);
+    bool is_roomy = inspector->view.height > (float)((count + 10) * ROW);
     if (!is_roomy) {
-        khora_begin_page(inspector, scroll);
+        khora_begin_rows(inspector, scroll);
+    } else if (must_reveal) {
+        *scroll = (khora_scroll){};
     }
     draw_agents(inspector, count, total);
-    draw_table_head(ui, selected, is_roomy && scroll->content > khora_ui_remaining(ui).height - HEAD_HEIGHT);
+    khora_rect names = draw_table_head(ui, selected);
     if (is_roomy) {
-        khora_begin_page(inspector, scroll);
+        khora_begin_rows(inspector, scroll);
+    } else {
+        names.y += 2;
+        draw_column_names(ui, khora_rect_inset(names, 6, 0), "");
     }
-    khora_rect chosen = {.y = draw_strategies(inspector, selected) + ROW};
+    names.width = khora_ui_remaining(ui).width;
+    strategy_table table = draw_strategies(inspector, selected);
     khora_ui_end_scroll(ui, scroll);
-    if (is_roomy && must_reveal && !khora_is_in_view(inspector, chosen)) {
-        scroll->offset += chosen.y - inspector->view.y - inspector->view.height / 2;
+    if (!is_roomy) {
+        return;
     }
-    khora_ui_theme(ui)->spacing = spacing;
+    draw_column_names(ui, khora_rect_inset(names, 6, 0), table.first_in_view);
+    if (must_reveal && !khora_is_in_view(inspector, table.chosen)) {
+        scroll->offset = table.chosen.y - inspector->view.y - inspector->view.height / 2;
+    }
 }

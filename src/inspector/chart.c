@@ -60,7 +60,8 @@ static void draw_figure(khora_ui* ui, const char* name, float value, int decimal
 static void draw_figures(khora_ui* ui, const chart_series* series, const khora_gorna_state* gorna) {
     const history_sample* recent = &series->recent;
     khora_ui_columns(ui, 4, nullptr);
-    draw_figure(ui, "Rate", series->fps, series->fps<10, "fps", recent->ms> gorna->target_ms ? COLOR_BAD : 0);
+    bool is_late = recent->ms > gorna->target_ms;
+    draw_figure(ui, "Rate", series->fps, series->fps < 10, "fps", is_late ? COLOR_BAD : 0);
     draw_figure(ui, "CPU", recent->cpu_ms, khora_decimals(recent->cpu_ms), "ms", COLOR_CPU);
     draw_figure(ui, "GPU", recent->gpu_ms, khora_decimals(recent->gpu_ms), "ms", COLOR_GPU);
     draw_figure(ui, "Quality", 100 * gorna->quality, 0, "%", COLOR_GOOD);
@@ -121,9 +122,9 @@ void khora_draw_chart(khora_inspector* inspector, bool is_compact) {
         khora_ui_text(ui, legend, &late, "%d late in %d s", series.recent.late_frames, SAMPLE_COUNT / SAMPLES_A_SECOND);
     khora_cut_right(&legend, taken.width + 6);
     khora_text_style style = small_text(COLOR_FAINT, KHORA_LEFT);
-    khora_cut_left(&legend, khora_ui_text(ui, legend, &style, "╌ target %.3g ms", gorna.target_ms).width + 10);
+    khora_cut_left(&legend, khora_ui_text(ui, legend, &style, "╌ target %.1f ms", gorna.target_ms).width + 10);
     if (gorna.budget_ms < 0.99f * gorna.target_ms) {
         style.color = COLOR_WARNING;
-        khora_ui_text(ui, legend, &style, "╌ budget %.3g ms", gorna.budget_ms);
+        khora_ui_text(ui, legend, &style, "╌ budget %.1f ms", gorna.budget_ms);
     }
 }

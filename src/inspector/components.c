@@ -320,15 +320,12 @@ static void draw_field(khora_inspector* inspector, khora_entity entity, khora_co
 
     field_value value = {};
     memcpy(&value, (const char*)component.data + field->offset, field->size);
-    khora_theme* theme = khora_ui_theme(ui);
-    khora_theme usual = *theme;
-    theme->control = field->read_only ? COLOR_WELL : usual.control;
-    theme->text = field->read_only ? COLOR_FAINT : usual.text;
-    if (edit_value(inspector, field, &value) && !field->read_only) {
+    khora_ui_disable(ui, field->read_only && field->kind != KHORA_FIELD_ENTITY);
+    if (edit_value(inspector, field, &value)) {
         memcpy((char*)khora_component_edit(inspector->world, entity, component.type.key) + field->offset, &value,
                field->size);
     }
-    *theme = usual;
+    khora_ui_disable(ui, false);
     if (field->kind == KHORA_FIELD_COLOR) {
         draw_swatch(ui, caption, value.floats);
     }

@@ -59,7 +59,7 @@ static void draw_conditions(khora_inspector* inspector, const khora_gorna_state*
     khora_ui* ui = inspector->ui;
     khora_sensors fed = khora_fed_sensors(inspector->runtime);
     khora_text_style style = small_text(COLOR_DIM, KHORA_RIGHT);
-    khora_ui_text(ui, khora_add_heading(ui, "Pretend"), &style, "work may take %.3g of %.3g ms", gorna->budget_ms,
+    khora_ui_text(ui, khora_add_heading(ui, "Pretend"), &style, "work may take %.1f of %.1f ms", gorna->budget_ms,
                   gorna->period_ms);
     khora_ui_columns(ui, 2, nullptr);
     bool changed = khora_ui_checkbox(ui, "Overheating", &fed.throttled);
@@ -97,11 +97,10 @@ void khora_draw_controls_page(khora_inspector* inspector) {
 
     khora_physics* physics = khora_find_physics(inspector->runtime);
     if (physics != nullptr) {
-        bool is_shown = inspector->shows_physics;
+        bool is_shown = khora_physics_is_shown(physics);
         khora_add_heading(ui, "Show");
         if (khora_ui_checkbox(ui, "Colliders, contacts and joints", &is_shown)) {
             khora_show_physics(physics, is_shown);
-            inspector->shows_physics = is_shown;
         }
     }
     khora_ui_next(ui, 2);

@@ -9,7 +9,7 @@ static void add_frame(frame_history* history, uint64_t number, const khora_frame
         history->latest_sample = index - SAMPLE_COUNT;
     }
     history_sample gap = *khora_history_sample(history, 0);
-    gap = (history_sample){gap.ms, gap.cpu_ms, gap.gpu_ms, gap.target_ms, gap.quality};
+    gap = (history_sample){gap.ms, gap.cpu_ms, gap.gpu_ms, gap.target_ms, gap.quality}; // Without its counts.
     while (history->latest_sample < index) {
         history->latest_sample++;
         history->samples[history->latest_sample % SAMPLE_COUNT] = history->latest_sample < index ? gap : times;

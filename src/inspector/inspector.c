@@ -17,7 +17,7 @@ static bool make_layer(khora_inspector* inspector, const khora_engine_context* c
     theme->spacing = 6;
     theme->padding = 12;
     theme->radius = 5;
-    theme->panel = 0x11141BF4;
+    theme->panel = 0x11141BF8;
     theme->control = 0x252B37FF;
     theme->faint_text = COLOR_FAINT;
     khora_ui_feed(inspector->ui, &(khora_event){.kind = KHORA_EVENT_POINTER, .value = inspector->routing.pointer});
@@ -40,6 +40,7 @@ static khora_result update(void* state, khora_engine_context* context) {
         return KHORA_OK;
     }
     inspector->lively_frames -= inspector->lively_frames > 0;
+    inspector->routing.busy_frames -= inspector->routing.busy_frames > 0;
     inspector->drawn_at = inspector->now;
     khora_sample_memory(inspector);
     khora_ui_begin_frame(inspector->ui, inspector->density);

@@ -7,15 +7,15 @@
 #include <khora/inspector.h>
 #include <khora/ui.h>
 
-constexpr uint32_t COLOR_CPU = 0x5FB0FFFFU;
-constexpr uint32_t COLOR_GPU = 0xC79BFFFFU;
-constexpr uint32_t COLOR_GOOD = 0x5FD9A4FFU;
-constexpr uint32_t COLOR_WARNING = 0xFFC561FFU;
-constexpr uint32_t COLOR_BAD = 0xFF6F6FFFU;
-constexpr uint32_t COLOR_FAINT = 0x9AA3B5FFU;
-constexpr uint32_t COLOR_DIM = 0x6B7488FFU;
-constexpr uint32_t COLOR_WELL = 0x00000048U; // Behind charts.
-constexpr uint32_t COLOR_RULE = 0xFFFFFF16U;
+constexpr khora_rgba COLOR_CPU = 0x5FB0FFFF;
+constexpr khora_rgba COLOR_GPU = 0xC79BFFFF;
+constexpr khora_rgba COLOR_GOOD = 0x5FD9A4FF;
+constexpr khora_rgba COLOR_WARNING = 0xFFC561FF;
+constexpr khora_rgba COLOR_BAD = 0xFF6F6FFF;
+constexpr khora_rgba COLOR_FAINT = 0xA3ACBEFF;
+constexpr khora_rgba COLOR_DIM = 0x7E879BFF;
+constexpr khora_rgba COLOR_WELL = 0x00000048; // Behind charts.
+constexpr khora_rgba COLOR_RULE = 0xFFFFFF16;
 
 enum { PAGE_COUNT = KHORA_PAGE_CONTROLS + 1, SMALL_TEXT = 11, MOST_AGENTS = 64, MEMORY_SAMPLES = 120 };
 
@@ -62,6 +62,7 @@ typedef struct world_view {
     double drawn_at;
     khora_scroll list;
     khora_entity selected;
+    khora_entity edited; // Whose components were drawn last.
     khora_quat rotation; // As it was last edited, with the angles that made it: many make the same one.
     double angles[3];
     component_layout* layouts;
@@ -80,6 +81,7 @@ typedef struct added_load {
 // Who has the buttons that are down.
 typedef struct input_routing {
     khora_vec2 pointer;
+    int busy_frames; // Until the widgets have dealt with the clicks so far, any of which may start typing.
     bool is_ours[KHORA_BUTTON_COUNT];
     bool is_the_games[KHORA_BUTTON_COUNT];
 } input_routing;
@@ -92,7 +94,6 @@ struct khora_inspector {
     float density;
 
     bool is_open;
-    bool shows_physics;
     khora_inspector_page page;
     double now; // Seconds for which it has been open.
     double drawn_at;
@@ -121,6 +122,7 @@ void khora_draw_inspector(khora_inspector* inspector);
 
 // A page's scroll area, which takes the rest of its panel.
 void khora_begin_page(khora_inspector* inspector, khora_scroll* scroll);
+void khora_begin_rows(khora_inspector* inspector, khora_scroll* scroll); // With no gaps between them.
 bool khora_is_in_view(const khora_inspector* inspector, khora_rect rect);
 
 // Returns its place.

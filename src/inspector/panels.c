@@ -42,6 +42,14 @@ void khora_begin_page(khora_inspector* inspector, khora_scroll* scroll) {
     khora_ui_begin_scroll(inspector->ui, scroll, khora_max(inspector->view.height, 1));
 }
 
+void khora_begin_rows(khora_inspector* inspector, khora_scroll* scroll) {
+    khora_theme* theme = khora_ui_theme(inspector->ui);
+    float spacing = theme->spacing;
+    theme->spacing = 0;
+    khora_begin_page(inspector, scroll);
+    theme->spacing = spacing;
+}
+
 bool khora_is_in_view(const khora_inspector* inspector, khora_rect rect) {
     return rect.y + rect.height > inspector->view.y && rect.y < inspector->view.y + inspector->view.height;
 }

@@ -20,7 +20,7 @@ static bool has_pointer(const khora_inspector* inspector) {
 }
 
 static bool has_keyboard(const khora_inspector* inspector) {
-    return is_showing(inspector) && khora_ui_has_keyboard(inspector->ui);
+    return is_showing(inspector) && (inspector->routing.busy_frames > 0 || khora_ui_has_keyboard(inspector->ui));
 }
 
 static bool take_press(khora_inspector* inspector, khora_button button) {
@@ -73,6 +73,9 @@ bool khora_inspector_take_event(khora_inspector* inspector, const khora_event* e
     bool lets_go = event->kind == KHORA_EVENT_RELEASE && event->button == KHORA_MOUSE_LEFT;
     if (inspector->ui != nullptr && (takes || follows || lets_go) && event->button != KHORA_KEY_F1) {
         khora_ui_feed(inspector->ui, event);
+    }
+    if (takes && event->button == KHORA_MOUSE_LEFT && inspector->routing.busy_frames < 30) {
+        inspector->routing.busy_frames += lets_go ? 2 : 1;
     }
     if (takes) {
         khora_wake_inspector(inspector);

@@ -254,10 +254,7 @@ void khora_draw_threads_page(khora_inspector* inspector) {
                    (unsigned long long)frame->number, milliseconds(frame->end - frame->start));
     khora_ui_checkbox(ui, "Hold", &view->is_held);
 
-    float spacing = khora_ui_theme(ui)->spacing;
-    khora_ui_theme(ui)->spacing = 0;
-    khora_begin_page(inspector, &inspector->scrolls[KHORA_PAGE_THREADS]);
+    khora_begin_rows(inspector, &inspector->scrolls[KHORA_PAGE_THREADS]);
     draw_frame(inspector, view->shown);
     khora_ui_end_scroll(ui, &inspector->scrolls[KHORA_PAGE_THREADS]);
-    khora_ui_theme(ui)->spacing = spacing;
 }

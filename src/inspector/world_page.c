@@ -125,6 +125,13 @@ void khora_draw_world_page(khora_inspector* inspector) {
         &rect, khora_ui_text(ui, rect, &style, "index %u · generation %u", entity.index, entity.generation).width + 8);
     khora_ui_text(ui, rect, &(khora_text_style){.anchor = KHORA_LEFT, .bold = true}, "%s",
                   khora_entity_label(inspector, entity));
+
+    // A frame without the field ends the typing in it, which was meant for another entity.
+    bool is_another = !khora_entity_equals(entity, view->edited);
+    view->edited = entity;
+    if (is_another && khora_ui_has_keyboard(ui)) {
+        return;
+    }
     khora_begin_page(inspector, &inspector->scrolls[KHORA_PAGE_WORLD]);
     khora_draw_components(inspector, entity);
     khora_ui_end_scroll(ui, &inspector->scrolls[KHORA_PAGE_WORLD]);

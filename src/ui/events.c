@@ -252,6 +252,9 @@ khora_touch khora_ui_sense(khora_ui* ui, khora_rect rect) {
     if (!ui->is_in_panel || ui->panel.desc.bare) {
         khora_ui_add_cover(ui, rect);
     }
+    if (ui->panel.is_disabled) {
+        return (khora_touch){.pointer = in_points(ui, input->pointer)};
+    }
     bool is_over = khora_ui_hovers(ui, rect);
     if (is_over && input->actions.went_down) {
         input->held = rect;
@@ -273,7 +276,7 @@ khora_touch khora_ui_sense(khora_ui* ui, khora_rect rect) {
 khora_touch khora_ui_touch(khora_ui* ui, khora_rect rect) {
     ui_input* input = &ui->input;
     khora_touch touch = khora_ui_sense(ui, rect);
-    if (!ui->panel.takes_keys) {
+    if (!ui->panel.takes_keys || ui->panel.is_disabled) {
         return touch;
     }
     int place = ui->census.focusables++;

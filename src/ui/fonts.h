@@ -8,6 +8,7 @@ enum {
     GLYPH_PHASES = 3, // Places within a pixel at which small text can start.
     LARGEST_TEXT = 512,
     REPLACEMENT_CHARACTER = 0xFFFD,
+    CHARACTER_MASK = 0x1FFFFF,
 };
 
 // A font at a size.
@@ -24,7 +25,7 @@ typedef struct glyph_picture {
 } glyph_picture;
 
 typedef struct ui_glyph {
-    uint64_t key; // Zero in an empty place.
+    uint64_t key; // The character, with its strike above that. Zero in an empty place.
     float advance;
     uint16_t font; // The one that has it.
     uint16_t index;

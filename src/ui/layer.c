@@ -118,7 +118,7 @@ static void close_scopes(khora_ui* ui) {
     ui->clip_count = 0;
     ui->flow_count = 0;
     ui->is_in_panel = false;
-    ui->panel.takes_keys = false;
+    ui->panel = (ui_open_panel){};
 }
 
 void khora_ui_begin_frame(khora_ui* ui, float density) {

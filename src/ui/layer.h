@@ -127,6 +127,7 @@ typedef struct ui_open_panel {
     size_t first_quad;
     int first_cover;
     bool takes_keys;
+    bool is_disabled;
 } ui_open_panel;
 
 // The layer.
@@ -221,14 +222,8 @@ static inline ui_box current_clip(const khora_ui* ui) {
 
 // text.c
 
-#ifdef __GNUC__
-#define FORMAT_LIST __attribute__((format(printf, 2, 0)))
-#else
-#define FORMAT_LIST
-#endif
-
 // The formatted text, which lasts until the next call.
-const char* khora_ui_format(khora_ui* ui, const char* format, va_list arguments) FORMAT_LIST;
+[[gnu::format(printf, 2, 0)]] const char* khora_ui_format(khora_ui* ui, const char* format, va_list arguments);
 
 // `khora_ui_text` for text as it is.
 khora_rect khora_ui_print(khora_ui* ui, khora_rect area, const khora_text_style* style, const char* text);

@@ -180,6 +180,7 @@ khora_rect khora_ui_end_panel(khora_ui* ui) {
         khora_ui_complain(ui, "a panel was ended and not begun");
         return (khora_rect){};
     }
+    ui->panel.is_disabled = false;
     const khora_panel* desc = &ui->panel.desc;
     float height = (float)end_flow(ui) + 2 * padding_of(ui, desc);
     khora_rect rect = ui->panel.rect;

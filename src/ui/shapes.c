@@ -93,6 +93,7 @@ bool khora_ui_add_quad(khora_ui* ui, ui_quad quad) {
         return false;
     }
     make_shape_relative(&quad);
+    quad.color = ui->panel.is_disabled ? khora_fade(quad.color, 0.55f) : quad.color;
     ui->quads[ui->quad_count++] = quad;
     ui->pixels += (float)area;
     return true;

@@ -20,6 +20,10 @@ khora_rect khora_ui_inside(const khora_ui* ui, khora_rect rect) {
     return khora_rect_inset(rect, khora_min(ui->theme.text_size * 0.6f, rect.width / 8), 0);
 }
 
+void khora_ui_disable(khora_ui* ui, bool disabled) {
+    ui->panel.is_disabled = disabled;
+}
+
 void khora_ui_label(khora_ui* ui, const khora_text_style* style, const char* format, ...) {
     va_list arguments;
     va_start(arguments, format);
@@ -131,7 +135,7 @@ bool khora_ui_tabs(khora_ui* ui, const char* const* labels, int count, int* sele
         cell.width = khora_max(khora_ui_text_size(ui, 0, nullptr, labels[i]).x + spare / (float)count, 1);
         bool is_under = touch.hovered && khora_ui_hovers(ui, (khora_rect){cell.x, rect.y, cell.width, rect.height});
         *selected = is_under && touch.clicked && touch.held ? i : *selected;
-        bool is_shown = i == (touch.held ? before : *selected);
+        bool is_shown = i == *selected;
         if (is_shown || is_under) {
             khora_ui_fill(ui, cell, theme->radius - 1,
                           is_shown ? khora_fade(theme->accent, 0.3f) : khora_fade(theme->text, 0.07f));

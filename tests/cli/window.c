@@ -1,7 +1,10 @@
 // Real windows, on an X server of the test's own, with input from xdotool.
 #include "program.h"
 
+#include "inspector/reader.h"
+
 #include <khora/khora.h>
+#include <khora/telemetry.h>
 
 #include <signal.h>
 #include <stdio.h>
@@ -166,12 +169,74 @@ static void frames_reach_a_window_that_the_gpu_cannot_draw_to(void** state) {
     khora_engine_destroy(engine);
 }
 
+// Runs frames until the inspector shows the text, and checks that the game hears of no key or click meanwhile.
+static khora_vec2 wait_for(khora_engine* engine, const char* text) {
+    khora_vec2 place = {};
+    for (int frame = 0; !find_text(khora_engine_inspector(engine), text, &place); frame++) {
+        if (frame == 2000) {
+            fail_msg("the inspector never showed \"%s\"", text);
+        }
+        assert_int_equal(khora_engine_frame(engine, nullptr), KHORA_OK);
+        const khora_input* input = khora_engine_input(engine);
+        for (int i = 0; i < input->event_count; i++) {
+            assert_true(input->events[i].kind > KHORA_EVENT_TEXT);
+        }
+    }
+    return place;
+}
+
+static void click_on(khora_engine* engine, const char* text) {
+    khora_vec2 place = wait_for(engine, text);
+    char x[16];
+    char y[16];
+    snprintf(x, sizeof x, "%.0f", place.x);
+    snprintf(y, sizeof y, "%.0f", place.y);
+    OPERATE("inspected", "mousemove", "--window", "%1", x, y, "click", "--window", "0", "1");
+}
+
+static khora_result open_log(void* state, khora_runtime* runtime, khora_error* error) {
+    khora_log_writer** log = state;
+    *log = khora_log_writer_open(runtime, "pinned.jsonl", error);
+    return *log != nullptr ? KHORA_OK : KHORA_ERROR_IO;
+}
+
+static bool has_text(const json_t* record, const char* key, const char* text) {
+    return strstr(json_string_value(json_object_get(record, key)), text) != nullptr;
+}
+
+static void a_strategy_pinned_with_the_mouse_is_in_the_log(void** state) {
+    require_desktop(*state);
+    khora_log_writer* log = nullptr;
+    khora_engine_desc desc = {
+        "inspected", 400, 480, .no_sky = true, .runtime.gorna.quality = KHORA_QUALITY_MIN, .before_agents = open_log, .state = &log};
+    khora_engine* engine = khora_engine_create(&desc, nullptr);
+    assert_non_null(engine);
+    OPERATE("inspected", "key", "--window", "0", "F1");
+    click_on(engine, "Agents");
+    wait_for(engine, "click to pin");
+    click_on(engine, "@100");
+    wait_for(engine, "click to let go");
+    click_on(engine, "World");
+    click_on(engine, "Find by name");
+    OPERATE("inspected", "type", "--window", "0", "wasd");
+    wait_for(engine, "wasd");
+    khora_engine_destroy(engine);
+    assert_int_equal(khora_log_writer_close(log, nullptr), KHORA_OK);
+
+    json_t* decisions = read_log("pinned.jsonl", "decision");
+    const json_t* last = json_array_get(decisions, json_array_size(decisions) - 1);
+    assert_true(has_text(last, "agent", "render") && has_text(last, "to", "@100") && has_text(last, "reason", "pinned"));
+    json_decref(decisions);
+    assert_int_equal(khora_replay_log("pinned.jsonl", nullptr, nullptr), KHORA_OK);
+}
+
 int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(dragging_orbits_to_the_back_and_escape_ends_the_run),
         cmocka_unit_test(the_picture_follows_the_window_and_the_wheel_zooms),
         cmocka_unit_test(two_windows_in_one_process_each_get_their_own_input),
         cmocka_unit_test(frames_reach_a_window_that_the_gpu_cannot_draw_to),
+        cmocka_unit_test(a_strategy_pinned_with_the_mouse_is_in_the_log),
     };
     return cmocka_run_group_tests(tests, start_desktop, stop_desktop);
 }

@@ -271,6 +271,25 @@ static void a_panel_is_in_its_place_in_its_first_frame(void** state) {
     assert_int_equal(pixel_at(screen, 270, 170), 0xFF0000);
 }
 
+static void a_disabled_widget_takes_neither_clicks_nor_the_focus(void** state) {
+    test_screen* screen = *state;
+    int presses[2] = {};
+    for (int frame = 0; frame < 12; frame++) {
+        khora_ui_begin_panel(screen->ui, &(khora_panel){.width = 200, .menu = true});
+        for (int i = 0; i < 2; i++) {
+            khora_ui_disable(screen->ui, i == 0);
+            presses[i] += khora_ui_button(screen->ui, "Continue");
+        }
+        khora_ui_end_panel(screen->ui);
+        if (frame == 2) {
+            click(screen, 50, 0);
+            tap(screen, KHORA_KEY_ENTER);
+        }
+        show(screen);
+    }
+    assert_true(presses[0] == 0 && presses[1] == 1);
+}
+
 static void a_missing_end_is_logged_once_and_spoils_no_later_frame(void** state) {
     test_screen* screen = *state;
     for (int frame = 0; frame < 3; frame++) {
@@ -293,6 +312,7 @@ int run_widget_tests() {
         cmocka_unit_test(a_field_holds_whole_characters),
         cmocka_unit_test(keys_and_gamepads_work_a_menu),
         cmocka_unit_test(a_list_of_any_length_scrolls_to_its_last_row),
+        cmocka_unit_test(a_disabled_widget_takes_neither_clicks_nor_the_focus),
         cmocka_unit_test(a_menu_replays_from_a_recording),
     };
     return cmocka_run_group_tests_name("widgets", tests, set_up, close_screen);
