@@ -138,7 +138,7 @@ static khora_rect draw_table_head(khora_ui* ui, const khora_agent_report* agent)
     if (agent->status.message[0] != '\0') {
         khora_ui_label(ui, &(khora_text_style){.size = SMALL_TEXT, .color = COLOR_BAD}, "%s", agent->status.message);
     }
-    return khora_ui_next(ui, 28);
+    return khora_ui_next(ui, 29);
 }
 
 typedef struct strategy_table {
@@ -164,7 +164,7 @@ static strategy_table draw_strategies(khora_inspector* inspector, const khora_ag
         }
         khora_rect rect = khora_ui_next(inspector->ui, ROW);
         table.chosen = i == agent->strategy ? rect : table.chosen;
-        table.first_in_view = rect.y < inspector->view.y + ROW / 2.0f && name[length] == '@' ? name : table.first_in_view;
+        table.first_in_view = rect.y < inspector->view.y + ROW && name[length] == '@' ? name : table.first_in_view;
         if (khora_is_in_view(inspector, rect)) {
             draw_strategy(inspector, agent, i, rect, dearest);
         }
@@ -197,7 +197,7 @@ static void draw_agents(khora_inspector* inspector, int count, int total) {
     }
 }
 
-// Where there is room, the agents stay put while the strategies scroll.
+// The columns' names stay in view while the strategies scroll, and so do the agents where there is room.
 void khora_draw_agents_page(khora_inspector* inspector) {
     khora_ui* ui = inspector->ui;
     agents_view* view = &inspector->agents;
@@ -214,27 +214,31 @@ void khora_draw_agents_page(khora_inspector* inspector) {
     khora_scroll* scroll = &inspector->scrolls[KHORA_PAGE_AGENTS];
     inspector->view = khora_ui_remaining(ui);
     bool is_roomy = inspector->view.height > (float)((count + 10) * ROW);
+    if (must_reveal) {
+        scroll->offset = 0;
+    }
     if (!is_roomy) {
         khora_begin_rows(inspector, scroll);
-    } else if (must_reveal) {
-        *scroll = (khora_scroll){};
     }
     draw_agents(inspector, count, total);
     khora_rect names = draw_table_head(ui, selected);
+    names.y = khora_max(names.y, inspector->view.y);
+    khora_rect page = inspector->view;
     if (is_roomy) {
         khora_begin_rows(inspector, scroll);
-    } else {
-        names.y += 2;
-        draw_column_names(ui, khora_rect_inset(names, 6, 0), "");
     }
     names.width = khora_ui_remaining(ui).width;
+    inspector->view.y = names.y + names.height + 3;
+    inspector->view.height = page.y + page.height - inspector->view.y;
+    khora_ui_begin_clip(ui, inspector->view);
     strategy_table table = draw_strategies(inspector, selected);
+    khora_ui_end_clip(ui);
     khora_ui_end_scroll(ui, scroll);
-    if (!is_roomy) {
-        return;
-    }
+
+    khora_ui_begin_clip(ui, page);
     draw_column_names(ui, khora_rect_inset(names, 6, 0), table.first_in_view);
-    if (must_reveal && !khora_is_in_view(inspector, table.chosen)) {
+    khora_ui_end_clip(ui);
+    if (is_roomy && must_reveal && !khora_is_in_view(inspector, table.chosen)) {
         scroll->offset = table.chosen.y - inspector->view.y - inspector->view.height / 2;
     }
 }

@@ -120,8 +120,16 @@ static double step_of(const khora_field* field, double value) {
     return fabs(value) < 100 || !isfinite(value) ? 0.02 : fabs(value) / 500;
 }
 
+// One of a vector's numbers, marked with the colour of its axis.
+static bool edit_part(khora_ui* ui, int axis, double* value, double step) {
+    static const khora_rgba colors[] = {COLOR_BAD, COLOR_GOOD, COLOR_CPU, COLOR_FAINT};
+    khora_rect rect = khora_ui_remaining(ui);
+    bool changed = khora_ui_number(ui, nullptr, value, step);
+    khora_ui_fill(ui, (khora_rect){rect.x + 2, rect.y + 6, 2, 10}, 1, khora_fade(colors[axis], 0.8f));
+    return changed;
+}
+
 static bool edit_floats(khora_ui* ui, const khora_field* field, float* floats) {
-    static const khora_rgba axis_colors[] = {COLOR_BAD, COLOR_GOOD, COLOR_CPU, COLOR_FAINT};
     int count = (int)(field->size / sizeof *floats);
     bool is_zero = true;
     for (int i = 0; i < count; i++) {
@@ -132,13 +140,10 @@ static bool edit_floats(khora_ui* ui, const khora_field* field, float* floats) {
     for (int i = 0; i < count; i++) {
         floats[i] = is_zero ? (float)field->zero_means : floats[i];
         double shown = floats[i] * unit;
-        khora_rect rect = khora_ui_remaining(ui);
-        if (khora_ui_number(ui, nullptr, &shown, field->kind == KHORA_FIELD_ANGLE ? 0.5 : step_of(field, shown))) {
+        double step = field->kind == KHORA_FIELD_ANGLE ? 0.5 : step_of(field, shown);
+        if (count > 1 ? edit_part(ui, i, &shown, step) : khora_ui_number(ui, nullptr, &shown, step)) {
             floats[i] = (float)fmin(fmax(bounded(field, shown / unit), -FLT_MAX), FLT_MAX);
             changed = true;
-        }
-        if (count > 1) {
-            khora_ui_fill(ui, (khora_rect){rect.x + 2, rect.y + 6, 2, 10}, 1, khora_fade(axis_colors[i], 0.8f));
         }
     }
     return changed;
@@ -241,7 +246,7 @@ static bool edit_rotation(khora_inspector* inspector, khora_quat* rotation) {
     }
     bool changed = false;
     for (int i = 0; i < 3; i++) {
-        changed |= khora_ui_number(inspector->ui, nullptr, &angles[i], 0.5);
+        changed |= edit_part(inspector->ui, i, &angles[i], 0.5);
     }
     if (changed) {
         *rotation = khora_quat_multiply(turn(0, 1, 0, angles[1]),

@@ -100,7 +100,7 @@ void khora_draw_memory_page(khora_inspector* inspector) {
     khora_strategy_option declared = sum_strategies(inspector);
     const memory_part parts[] = {
         {"World", view->world, COLOR_CPU},
-        {"Physics, reserved", counts.memory, COLOR_CPU},
+        {"Physics: reserved, resident only as used", counts.memory, COLOR_CPU},
         {"GPU: images, meshes and objects", view->drawing, COLOR_GPU},
         {"Declared by strategies", declared.memory, COLOR_CPU},
         {"GPU: declared by strategies", declared.gpu_memory, COLOR_GPU},

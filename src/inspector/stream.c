@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { INDENT = 16, LINE = 16, GAP = 5 };
+enum { INDENT = 16, LINE = 17, GAP = 6 };
 
 static const khora_text_style change_style = {.wrap = true};
 static const khora_text_style reason_style = {.size = SMALL_TEXT, .color = COLOR_FAINT, .wrap = true};
@@ -27,8 +27,23 @@ static const char* arrow_of(const khora_decision_record* record) {
     return record->from[0] != '\0' ? " → " : "";
 }
 
+// A switch within one lane names it in its heading, so its reason need not.
+static void shorten_reason(khora_decision_record* record) {
+    size_t lane = strcspn(record->to, "@");
+    if (record->to[lane] != '@' || strncmp(record->from, record->to, lane + 1) != 0) {
+        return;
+    }
+    char* kept = record->reason;
+    for (const char* next = record->reason; *next != '\0';) {
+        next += strncmp(next, record->to, lane + 1) == 0 ? lane : 0;
+        *kept++ = *next++;
+    }
+    *kept = '\0';
+}
+
 static void measure_entry(khora_inspector* inspector, history_entry* entry, float width) {
-    const khora_decision_record* record = &entry->record;
+    khora_decision_record* record = &entry->record;
+    shorten_reason(record);
     entry->kind = entry->kind == ENTRY_SWITCH ? find_direction(inspector, record) : entry->kind;
     entry->height = LINE + GAP + khora_ui_measure(inspector->ui, width, &reason_style, "%s", record->reason).y;
     if (entry->kind != ENTRY_NOTICE) {

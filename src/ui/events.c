@@ -154,7 +154,6 @@ static bool press(khora_ui* ui, khora_button given) {
 static void move_pointer(ui_input* input, khora_vec2 to) {
     khora_vec2 motion = {to.x - input->pointer.x, to.y - input->pointer.y};
     input->actions.motion = (khora_vec2){input->actions.motion.x + motion.x, input->actions.motion.y + motion.y};
-    input->actions.moved = true;
     input->travel += fabsf(motion.x) + fabsf(motion.y);
     input->pointer = to;
     input->has_pointer = true;
@@ -187,17 +186,16 @@ static bool must_wait(const khora_ui* ui, const khora_event* event) {
     if (ui->last.cover_count == 0) {
         return false;
     }
-    if (event->kind == KHORA_EVENT_POINTER) {
-        return actions->nudge != 0 || actions->wheel != 0;
+    bool is_press = event->kind == KHORA_EVENT_PRESS;
+    if (event->kind == KHORA_EVENT_POINTER || (is_press && event->button == KHORA_MOUSE_LEFT)) {
+        return actions->nudge != 0 || actions->wheel != 0 || actions->focus_moved;
     }
-    if (event->kind != KHORA_EVENT_PRESS) {
+    if (!is_press || ui->last.menu == 0) {
         return false;
     }
-    if (event->button == KHORA_MOUSE_LEFT) {
-        return actions->nudge != 0 || actions->wheel != 0;
-    }
+    // A new focus may scroll. Only a key's repeats go on, lest they pile up in slow frames.
     int nudge = nudge_of(on_first_gamepad(event->button));
-    return ui->last.menu != 0 && (actions->moved || (actions->nudge != 0 && actions->nudge * nudge <= 0));
+    return (actions->focus_moved && !ui->input.down[event->button]) || (actions->nudge != 0 && actions->nudge * nudge <= 0);
 }
 
 void khora_ui_take_events(khora_ui* ui) {
@@ -280,7 +278,7 @@ khora_touch khora_ui_touch(khora_ui* ui, khora_rect rect) {
         return touch;
     }
     int place = ui->census.focusables++;
-    if (touch.hovered && (input->actions.moved || input->actions.went_down) && !input->is_typing) {
+    if (touch.held && input->actions.went_down) {
         input->focus = place;
     }
     touch.focused = input->focus == place;

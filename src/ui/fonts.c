@@ -3,7 +3,6 @@
 #include <ft2build.h>
 
 #include <freetype/freetype.h>
-#include <freetype/ftmodapi.h>
 #include <freetype/ftoutln.h>
 
 #include <errno.h>
@@ -28,23 +27,6 @@ struct ui_font {
     float line;    // And of a line.
     kerning_pair kerning[KERNING_PLACES];
 };
-
-static void* allocate(FT_Memory memory, long size) {
-    return khora_allocate_uninitialized(memory->user, 1, (size_t)size);
-}
-
-static void release(FT_Memory memory, void* block) {
-    khora_release(memory->user, block);
-}
-
-static void* reallocate(FT_Memory memory, long old_size, long new_size, void* block) {
-    void* moved = allocate(memory, new_size);
-    if (moved != nullptr) {
-        memcpy(moved, block, (size_t)(old_size < new_size ? old_size : new_size));
-        release(memory, block);
-    }
-    return moved;
-}
 
 static khora_result out_of_memory(khora_error* error) {
     return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for a font");
@@ -86,31 +68,17 @@ khora_result khora_open_fonts(ui_fonts* fonts, khora_error* error) {
     if (fonts->font_count > 0) {
         return KHORA_OK;
     }
-    if (fonts->library == nullptr) {
-        struct {
-            struct FT_MemoryRec_ memory;
-            khora_allocator allocator;
-        }* source = khora_allocate(fonts->allocator, 1, sizeof *source);
-        if (source == nullptr) {
-            return out_of_memory(error);
-        }
-        source->allocator = *fonts->allocator;
-        source->memory = (struct FT_MemoryRec_){&source->allocator, allocate, release, reallocate};
-        if (FT_New_Library(&source->memory, &fonts->library) != 0) {
-            khora_release(fonts->allocator, source);
-            return out_of_memory(error);
-        }
-        fonts->memory = &source->memory;
-        FT_Add_Default_Modules(fonts->library);
+    // FreeType keeps the C library's allocator: its hinter crashes when an allocation is refused.
+    if (fonts->library == nullptr && FT_Init_FreeType(&fonts->library) != 0) {
+        return out_of_memory(error);
     }
     return open_face(fonts, nullptr, error);
 }
 
 void khora_close_fonts(ui_fonts* fonts) {
     if (fonts->library != nullptr) {
-        FT_Done_Library(fonts->library);
+        FT_Done_FreeType(fonts->library);
     }
-    khora_release(fonts->allocator, fonts->memory);
     khora_release(fonts->allocator, fonts->fonts);
     khora_release(fonts->allocator, fonts->glyphs);
     khora_release(fonts->allocator, fonts->atlas.pixels);

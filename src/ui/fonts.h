@@ -48,7 +48,6 @@ typedef struct ui_font ui_font;
 // It starts zeroed but for `allocator`, and starts FreeType when that is first needed.
 typedef struct ui_fonts {
     const khora_allocator* allocator;
-    struct FT_MemoryRec_* memory;
     struct FT_LibraryRec_* library;
     ui_font* fonts; // The first is the built-in one.
     size_t font_count;

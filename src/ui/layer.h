@@ -67,7 +67,6 @@ typedef struct ui_census {
 typedef struct ui_actions {
     bool went_down;
     bool went_up;
-    bool moved;
     bool activated;
     bool focus_moved;
     int nudge;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { ELLIPSIS = 0x2026, LARGEST_PHASED_TEXT = 32, LARGEST_PREPARED_TEXT = 96 };
+enum { ELLIPSIS = 0x2026, LARGEST_PHASED_TEXT = 32 };
 
 // Malformed input gives one replacement for each of its longest parts that could have begun a character.
 static uint32_t next_character(const char** text) {
@@ -123,16 +123,6 @@ static text_line take_line(const text_block* block, const char* text) {
     return line;
 }
 
-// FreeType allocates as it draws. With every digit ready, a number that changes does not.
-static void prepare_digits(const text_pen* pen, int phases) {
-    for (uint32_t digit = '0'; digit <= '9' && pen->strike.pixels <= LARGEST_PREPARED_TEXT; digit++) {
-        ui_glyph* glyph = khora_find_glyph(&pen->ui->fonts, pen->strike, digit);
-        for (int phase = 0; glyph != nullptr && phase < phases; phase++) {
-            khora_draw_glyph(&pen->ui->fonts, pen->strike, glyph, phase);
-        }
-    }
-}
-
 static void draw_character(text_pen* pen, uint32_t character, float baseline, khora_rgba color) {
     ui_glyph* glyph = step_to(pen, character);
     if (glyph == nullptr || character == ' ' || !(fabsf(pen->x) < (float)FARTHEST_PIXEL)) {
@@ -141,9 +131,8 @@ static void draw_character(text_pen* pen, uint32_t character, float baseline, kh
     int phases = pen->strike.pixels <= LARGEST_PHASED_TEXT ? GLYPH_PHASES : 1;
     int place = (int)((pen->x + (float)FARTHEST_PIXEL) * (float)phases + 0.5f);
     int x = (phases > 1 ? place / GLYPH_PHASES : place) - FARTHEST_PIXEL;
-    int phase = phases > 1 ? place % GLYPH_PHASES : 0;
-    bool is_new = !glyph->pictures[phase].is_drawn;
-    const glyph_picture* picture = khora_draw_glyph(&pen->ui->fonts, pen->strike, glyph, phase);
+    const glyph_picture* picture =
+        khora_draw_glyph(&pen->ui->fonts, pen->strike, glyph, phases > 1 ? place % GLYPH_PHASES : 0);
     if (picture == nullptr) {
         khora_ui_complain(pen->ui, "out of memory for text, or more large characters in a frame than the atlas holds");
         return;
@@ -157,9 +146,6 @@ static void draw_character(text_pen* pen, uint32_t character, float baseline, kh
         {(float)(picture->x - left), (float)(picture->y - top), 1, 1},
     };
     khora_ui_add_quad(pen->ui, quad);
-    if (is_new && character >= '0' && character <= '9') {
-        prepare_digits(pen, phases);
-    }
 }
 
 static void draw_line(const text_block* block, const text_line* line, float x, float baseline, khora_rgba color) {

@@ -214,7 +214,7 @@ static void a_strategy_pinned_with_the_mouse_is_in_the_log(void** state) {
     OPERATE("inspected", "key", "--window", "0", "F1");
     click_on(engine, "Agents");
     wait_for(engine, "click to pin");
-    click_on(engine, "@100");
+    click_on(engine, "@50");
     wait_for(engine, "click to let go");
     click_on(engine, "World");
     click_on(engine, "Find by name");
@@ -224,8 +224,13 @@ static void a_strategy_pinned_with_the_mouse_is_in_the_log(void** state) {
     assert_int_equal(khora_log_writer_close(log, nullptr), KHORA_OK);
 
     json_t* decisions = read_log("pinned.jsonl", "decision");
-    const json_t* last = json_array_get(decisions, json_array_size(decisions) - 1);
-    assert_true(has_text(last, "agent", "render") && has_text(last, "to", "@100") && has_text(last, "reason", "pinned"));
+    int pins = 0;
+    for (size_t i = 0; i < json_array_size(decisions); i++) {
+        const json_t* decision = json_array_get(decisions, i);
+        pins += has_text(decision, "agent", "render") && has_text(decision, "to", "@50") &&
+                has_text(decision, "reason", "pinned");
+    }
+    assert_int_equal(pins, 1);
     json_decref(decisions);
     assert_int_equal(khora_replay_log("pinned.jsonl", nullptr, nullptr), KHORA_OK);
 }

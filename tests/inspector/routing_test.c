@@ -80,7 +80,7 @@ static void every_page_survives_any_window(void** state) {
 
 static void a_steady_frame_allocates_nothing(void** state) {
     test_user* user = *state;
-    // The other pages show real measurements, which move their words to where glyphs have yet to be drawn.
+    // The other pages show real measurements, so a new glyph may make the atlas grow at any time.
     const khora_inspector_page pages[] = {KHORA_PAGE_WORLD, KHORA_PAGE_CONTROLS};
     khora_entity moving = KHORA_ENTITY(user->world, khora_transform_value(nullptr));
     khora_inspector_select(user->inspector, moving);

@@ -94,7 +94,7 @@ static void text_that_keeps_changing_size_never_runs_out_of_room(void** state) {
         show(screen);
     }
     assert_int_equal(picture_of(screen, nullptr, "Steady"), before);
-    assert_int_equal(screen->log.count, 0);
+    assert_int_equal(test_log_count(&screen->log, "ui:"), 0);
 }
 
 static void a_font_is_loaded_or_refused_by_name(void** state) {

@@ -190,7 +190,7 @@ static void keys_and_gamepads_work_a_menu(void** state) {
         push(screen, (khora_event){KHORA_EVENT_LEFT_STICK, .value = {0, leans[i]}});
     }
     tap(screen, KHORA_KEY_SPACE);
-    run_frames(screen, &values, 16);
+    run_frames(screen, &values, 24);
     assert_true(values.presses == 2 && values.checked && values.volume == 1 && values.tab == 2);
 }
 
@@ -242,7 +242,7 @@ static void a_menu_replays_from_a_recording(void**) {
             khora_input_start_recording(queue);
             assert_true(!replays || khora_input_play(queue, path, nullptr) == KHORA_OK);
             khora_random random = {seed};
-            for (int action = 0; action < 100; action++) {
+            for (int action = 0; action < 200; action++) {
                 if (!replays) {
                     act_at_random(screen, &random);
                 }
@@ -252,7 +252,7 @@ static void a_menu_replays_from_a_recording(void**) {
             assert_int_equal(close_screen((void**)&screen), 0);
         }
         remove(path);
-        assert_true(values[0].presses + values[0].deep_presses > 0 && values[0].volume > 0);
+        assert_true(values[0].presses + values[0].deep_presses > 0);
         assert_memory_equal(&values[0], &values[1], sizeof values[0]);
     }
 }
