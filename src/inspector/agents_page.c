@@ -79,7 +79,8 @@ static void draw_lane(khora_inspector* inspector, const khora_agent_report* agen
 }
 
 // Behind the numbers, a bar of the predicted time as a share of the dearest strategy's.
-static void draw_strategy(khora_inspector* inspector, const khora_agent_report* agent, int index, khora_rect rect, float dearest) {
+static void draw_strategy(khora_inspector* inspector, const khora_agent_report* agent, int index, khora_rect rect,
+                          float dearest) {
     khora_ui* ui = inspector->ui;
     const khora_strategy_report* strategy = &inspector->agents.strategies[index];
     bool is_current = index == agent->strategy;

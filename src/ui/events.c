@@ -195,7 +195,8 @@ static bool must_wait(const khora_ui* ui, const khora_event* event) {
     }
     // A new focus may scroll. Only a key's repeats go on, lest they pile up in slow frames.
     int nudge = nudge_of(on_first_gamepad(event->button));
-    return (actions->focus_moved && !ui->input.down[event->button]) || (actions->nudge != 0 && actions->nudge * nudge <= 0);
+    return (actions->focus_moved && !ui->input.down[event->button]) ||
+           (actions->nudge != 0 && actions->nudge * nudge <= 0);
 }
 
 void khora_ui_take_events(khora_ui* ui) {

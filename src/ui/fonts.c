@@ -164,8 +164,8 @@ ui_glyph* khora_find_glyph(ui_fonts* fonts, ui_strike strike, uint32_t character
     if (fonts->glyph_count * 2 >= fonts->glyph_capacity && !grow_table(fonts)) {
         return nullptr;
     }
-    uint64_t key =
-        (character & CHARACTER_MASK) | (uint64_t)strike.bold << 21 | (uint64_t)strike.pixels << 22 | (uint64_t)strike.font << 32;
+    uint64_t key = (character & CHARACTER_MASK) | (uint64_t)strike.bold << 21 | (uint64_t)strike.pixels << 22 |
+                   (uint64_t)strike.font << 32;
     ui_glyph* glyph = place_of(fonts->glyphs, fonts->glyph_capacity, key);
     if (glyph->key == 0) {
         glyph->key = key;

@@ -208,7 +208,8 @@ static void a_strategy_pinned_with_the_mouse_is_in_the_log(void** state) {
     require_desktop(*state);
     khora_log_writer* log = nullptr;
     khora_engine_desc desc = {
-        "inspected", 400, 480, .no_sky = true, .runtime.gorna.quality = KHORA_QUALITY_MIN, .before_agents = open_log, .state = &log};
+        "inspected",  400, 480, .no_sky = true, .runtime.gorna.quality = KHORA_QUALITY_MIN, .before_agents = open_log,
+        .state = &log};
     khora_engine* engine = khora_engine_create(&desc, nullptr);
     assert_non_null(engine);
     OPERATE("inspected", "key", "--window", "0", "F1");

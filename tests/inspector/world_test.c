@@ -191,7 +191,8 @@ static void absurd_values_fail_no_frame(void** state) {
             khora_add_camera(user->engine, (khora_vec3){0, 1, 5}, (khora_vec3){}),
             {},
         };
-        all[KHORA_COUNT(all) - 1] = KHORA_ENTITY(user->world, khora_joint_value(&(khora_joint){.body = all[0], all[1]}));
+        all[KHORA_COUNT(all) - 1] =
+            KHORA_ENTITY(user->world, khora_joint_value(&(khora_joint){.body = all[0], all[1]}));
         khora_inspector_select(user->inspector, all[round % KHORA_COUNT(all)]);
         for (int frame = 0; frame < 8; frame++) {
             for (int edit = 0; edit < 100; edit++) {
