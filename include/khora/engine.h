@@ -2,6 +2,9 @@
 //
 // Every function here is for the thread that created the engine, which for one with a window is the program's main
 // thread. Engines share nothing, so a process may have several.
+//
+// Errors: without a display or a GPU, or once the GPU is lost, a call gives KHORA_ERROR_DEVICE. Creating an engine or
+// running a frame also passes on the error of whichever part, agent or hook failed.
 #pragma once
 
 #include <khora/animation.h>
@@ -70,7 +73,7 @@ KHORA_API khora_world* khora_engine_world(const khora_engine* engine);
 KHORA_API khora_audio* khora_engine_audio(const khora_engine* engine);
 KHORA_API khora_assets* khora_engine_assets(const khora_engine* engine);
 KHORA_API khora_animation* khora_engine_animation(const khora_engine* engine); ///< Null if its agent was removed.
-KHORA_API khora_physics* khora_engine_physics(const khora_engine* engine);
+KHORA_API khora_physics* khora_engine_physics(const khora_engine* engine);     ///< Likewise.
 KHORA_API khora_ui* khora_engine_ui(const khora_engine* engine);
 KHORA_API khora_inspector* khora_engine_inspector(const khora_engine* engine); ///< Null with `no_inspector`.
 KHORA_API struct khora_gpu* khora_engine_gpu(const khora_engine* engine);
@@ -112,7 +115,8 @@ KHORA_API khora_result khora_engine_advance(khora_engine* engine, double seconds
 KHORA_API void khora_engine_quit(khora_engine* engine);
 
 /// The latest frame's picture, whose pixels last until the next call. An open frame is finished first. If the latest
-/// went to a window, or there has been none, one more is drawn in which no game time passes. Null on failure.
+/// went to a window, or there has been none, one more is drawn in which no game time passes. Null on failure, which
+/// for a minimised window is KHORA_ERROR_FAILED.
 KHORA_API const khora_image* khora_engine_picture(khora_engine* engine, khora_error* error);
 
 /// Writes `khora_engine_picture` to a PNG file.
