@@ -29,6 +29,7 @@ KHORA_API khora_agent_id khora_add_shadow_agent(khora_runtime* runtime, const kh
 typedef struct khora_shadow_report {
     int maps;         ///< Those that the camera can see.
     int maps_drawn;   ///< The others were reused.
+    int maps_coarse;  ///< Those that are still being sharpened to the level's size.
     size_t triangles; ///< In the maps drawn, at full detail.
 } khora_shadow_report;
 KHORA_SLOT(khora_shadow_report)

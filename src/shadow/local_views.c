@@ -1,4 +1,4 @@
-// The views of spot and point lights.
+// The views of spot and point lights, and of part of a map.
 #include "shadow/views.h"
 
 constexpr float WIDEST_CONE = 1.0f; // Radians from the axis. One map of a wider spot would be too coarse in its middle.
@@ -48,4 +48,18 @@ khora_box khora_local_view_bounds(const khora_view* view, const khora_scene_ligh
     float side = reach * khora_min(1 / view->projection.columns[0].x, 1);
     khora_box box = khora_box_transform((khora_box){{-side, -side, -reach}, {side, side, 0}}, to_world);
     return (khora_box){khora_vec3_max(box.min, scene.min), khora_vec3_min(box.max, scene.max)};
+}
+
+khora_view khora_patch_view(const khora_view* view, khora_patch patch, int resolution) {
+    float width = (float)patch.width;
+    float height = (float)patch.height;
+    khora_mat4 crop = khora_mat4_identity();
+    crop.columns[0].x = (float)resolution / width;
+    crop.columns[1].y = (float)resolution / height;
+    crop.columns[3].x = (float)(resolution - 2 * patch.x - patch.width) / width;
+    crop.columns[3].y = (float)(2 * patch.y + patch.height - resolution) / height;
+    khora_view cropped = *view;
+    cropped.projection = khora_mat4_multiply(crop, view->projection);
+    cropped.height = view->height * patch.height / resolution;
+    return cropped;
 }

@@ -68,7 +68,8 @@ static khora_result lay_out(khora_shadows* shadows, const khora_scene* scene, kh
         }
     }
     if (!KHORA_RESERVE(shadows->allocator, shadows->lights, shadows->light_capacity, light_count) ||
-        !KHORA_RESERVE(shadows->allocator, shadows->maps, shadows->map_capacity, tiles[0] + tiles[1])) {
+        !KHORA_RESERVE(shadows->allocator, shadows->maps, shadows->map_capacity, tiles[0] + tiles[1]) ||
+        !KHORA_RESERVE(shadows->allocator, shadows->queue, shadows->queue_capacity, 2 * shadows->map_capacity)) {
         return out_of_memory(error);
     }
     khora_atlas_layout layout = khora_lay_out_atlas(tiles[0], tiles[1], shadows->desc.size);
@@ -152,22 +153,15 @@ static void aim_local_maps(khora_shadows* shadows, const khora_scene* scene, con
     }
 }
 
-static void judge_map(khora_map* map, const khora_scene* scene) {
+static void judge_map(khora_map* map, const khora_scene* scene, bool thinning) {
     if (map->state == KHORA_MAP_FRESH &&
-        (!same_view(&map->view, &map->drawn_view) || casters_changed(&map->drawn_view, scene))) {
+        ((map->thinned && !thinning) || !same_view(&map->view, &map->drawn_view) || casters_changed(&map->drawn_view, scene))) {
         map->state = KHORA_MAP_STALE;
     }
     // Out of sight it may fall any distance behind.
     if (map->state == KHORA_MAP_STALE && !map->visible) {
         map->state = KHORA_MAP_UNUSABLE;
     }
-}
-
-// After a rise in level, maps are sharpened one in a frame. After a fall they stay sharp until they change.
-static bool is_next_to_sharpen(const khora_shadows* shadows, const khora_map* map, const khora_scene* scene) {
-    return shadows->to_sharpen == nullptr && scene->serial >= shadows->sharpen_from && map->visible &&
-           map->state == KHORA_MAP_FRESH &&
-           map->resolution < khora_shadow_resolution(map->tile.size, shadows->last_scale);
 }
 
 static void aim_maps(khora_shadows* shadows, const khora_scene* scene, const khora_slice* slices, int slice_count) {
@@ -198,21 +192,20 @@ khora_result khora_plan_shadows(khora_shadows* shadows, const khora_scene* scene
     }
     aim_maps(shadows, scene, slices, slice_count);
     khora_draw_list_clear(shadows->list);
-    shadows->to_sharpen = nullptr;
-    for (int i = 0; i < shadows->map_count && result == KHORA_OK; i++) {
-        khora_map* map = &shadows->maps[i];
-        judge_map(map, scene);
-        if (is_next_to_sharpen(shadows, map, scene)) {
-            shadows->to_sharpen = map;
-        }
-        if (map == shadows->to_sharpen || (map->visible && map->state != KHORA_MAP_FRESH)) {
+    for (khora_map* map = shadows->maps; map < shadows->maps + shadows->map_count; map++) {
+        judge_map(map, scene, shadows->thinning);
+        if (map->visible && map->state != KHORA_MAP_FRESH) {
             map->culled_view = khora_cull(shadows->list, &map->view, context->pool, &map->counts);
-            result = map->culled_view >= 0 ? KHORA_OK : out_of_memory(context->error);
+            if (map->culled_view < 0) {
+                return out_of_memory(context->error);
+            }
         }
     }
-    if (result == KHORA_OK) {
-        shadows->serial = scene->serial;
-        shadows->eye = scene->view.eye;
+    if (!khora_plan_sharpening(shadows, scene->serial, context->pool)) {
+        return out_of_memory(context->error);
     }
-    return result;
+    shadows->serial = scene->serial;
+    shadows->eye = scene->view.eye;
+    khora_queue_maps(shadows);
+    return KHORA_OK;
 }

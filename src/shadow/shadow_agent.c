@@ -9,6 +9,7 @@ static void release_shadows(void* state) {
     khora_gpu_release_buffer(shadows->light_buffer);
     khora_release(shadows->allocator, shadows->lights);
     khora_release(shadows->allocator, shadows->maps);
+    khora_release(shadows->allocator, shadows->queue);
     khora_release(shadows->allocator, shadows);
 }
 
@@ -41,21 +42,42 @@ static bool may_start_sharp(const khora_engine_context* context) {
     return best.allowed;
 }
 
-static void count_work(const khora_shadows* shadows, float* counters) {
+static void count_drawn(const khora_view_counts* counts, float texels, float* counters) {
+    counters[KHORA_SHADOW_MAPS] += 1;
+    counters[KHORA_SHADOW_CASTERS] += (float)counts->objects;
+    counters[KHORA_SHADOW_TRIANGLES] += (float)counts->triangles;
+    counters[KHORA_SHADOW_TEXELS] += texels;
+}
+
+static void count_due(const khora_view_counts* counts, float* counters) {
+    counters[KHORA_SHADOW_DUE_CASTERS] += (float)counts->objects;
+    counters[KHORA_SHADOW_DUE_TRIANGLES] += (float)counts->triangles;
+}
+
+static khora_result count_work(const khora_shadows* shadows, const khora_engine_context* context, float* counters) {
+    khora_map** due = khora_frame_allocate(context->frame, (size_t)shadows->map_count * sizeof(khora_map*));
+    if (due == nullptr) {
+        return khora_fail(context->error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for this frame's shadows");
+    }
     for (const khora_map* map = shadows->maps; map < shadows->maps + shadows->map_count; map++) {
         if (map->culled_view >= 0) {
-            counters[KHORA_SHADOW_MAPS] += 1;
-            counters[KHORA_SHADOW_CASTERS] += (float)map->counts.objects;
-            counters[KHORA_SHADOW_TRIANGLES] += (float)map->counts.triangles;
-            counters[KHORA_SHADOW_TEXELS] += (float)map->tile.size * (float)map->tile.size;
+            count_drawn(&map->counts, (float)map->tile.size * (float)map->tile.size, counters);
         }
     }
+    for (int i = khora_take_turns(shadows, KHORA_LONGEST_PERIOD, due); i-- > 0;) {
+        count_due(&due[i]->counts, counters);
+    }
+    if (shadows->sharpening.planned) {
+        count_drawn(&shadows->sharpening.counts, khora_sharpening_texels(shadows), counters);
+        count_due(&shadows->sharpening.counts, counters);
+    }
+    return KHORA_OK;
 }
 
 static khora_result extract(void* state, khora_engine_context* context, float* counters) {
     khora_shadows* shadows = state;
     shadows->planned = false;
-    for (int i = KHORA_SHADOW_MAPS; i <= KHORA_SHADOW_TEXELS; i++) {
+    for (int i = 0; i < KHORA_SHADOW_COUNTER_COUNT; i++) {
         counters[i] = 0;
     }
     const khora_scene* scene = khora_extract_scene(context);
@@ -77,9 +99,9 @@ static khora_result extract(void* state, khora_engine_context* context, float* c
         result = khora_plan_shadows(shadows, scene, context);
     }
     if (result == KHORA_OK) {
-        shadows->planned = true;
-        count_work(shadows, counters);
+        result = count_work(shadows, context, counters);
     }
+    shadows->planned = result == KHORA_OK;
     return result;
 }
 
@@ -130,7 +152,7 @@ khora_agent_id khora_add_shadow_agent(khora_runtime* runtime, const khora_shadow
     if (shadows == nullptr) {
         return (khora_agent_id){};
     }
-    static const char* const counters[] = {"maps", "casters", "triangles", "texels"};
+    static const char* const counters[] = {"maps", "casters", "triangles", "texels", "due casters", "due triangles"};
     const khora_slot_type report = khora_shadow_report_slot();
     const khora_lane lane = khora_shadow_pass_lane();
     khora_stock_agent agent = {

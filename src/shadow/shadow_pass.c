@@ -4,104 +4,91 @@
 constexpr float MESH_ERROR = 0.3f; // How far a simpler caster may stray, in texels: within the lift that receivers get.
 constexpr float FADING_SHARE = 0.15f; // Of the distance at which a sun's shadows end.
 
-// In frames, between attempts to sharpen a map.
-constexpr int FIRST_PAUSE = 30;
-constexpr int LONGEST_PAUSE = 3000;
+// What a level gives up. Its value is the share of a map's full size that it uses.
+typedef struct shadow_levers {
+    int period;     // A map that can wait is drawn once in this many frames.
+    float smallest; // Casters of a smaller radius, in texels, are left out.
+} shadow_levers;
 
+// This frame's work.
 typedef struct chosen_maps {
     khora_map** maps;
     int count;
-    int visible;
     float scale; // The share of their full size at which they are drawn.
+    float smallest;
+    int sharpened_rows;
 } chosen_maps;
 
-// A level's value is the share of a map's full size that it uses. A map that can wait is drawn once in this many
-// frames.
-static int period_of(const khora_level* level) {
-    return *(const int*)level->settings;
-}
-
-// Moves the `wanted` maps that have waited longest to the front.
-static void oldest_first(khora_map** maps, int count, int wanted) {
-    for (int i = 0; i < wanted && wanted < count; i++) {
-        for (int other = i + 1; other < count; other++) {
-            if (maps[other]->drawn_serial < maps[i]->drawn_serial) {
-                khora_map* older = maps[other];
-                maps[other] = maps[i];
-                maps[i] = older;
-            }
-        }
-    }
-}
-
-static int add_maps_in_state(khora_shadows* shadows, khora_map_state state, chosen_maps* chosen) {
-    int before = chosen->count;
-    for (int i = 0; i < shadows->map_count; i++) {
-        if (shadows->maps[i].visible && shadows->maps[i].state == state) {
-            chosen->maps[chosen->count++] = &shadows->maps[i];
-        }
-    }
-    return chosen->count - before;
-}
-
-// If GORNA lowered the level when it saw the work, then it had no room, and is asked less and less often. A map that
-// would come out the same is still drawn, since GORNA learns its prices from the work that was counted.
-static void choose_sharpening(khora_shadows* shadows, chosen_maps* chosen) {
-    khora_map* map = shadows->to_sharpen;
-    if (khora_shadow_resolution(map->tile.size, chosen->scale) >= map->resolution) {
-        chosen->maps[chosen->count++] = map;
-    }
-    if (chosen->scale >= shadows->last_scale) {
-        shadows->sharpening_pause = 0;
-    } else if (shadows->sharpening_pause < LONGEST_PAUSE) {
-        shadows->sharpening_pause = 2 * shadows->sharpening_pause + FIRST_PAUSE;
-    }
-    shadows->sharpen_from = shadows->serial + (uint64_t)shadows->sharpening_pause;
-}
-
-// Takes the maps that cannot wait, and an even share of those that can, so that no frame gets them all at once.
 static void choose_maps(khora_shadows* shadows, const khora_level* level, chosen_maps* chosen) {
-    int period = period_of(level);
+    const shadow_levers* levers = level->settings;
+    chosen->count = khora_take_turns(shadows, levers->period, chosen->maps);
     chosen->scale = shadows->starts_sharp ? 1 : level->value;
-    int urgent = add_maps_in_state(shadows, KHORA_MAP_UNUSABLE, chosen);
-    int stale = add_maps_in_state(shadows, KHORA_MAP_STALE, chosen);
-    int share = (stale + period - 1) / period;
-    oldest_first(chosen->maps + urgent, stale, share);
-    chosen->count = urgent + share;
-    for (int i = 0; i < shadows->map_count; i++) {
-        chosen->visible += shadows->maps[i].visible;
-    }
-    if (shadows->to_sharpen != nullptr) {
-        choose_sharpening(shadows, chosen);
-    }
+    chosen->smallest = shadows->starts_sharp ? 0 : levers->smallest;
+    chosen->sharpened_rows = shadows->sharpening.planned ? khora_sharpening_rows(shadows, level->value) : 0;
     shadows->last_scale = level->value;
+    shadows->thinning = levers->smallest > 0;
 }
 
+// A view's pixels are the texels of a map at its full size.
 static khora_result batch_casters(khora_shadows* shadows, const khora_lane_context* context,
                                   const chosen_maps* chosen) {
-    float scale = chosen->scale;
-    for (int i = 0; i < chosen->count; i++) {
-        khora_map* map = chosen->maps[i];
-        // A still picture at full size need not wait for simpler meshes to be made. A view's pixels are full-size ones.
-        khora_detail detail = {.error = scale < 1 || map->state == KHORA_MAP_STALE ? MESH_ERROR / scale : 0};
-        khora_result result =
-            khora_batch(shadows->list, map->culled_view, detail, context->engine->pool, context->error);
-        if (result != KHORA_OK) {
-            return result;
-        }
+    khora_pool* pool = context->engine->pool;
+    khora_result result = KHORA_OK;
+    for (int i = 0; i < chosen->count && result == KHORA_OK; i++) {
+        const khora_map* map = chosen->maps[i];
+        // A still picture at full size need not wait for simpler meshes to be made.
+        bool exact = chosen->scale == 1 && map->state == KHORA_MAP_UNUSABLE;
+        khora_detail detail = {exact ? 0 : MESH_ERROR / chosen->scale, chosen->smallest / chosen->scale};
+        result = khora_batch(shadows->list, map->culled_view, detail, pool, context->error);
     }
-    return khora_draw_list_upload(shadows->list, context->error);
+    if (chosen->sharpened_rows > 0 && result == KHORA_OK) {
+        const khora_sharpening* job = &shadows->sharpening;
+        khora_detail detail = {MESH_ERROR * (float)shadows->maps[job->map].tile.size / (float)job->resolution};
+        result = khora_batch(shadows->list, job->culled_view, detail, pool, context->error);
+    }
+    return result == KHORA_OK ? khora_draw_list_upload(shadows->list, context->error) : result;
 }
 
-static void draw_map(const khora_shadows* shadows, const khora_map* map, int resolution, WGPURenderPassEncoder pass) {
-    uint32_t x = (uint32_t)map->tile.x;
-    uint32_t y = (uint32_t)map->tile.y;
-    wgpuRenderPassEncoderSetViewport(pass, (float)x, (float)y, (float)resolution, (float)resolution, 0, 1);
-    wgpuRenderPassEncoderSetScissorRect(pass, x, y, (uint32_t)resolution, (uint32_t)resolution);
+// Draws the first `rows` of a patch of a tile.
+static void draw_patch(const khora_shadows* shadows, int view, khora_tile tile, khora_patch patch, int rows,
+                       WGPURenderPassEncoder pass) {
+    uint32_t x = (uint32_t)(tile.x + patch.x);
+    uint32_t y = (uint32_t)(tile.y + patch.y);
+    wgpuRenderPassEncoderSetViewport(pass, (float)x, (float)y, (float)patch.width, (float)patch.height, 0, 1);
+    wgpuRenderPassEncoderSetScissorRect(pass, x, y, (uint32_t)patch.width, (uint32_t)rows);
     if (khora_use_pipeline(pass, shadows->clear)) {
         wgpuRenderPassEncoderDraw(pass, 3, 1, 0, 0);
     }
-    khora_draw(shadows->list, map->culled_view, KHORA_LAYER_OPAQUE, shadows->technique, pass);
+    khora_draw(shadows->list, view, KHORA_LAYER_OPAQUE, shadows->technique, pass);
+}
+
+static void record_maps(const khora_shadows* shadows, const chosen_maps* chosen, khora_gpu_commands* commands) {
+    WGPURenderPassEncoder pass = khora_gpu_pass(
+        commands, &(khora_pass_desc){.name = "shadows", .depth = shadows->atlas.view, .keep_depth = true});
+    for (int i = 0; i < chosen->count; i++) {
+        const khora_map* map = chosen->maps[i];
+        int side = khora_shadow_resolution(map->tile.size, chosen->scale);
+        draw_patch(shadows, map->culled_view, map->tile, (khora_patch){0, 0, side, side}, side, pass);
+    }
+    if (chosen->sharpened_rows > 0) {
+        const khora_sharpening* job = &shadows->sharpening;
+        draw_patch(shadows, job->culled_view, shadows->maps[job->map].tile, job->patch, chosen->sharpened_rows, pass);
+    }
+}
+
+static void note_drawn(khora_shadows* shadows, const chosen_maps* chosen) {
+    for (int i = 0; i < chosen->count; i++) {
+        khora_map* map = chosen->maps[i];
+        map->state = KHORA_MAP_FRESH;
+        map->drawn_view = map->view;
+        map->drawn_cascade = map->cascade;
+        map->drawn_serial = shadows->serial;
+        map->thinned = chosen->smallest > 0;
+        map->resolution = khora_shadow_resolution(map->tile.size, chosen->scale);
+    }
+    if (chosen->sharpened_rows > 0) {
+        khora_advance_sharpening(shadows, chosen->sharpened_rows);
+    }
 }
 
 static khora_result draw_maps(khora_shadows* shadows, const khora_lane_context* context, const chosen_maps* chosen) {
@@ -114,20 +101,10 @@ static khora_result draw_maps(khora_shadows* shadows, const khora_lane_context* 
     if (commands == nullptr) {
         return context->error->code;
     }
-    WGPURenderPassEncoder pass = khora_gpu_pass(
-        commands, &(khora_pass_desc){.name = "shadows", .depth = shadows->atlas.view, .keep_depth = true});
-    for (int i = 0; i < chosen->count; i++) {
-        const khora_map* map = chosen->maps[i];
-        draw_map(shadows, map, khora_shadow_resolution(map->tile.size, chosen->scale), pass);
-    }
+    record_maps(shadows, chosen, commands);
     result = khora_gpu_end(commands, context->error);
-    for (int i = 0; i < chosen->count && result == KHORA_OK; i++) {
-        khora_map* map = chosen->maps[i];
-        map->state = KHORA_MAP_FRESH;
-        map->drawn_view = map->view;
-        map->drawn_cascade = map->cascade;
-        map->drawn_serial = shadows->serial;
-        map->resolution = khora_shadow_resolution(map->tile.size, chosen->scale);
+    if (result == KHORA_OK) {
+        note_drawn(shadows, chosen);
     }
     return result;
 }
@@ -177,7 +154,11 @@ static void publish(const khora_shadows* shadows, const khora_engine_context* en
     };
     khora_shadow_maps_put(khora_blackboard(engine->frame), &maps);
 
-    khora_shadow_report report = {.maps = chosen->visible, .maps_drawn = chosen->count};
+    khora_shadow_report report = {.maps_drawn = chosen->count};
+    for (const khora_map* map = shadows->maps; map < shadows->maps + shadows->map_count; map++) {
+        report.maps += map->visible;
+        report.maps_coarse += map->visible && map->resolution < khora_shadow_resolution(map->tile.size, chosen->scale);
+    }
     for (int i = 0; i < chosen->count; i++) {
         report.triangles += chosen->maps[i]->counts.triangles;
     }
@@ -199,22 +180,32 @@ static khora_result execute(void* state, khora_lane_context* context) {
     if (shadows->starts_sharp) {
         khora_report_strategy(context->engine, 0); // The time is that of the best level.
     }
-    khora_result result = chosen.count > 0 ? draw_maps(shadows, context, &chosen) : KHORA_OK;
+    khora_result result = chosen.count > 0 || chosen.sharpened_rows > 0 ? draw_maps(shadows, context, &chosen) : KHORA_OK;
     if (result == KHORA_OK) {
         publish(shadows, context->engine, &chosen, lights);
     }
     return result;
 }
 
-// About a third of the time goes on triangles, whatever the size, and the rest on texels.
+// With no work to go by, it prices a typical map. A lower level always comes out a little cheaper, as GORNA expects.
 static float estimate_cost(const void*, const khora_lane_context* context) {
-    return (0.3f + 0.7f * context->level->value * context->level->value) / (float)period_of(context->level);
+    const shadow_levers* levers = context->level->settings;
+    const float* counters = context->counters;
+    float geometry = khora_guess_shadow_time(counters[KHORA_SHADOW_CASTERS], counters[KHORA_SHADOW_TRIANGLES], 0) + 0.3f;
+    float due = khora_guess_shadow_time(counters[KHORA_SHADOW_DUE_CASTERS], counters[KHORA_SHADOW_DUE_TRIANGLES], 0);
+    float filling = khora_guess_shadow_time(0, 0, counters[KHORA_SHADOW_TEXELS]) + 0.7f;
+    float rate = 1 / (float)levers->period;
+    float drawn = khora_lerp(khora_max(rate, due / geometry), rate, 0.02f);
+    float scale = context->level->value;
+    float kept = (0.5f + 0.5f * scale) / (1 + levers->smallest / 2); // Of the geometry, after simplifying.
+    return drawn * (kept * geometry + scale * scale * filling) / (geometry + filling);
 }
 
 khora_lane khora_shadow_pass_lane() {
-    static const int every_frame = 1;
-    static const int half_rate = 2;
-    static const int quarter_rate = 4;
+    static const shadow_levers every_frame = {1};
+    static const shadow_levers half_rate = {2};
+    static const shadow_levers quarter_rate = {KHORA_LONGEST_PERIOD};
+    static const shadow_levers large_casters = {KHORA_LONGEST_PERIOD, 4};
     // `./dev bench quality --write` measures the quality numbers.
     static const khora_level levels[] = {
         {.name = "full", .quality = 1.000f, .value = 1, .settings = &every_frame},
@@ -225,6 +216,7 @@ khora_lane khora_shadow_pass_lane() {
         {.name = "25-half-rate", .quality = 0.799f, .value = 0.25f, .settings = &half_rate},
         {.name = "25-quarter-rate", .quality = 0.785f, .value = 0.25f, .settings = &quarter_rate},
         {.name = "13-quarter-rate", .quality = 0.723f, .value = 0.125f, .settings = &quarter_rate},
+        {.name = "13-large-casters", .quality = 0.600f, .value = 0.125f, .settings = &large_casters},
     };
     return (khora_lane){
         .name = "ShadowPass",

@@ -45,5 +45,16 @@ khora_view khora_local_view(const khora_scene_light* light, int face, khora_box 
 // A box around all that such a view can light.
 khora_box khora_local_view_bounds(const khora_view* view, const khora_scene_light* light, khora_box scene);
 
+// A rectangle of a map, in texels from its top left corner.
+typedef struct khora_patch {
+    int x;
+    int y;
+    int width;
+    int height;
+} khora_patch;
+
+// The view that sees just that patch of a map of `resolution` texels.
+khora_view khora_patch_view(const khora_view* view, khora_patch patch, int resolution);
+
 // The texels along a map of that full size at a level's scale.
 int khora_shadow_resolution(int size, float scale);
