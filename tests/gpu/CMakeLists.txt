@@ -18,7 +18,9 @@ if(KHORA_LAVAPIPE AND CMAKE_SIZEOF_VOID_P EQUAL 8)
 
     find_program(KHORA_XVFB_RUN xvfb-run)
     if(KHORA_XVFB_RUN)
-        add_test(NAME gpu-window-faults COMMAND ${KHORA_XVFB_RUN} -a $<TARGET_FILE:test-gpu-faults> --window)
+        # A server that resets after each engine would refuse the next for a moment.
+        add_test(NAME gpu-window-faults COMMAND ${KHORA_XVFB_RUN} -a -s "-screen 0 640x480x24 -noreset"
+            $<TARGET_FILE:test-gpu-faults> --window)
         set_tests_properties(gpu-window-faults PROPERTIES LABELS gpu TIMEOUT 300 ENVIRONMENT LSAN_OPTIONS=detect_leaks=0)
     endif()
 endif()
