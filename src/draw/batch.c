@@ -20,9 +20,11 @@ typedef struct keyed_object {
     float depth;
 } keyed_object;
 
-static uint32_t choose_level(const gpu_primitive* primitive, float pixels, float allowed) {
-    int level = 0;
-    while (level + 1 < primitive->level_count && primitive->levels[level + 1].error * pixels < allowed) {
+static uint32_t choose_level(const detail_ladders* detail, bool outline, float pixels, float allowed) {
+    int ladder = outline && detail->counts[LADDER_OUTLINE] > 0 ? LADDER_OUTLINE : LADDER_SHADED;
+    int level = ladder * LADDER_RUNGS;
+    int last = level + detail->counts[ladder] - 1;
+    while (level < last && detail->levels[level + 1].error * pixels < allowed) {
         level++;
     }
     return (uint32_t)level;
@@ -58,9 +60,9 @@ static keyed_object key_object(const batching* work, uint32_t slot) {
         return keyed;
     }
     float pixels = radius_in_pixels(work, slot, keyed.depth);
-    keyed.key = pixels < work->detail.smallest
-                    ? LEFT_OUT
-                    : keyed.key + choose_level(kind_primitive(drawing, kind), pixels, work->detail.error);
+    bool outline = work->view->casters_only && kind->casts_outline;
+    uint32_t level = choose_level(&kind_primitive(drawing, kind)->detail, outline, pixels, work->detail.error);
+    keyed.key = pixels < work->detail.smallest ? LEFT_OUT : keyed.key + level;
     return keyed;
 }
 
@@ -75,7 +77,7 @@ static uint32_t with_stray(const batching* work, uint32_t slot, uint32_t key, fl
     }
     const gpu_primitive* primitive = kind_primitive(work->list->drawing, kind_of(work->list, key));
     // The simplifier's error is a mean, and the worst is about twice that.
-    float angle = 2 * primitive->levels[level].error * radius_in_pixels(work, slot, depth) / work->view->measure.pixels;
+    float angle = 2 * primitive->detail.levels[level].error * radius_in_pixels(work, slot, depth) / work->view->measure.pixels;
     const uint32_t most_steps = UINT32_MAX / (SLOT_MASK + 1);
     return slot + (uint32_t)khora_min(angle * STRAY_STEPS_PER_RADIAN + 0.9f, (float)most_steps) * (SLOT_MASK + 1);
 }

@@ -155,7 +155,7 @@ int khora_cull(khora_draw_list* list, const khora_view* view, khora_pool* pool, 
         *counts = total;
     }
     list->uniforms[list->view_count] = uniforms;
-    list->views[list->view_count] = (list_view){work.measure, list->visible_count, total.objects, {0}};
+    list->views[list->view_count] = (list_view){work.measure, list->visible_count, total.objects, view->casters_only};
     list->visible_count += total.objects;
     return (int)list->view_count++;
 }

@@ -113,7 +113,7 @@ static void record_batch(recorder* record, draw_batch batch, uint32_t most_indic
     set_streams(record, buffer, primitive, variant->streams);
 
     uint32_t level = batch.key % DETAIL_LEVELS;
-    detail_level detail = primitive->levels[level];
+    detail_level detail = primitive->detail.levels[level];
     wgpuRenderPassEncoderSetIndexBuffer(record->pass, level ? primitive->simpler_indices : buffer,
                                         WGPUIndexFormat_Uint32, level ? 0 : primitive->indices, WGPU_WHOLE_SIZE);
     uint32_t count = detail.index_count < most_indices ? detail.index_count : most_indices;

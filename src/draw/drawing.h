@@ -55,6 +55,7 @@ typedef struct object_kind {
     khora_layer layer;
     bool drawable;
     bool casts;
+    bool casts_outline; // Its shadow needs nothing of a vertex but its position.
 } object_kind;
 
 typedef struct kind_table {

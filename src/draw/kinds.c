@@ -121,6 +121,7 @@ static void update_readiness(khora_drawing* drawing, object_kind* kind) {
     kind->drawable = variant->ready;
     kind->casts = variant->ready && kind->layer == KHORA_LAYER_OPAQUE && !(kind->key.flags & KIND_NO_SHADOW) &&
                   !(variant->features & (FEATURE(LINES) | FEATURE(POINTS)));
+    kind->casts_outline = !(variant->features & (FEATURE(MASK) | FEATURE(SKINNED) | FEATURE(MORPHED)));
 }
 
 static khora_result find_variants(khora_drawing* drawing, bool* reshaped, khora_error* error) {

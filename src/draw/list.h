@@ -34,6 +34,7 @@ typedef struct list_view {
     view_measure measure;
     size_t first_visible;
     size_t visible_count;
+    bool casters_only;
     size_t layer_starts[KHORA_LAYER_COUNT + 1]; // Among the batches, as are the next.
     size_t pane_starts[KHORA_MAX_PANES + 1];
     khora_pane_counts panes;

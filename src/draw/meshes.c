@@ -139,8 +139,7 @@ static khora_result create_mesh(const asset_mirror* mirror, const khora_mesh* so
         primitive->features = primitive_features(from, source->target_count);
         primitive->bounds = from->bounds;
         primitive->triangles = from->index_count / 3;
-        primitive->levels[0].index_count = from->index_count;
-        primitive->level_count = 1;
+        primitive->detail = full_detail(from->index_count);
         if (primitive->features & FEATURE(MORPHED)) {
             result = create_morphs(mirror, from, source->target_count, primitive, error);
         }

@@ -1,6 +1,7 @@
 // The GPU's copy of the asset store. Each array is indexed as the store's handles are.
 #pragma once
 
+#include "assets/simplify.h"
 #include "draw/features.h"
 
 #include <khora/gpu.h>
@@ -8,7 +9,11 @@
 
 #include <stdatomic.h>
 
-enum { DETAIL_LEVELS = 8 }; // The first is the mesh itself.
+// A primitive has two ladders of detail. The first starts with the mesh itself. The second is for shadows, where
+// only the outline matters, so its vertices are welded and it grows simpler much sooner.
+enum { LADDER_SHADED, LADDER_OUTLINE, LADDER_COUNT };
+constexpr int LADDER_RUNGS = 8;
+constexpr int DETAIL_LEVELS = LADDER_COUNT * LADDER_RUNGS;
 
 // Which asset a copy is of, and how far its upload has come.
 typedef struct copy_state {
@@ -39,6 +44,15 @@ typedef struct detail_level {
     float error; // As a share of the primitive's radius.
 } detail_level;
 
+typedef struct detail_ladders {
+    detail_level levels[DETAIL_LEVELS]; // A ladder starts at its number times LADDER_RUNGS.
+    int counts[LADDER_COUNT];
+} detail_ladders;
+
+static inline detail_ladders full_detail(uint32_t index_count) {
+    return (detail_ladders){.levels[0].index_count = index_count, .counts[LADDER_SHADED] = 1};
+}
+
 typedef struct gpu_primitive {
     feature_set features;
     khora_box bounds;
@@ -48,8 +62,7 @@ typedef struct gpu_primitive {
     WGPUBuffer morphs;
     WGPUBindGroup morph_group;
     WGPUBuffer simpler_indices; // Of every level but the first.
-    detail_level levels[DETAIL_LEVELS];
-    int level_count;
+    detail_ladders detail;
 } gpu_primitive;
 
 typedef struct gpu_mesh {
@@ -67,11 +80,12 @@ typedef struct detail_work {
     uint64_t version;
     int primitive;
     khora_vec3* positions;
+    khora_vertex_look* looks;
     uint32_t vertex_count;
     uint32_t* indices; // Each level after the one before.
+    uint32_t index_count;
     float radius;
-    detail_level levels[DETAIL_LEVELS];
-    int level_count;
+    detail_ladders detail;
 } detail_work;
 
 typedef struct detail_maker {

@@ -185,7 +185,7 @@ static uint32_t triangles_drawn(const canvas* test, khora_draw_list* list, int h
     }
     uint32_t key = list->batches[0].key;
     const gpu_primitive* primitive = kind_primitive(test->drawing, &test->drawing->kinds.items[key / DETAIL_LEVELS]);
-    return primitive->levels[key % DETAIL_LEVELS].index_count / 3;
+    return primitive->detail.levels[key % DETAIL_LEVELS].index_count / 3;
 }
 
 static void a_mesh_loses_detail_as_it_shrinks_and_keeps_its_outline(void**) {
