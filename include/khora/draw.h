@@ -6,6 +6,9 @@
 //
 // Threads are as in gpu.h: `khora_drawing*` is for the frame thread while no phase is running, and the const form for
 // any thread. A draw list is for one thread at a time.
+//
+// Errors: those of gpu.h, KHORA_ERROR_LIMIT where a limit is named, and KHORA_ERROR_MISSING_SERVICE for a runtime
+// without a drawing.
 #pragma once
 
 #include <khora/asset_store.h>

@@ -2,6 +2,9 @@
 //
 // An environment never changes once it is made, and making one needs no GPU. Show one by putting it in the
 // `khora_render_settings`. Any thread may call these functions. Colours are linear radiance, in glTF's light units.
+//
+// Errors: KHORA_ERROR_FORMAT for a damaged file or an empty panorama, KHORA_ERROR_UNSUPPORTED for a kind of file that
+// is not read, and KHORA_ERROR_LIMIT for one that is too large.
 #pragma once
 
 #include <khora/math.h>

@@ -1,6 +1,7 @@
 // The render agent, which draws the world from the active camera.
 //
-// Unless stated otherwise, these functions are for the frame thread, between frames or in a runtime hook.
+// Unless stated otherwise, these functions are for the frame thread, between frames or in a runtime hook. Their
+// errors are those of draw.h and gpu.h, such as KHORA_ERROR_DEVICE.
 #pragma once
 
 #include <khora/math.h>

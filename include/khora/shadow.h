@@ -21,7 +21,8 @@ typedef struct khora_shadow_desc {
 } khora_shadow_desc;
 
 /// Adds the agent "shadow", with its lane ShadowPass, to a runtime that has a `khora_drawing_service`. The runtime owns
-/// it. `desc` may be null. On the frame thread, between frames; zero on failure.
+/// it. `desc` may be null. On the frame thread, between frames; zero on failure, which without that service is
+/// KHORA_ERROR_MISSING_SERVICE.
 KHORA_API khora_agent_id khora_add_shadow_agent(khora_runtime* runtime, const khora_shadow_desc* desc,
                                                 khora_error* error);
 
