@@ -10,6 +10,9 @@
 // `khora_gpu` exists the process has a handler for SIGABRT. It passes every other abort on to the handler that was
 // there before. Install a crash reporter first, or have it pass the signal on.
 //
+// Other errors: KHORA_ERROR_LIMIT past a limit of the device or of a frame, and KHORA_ERROR_FORMAT for a shader that
+// does not compile.
+//
 // Ownership: layouts and pipelines belong to the `khora_gpu`. Release other WebGPU objects before it, with their own
 // `Release` functions. Never call their `Destroy` functions, since commands that use them may still be waiting.
 #pragma once

@@ -1,4 +1,5 @@
 // The whole engine on a driver that fails. With --window it needs a display; --sweep [FUNCTION] fails calls in turn.
+#include "engine/engine_state.h"
 #include "faulty_driver.h"
 #include "support/support.h"
 
@@ -211,6 +212,21 @@ static void a_surface_that_is_lost_or_out_of_date_is_made_again(void**) {
     close_rig(&test);
 }
 
+// X11 counts a window in pixels, so on a dense screen the picture keeps its size and only the interface grows.
+static void a_dense_screen_gets_every_pixel(void**) {
+    setenv("SDL_VIDEO_X11_SCALING_FACTOR", "2", 1);
+    rig test = {};
+    assert_true(open_rig(&test, true));
+    assert_true(presents(&test));
+    assert_float_equal(test.engine->window_state.density, 2, 0);
+    assert_true(shows_the_box(&test));
+    const khora_image* picture = khora_engine_picture(test.engine, nullptr);
+    assert_int_equal(picture->width, test.engine->window_state.width);
+    assert_int_equal(picture->height, test.engine->window_state.height);
+    close_rig(&test);
+    unsetenv("SDL_VIDEO_X11_SCALING_FACTOR");
+}
+
 // From before the engine exists to its picture: either that is right, or there is an error. False once no call failed.
 static bool survive(fault planned, bool window) {
     rig test = {};
@@ -265,6 +281,7 @@ int main(int count, char** arguments) {
     const struct CMUnitTest window[] = {
         cmocka_unit_test(a_device_lost_at_the_window_is_an_error),
         cmocka_unit_test(a_surface_that_is_lost_or_out_of_date_is_made_again),
+        cmocka_unit_test(a_dense_screen_gets_every_pixel),
     };
     const struct CMUnitTest sweep[] = {
         cmocka_unit_test_prestate(every_call_may_fail, count > 2 ? arguments[2] : nullptr)};

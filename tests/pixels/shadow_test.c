@@ -4,6 +4,8 @@
 
 #include <khora/shadow.h>
 
+#include <string.h>
+
 enum { FLOOR = 0, CRATE = 1, OBJECT_COUNT = 5 };
 
 static const test_object yard[OBJECT_COUNT] = {
@@ -201,37 +203,76 @@ static void shadows_are_right_at_every_level_and_switching_allocates_nothing(voi
     assert_int_equal(set->memory.calls, allocations);
 }
 
-// Draws a frame at a level. The texels of a spot's one map dwarf every other counter of so small a picture.
-static void assert_frame_work(stage* set, const char* strategy, bool counted, int drawn) {
+// Draws frames at a level until no map is coarse, and returns how many that took. The texels of a sun's one map dwarf
+// every other counter of so small a picture, and each frame but the last may count only a band of them.
+static int frames_to_sharpen(stage* set, const test_scene* scene, const char* strategy) {
     stage_pin(set, "shadow", strategy);
-    stage_draw(set);
-    assert_int_equal(set->largest_counter == 1024 * 1024, counted);
-    assert_int_equal(last_report(set).maps_drawn, drawn);
+    int frames = 0;
+    do {
+        assert_true(frames == 0 || set->largest_counter <= 2048 * 2048 / 8);
+        assert_true(assert_matches(set, scene, (comparison){.margin = 4}) > 20);
+        assert_int_equal(last_report(set).maps_drawn, 0);
+    } while (++frames < 40 && last_report(set).maps_coarse > 0);
+    return frames;
 }
 
-static void shadows_are_sharpened_only_once_gorna_knows_of_the_work(void** state) {
+static void a_coarse_map_is_sharpened_in_bands_to_just_what_one_frame_would_draw(void** state) {
     stage* set = *state;
-    test_scene scene = scene_of(yard, OBJECT_COUNT, &spot, 1);
+    test_scene scene = scene_of(yard, OBJECT_COUNT, &sun, 1);
     stage_build(set, &scene);
-    stage_pin(set, "shadow", "ShadowPass@38");
     for (int frame = 0; frame < 20; frame++) {
         stage_draw(set); // The scene's bounds are still shrinking from the test before.
     }
     stage_build(set, &scene);
-    assert_frame_work(set, "ShadowPass@38", true, 1);
-    assert_frame_work(set, "ShadowPass@50", false, 0);
-    assert_frame_work(set, "ShadowPass@50", true, 1);
-    assert_frame_work(set, "ShadowPass@50", false, 0);
+    static uint8_t sharp[4 * PICTURE_WIDTH * PICTURE_HEIGHT];
+    memcpy(sharp, stage_draw(set), sizeof sharp);
 
-    // A level that falls as the work appears says that there is no room. The map is not blurred, and has to wait.
-    assert_frame_work(set, "ShadowPass@full", false, 0);
-    assert_frame_work(set, "ShadowPass@38", true, 0);
-    for (int frame = 1; frame < 30; frame++) {
-        assert_frame_work(set, "ShadowPass@full", false, 0);
+    stage_pin(set, "shadow", "ShadowPass@13-quarter-rate");
+    stage_build(set, &scene);
+    assert_memory_not_equal(stage_draw(set), sharp, sizeof sharp);
+    assert_int_in_range(frames_to_sharpen(set, &scene, "ShadowPass@full"), 8, 12);
+    const uint8_t* pixels = stage_draw(set);
+    for (size_t i = 0; i < sizeof sharp; i++) {
+        assert_int_in_range(pixels[i] - sharp[i], -2, 2);
     }
-    assert_frame_work(set, "ShadowPass@full", true, 1);
-    assert_frame_work(set, "ShadowPass@full", false, 0);
-    assert_true(assert_matches(set, &scene, (comparison){.margin = 2}) > 100);
+}
+
+// A level that falls as the work appears says that there is no room for it.
+static void sharpening_goes_on_at_a_lower_level_but_its_last_patch_waits_for_room(void** state) {
+    stage* set = *state;
+    test_scene scene = scene_of(yard, OBJECT_COUNT, &spot, 1);
+    stage_pin(set, "shadow", "ShadowPass@75");
+    stage_build(set, &scene);
+    stage_draw(set);
+    stage_pin(set, "shadow", "ShadowPass@full");
+    stage_draw(set);
+    stage_pin(set, "shadow", "ShadowPass@50");
+    for (int frame = 0; frame < 25; frame++) {
+        stage_draw(set);
+    }
+    assert_int_in_range(frames_to_sharpen(set, &scene, "ShadowPass@full"), 10, 30);
+}
+
+static void small_casters_are_left_out_only_at_the_lowest_level(void** state) {
+    stage* set = *state;
+    test_object objects[] = {yard[FLOOR], yard[CRATE]};
+    objects[FLOOR].transform.scale = khora_vec3_make(100, 1, 100);
+    test_scene scene = scene_of(objects, KHORA_COUNT(objects), &spot, 1);
+    objects[CRATE].transform = (khora_transform){{-1.6f, 2.2f, -0.5f}, .scale = {0.1f, 0.1f, 0.1f}};
+    stage_pin(set, "shadow", "ShadowPass@13-large-casters");
+    stage_build(set, &scene);
+    static uint8_t without[4 * PICTURE_WIDTH * PICTURE_HEIGHT];
+    memcpy(without, stage_draw(set), sizeof without);
+    stage_pin(set, "shadow", "ShadowPass@13-quarter-rate");
+    stage_draw(set);
+    const uint8_t* with = stage_draw(set);
+    assert_int_equal(last_report(set).maps_drawn, 1);
+    int darkened = 0;
+    for (size_t i = 0; i < sizeof without; i += 4) {
+        assert_true(with[i] <= without[i]);
+        darkened += with[i] < without[i] - 20;
+    }
+    assert_true(darkened > 0);
 }
 
 const struct CMUnitTest shadow_tests[] = {
@@ -244,6 +285,8 @@ const struct CMUnitTest shadow_tests[] = {
     STAGE_TEST(shadows_follow_alpha_masks_and_the_casters_choice),
     STAGE_TEST(shadows_are_drawn_again_only_when_something_changes),
     STAGE_TEST(shadows_are_right_at_every_level_and_switching_allocates_nothing),
-    STAGE_TEST(shadows_are_sharpened_only_once_gorna_knows_of_the_work),
+    STAGE_TEST(a_coarse_map_is_sharpened_in_bands_to_just_what_one_frame_would_draw),
+    STAGE_TEST(sharpening_goes_on_at_a_lower_level_but_its_last_patch_waits_for_room),
+    STAGE_TEST(small_casters_are_left_out_only_at_the_lowest_level),
     {0},
 };

@@ -211,6 +211,36 @@ static void a_mesh_loses_detail_as_it_shrinks_and_keeps_its_outline(void**) {
     close_canvas(&test);
 }
 
+// No two triangles of a faceted ball share a vertex, so every edge is a seam.
+static void a_faceted_mesh_loses_detail_too(void**) {
+    canvas test = {};
+    open_canvas(&test);
+    khora_asset smooth = khora_mesh_from_shape(test.assets, &(khora_shape){KHORA_SHAPE_SPHERE, .segments = 32}, nullptr);
+    const khora_primitive* ball = khora_mesh_get(test.assets, smooth)->primitives;
+    static khora_vec3 corners[4096];
+    static khora_vec3 normals[4096];
+    uint32_t count = ball->index_count;
+    assert_true(count <= KHORA_COUNT(corners));
+    for (uint32_t i = 0; i < count; i++) {
+        corners[i] = ball->positions[ball->indices[i]];
+        normals[i] = ball->normals[ball->indices[i - i % 3]];
+    }
+    khora_asset faceted =
+        make_mesh(&test, (khora_primitive){.vertex_count = count, .positions = corners, .normals = normals});
+    place(&test, faceted, make_unlit(&test, 1, 1, 1), (khora_transform){});
+    paint(&test);
+    uint8_t full[CANVAS_BYTES];
+    memcpy(full, test.pixels, sizeof full);
+    pin(&test, "ForwardPlus@100-occlusion");
+    paint(&test);
+    paint(&test);
+    assert_true(difference(&test, full) < 255.0 * 100 / 4096); // Its outline is 100 pixels long.
+    khora_draw_list* list = khora_draw_list_create(test.drawing, nullptr);
+    assert_uint_in_range(triangles_drawn(&test, list, 16, (khora_detail){2}), 4, count / 3 / 4);
+    khora_draw_list_destroy(list);
+    close_canvas(&test);
+}
+
 static int upload_in_pieces(const canvas* test, khora_asset_kind kind, khora_asset asset, size_t piece) {
     const khora_asset_uploader* uploader = khora_asset_uploader_get(khora_runtime_context(test->runtime)->services);
     int calls = 0;
@@ -289,6 +319,7 @@ int run_scene_tests() {
         cmocka_unit_test(culling_agrees_with_testing_each_box_and_instances_share_a_draw),
         cmocka_unit_test(only_what_moved_is_sent_and_reported),
         cmocka_unit_test(a_mesh_loses_detail_as_it_shrinks_and_keeps_its_outline),
+        cmocka_unit_test(a_faceted_mesh_loses_detail_too),
         cmocka_unit_test(assets_sent_in_pieces_and_pipelines_built_in_the_background_give_the_same_picture),
         cmocka_unit_test(the_frame_after_a_failed_allocation_is_whole),
     };

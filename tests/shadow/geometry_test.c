@@ -1,6 +1,5 @@
 // Properties of the atlas's layout and of the cascades. What they draw is tested in tests/pixels.
-#include "shadow/atlas.h"
-#include "shadow/views.h"
+#include "shadow/shadows.h"
 #include "support/support.h"
 
 #include <khora/shadow.h>
@@ -128,11 +127,44 @@ static void a_walking_camera_seldom_moves_a_cascade_and_only_by_whole_texels(voi
     assert_int_in_range(moves, 3, 60);
 }
 
+// Maps that are always behind, of very uneven work.
+static void maps_take_turns_evenly_and_none_waits_long(void**) {
+    khora_random random = {3};
+    for (int round = 0; round < 200; round++) {
+        khora_map maps[24] = {};
+        uint64_t queue[2 * KHORA_COUNT(maps)];
+        khora_shadows shadows = {.maps = maps, .map_count = 1 + khora_random_below(&random, 24), .queue = queue};
+        size_t total = 0;
+        size_t heaviest = 0;
+        for (int i = 0; i < shadows.map_count; i++) {
+            maps[i] = (khora_map){.state = KHORA_MAP_STALE, .counts.triangles = 100 << khora_random_below(&random, 6)};
+            total += maps[i].counts.triangles;
+            heaviest = maps[i].counts.triangles > heaviest ? maps[i].counts.triangles : heaviest;
+        }
+        for (shadows.serial = 1; shadows.serial < 40; shadows.serial++) {
+            khora_map* chosen[KHORA_COUNT(maps)];
+            khora_queue_maps(&shadows);
+            assert_int_equal(khora_take_turns(&shadows, 1, chosen), shadows.map_count);
+            size_t drawn = 0;
+            for (int i = khora_take_turns(&shadows, 4, chosen); i-- > 0;) {
+                drawn += chosen[i]->counts.triangles;
+                chosen[i]->drawn_serial = shadows.serial;
+            }
+            double fair = fmax((double)total / 4, (double)heaviest);
+            assert_true((double)drawn > 0.5 * fair && (double)drawn < 1.06 * fair);
+            for (int i = 0; i < shadows.map_count; i++) {
+                assert_true(shadows.serial - maps[i].drawn_serial < 8);
+            }
+        }
+    }
+}
+
 int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tiles_never_overlap_up_to_the_limit_of_lights),
         cmocka_unit_test(every_visible_point_is_in_a_cascade_and_the_cascades_then_rest),
         cmocka_unit_test(a_walking_camera_seldom_moves_a_cascade_and_only_by_whole_texels),
+        cmocka_unit_test(maps_take_turns_evenly_and_none_waits_long),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
