@@ -15,13 +15,10 @@ static const khora_level levels[] = {
     LEVER("hard-shadows", 1, .hard_shadows = true),
     LEVER("no-bloom", 1, .no_bloom = true),
     LEVER("no-antialiasing", 1, .no_antialiasing = true),
-    LEVER("width-85", 1, .narrowing = 0.15f),
-    LEVER("width-71", 1, .narrowing = 0.29f),
-    LEVER("width-71-soft", 1, .narrowing = 0.29f, .soft_upscaling = true),
-    LEVER("width-50", 1, .narrowing = 0.5f),
     LEVER("scale-85", 0.85f, 0),
     LEVER("scale-71", 0.71f, 0),
     LEVER("scale-71-soft", 0.71f, .soft_upscaling = true),
+    LEVER("scale-71-aspect-2", 0.71f, .pixel_aspect = 2),
     LEVER("scale-50", 0.5f, 0),
 };
 

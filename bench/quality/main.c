@@ -5,10 +5,8 @@
 // Quality is 1 - 2 sqrt(1 - SSIM), averaged over the scenes. The root makes it fall in step with the size of an error,
 // and the 2 puts 0 at an SSIM of 0.75, which is about that of a picture with no lighting at all.
 // Each row gives the quality as measured and as the source declares it. `--write` updates the source. For
-// `levers` it gives the quality with that lever alone, and then the frame's time against that at full quality.
+// `levers` it gives the quality with that lever alone.
 #include "quality.h"
-
-#include <khora/gpu.h>
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,7 +32,6 @@ typedef struct scores {
     int count;
     khora_strategy_report strategies[KHORA_MAX_STRATEGIES];
     double errors[KHORA_MAX_STRATEGIES];
-    double ms[KHORA_MAX_STRATEGIES];
 } scores;
 
 static void require_success(khora_result result, const khora_error* error) {
@@ -84,19 +81,6 @@ static int first_with_level(const scores* result, int strategy) {
     return first;
 }
 
-// The quickest of a few more frames.
-static double time_strategy(khora_engine* engine) {
-    double least = INFINITY;
-    for (int i = 0; i < 3; i++) {
-        khora_error error;
-        int64_t start = khora_now(nullptr);
-        require_success(khora_engine_frame(engine, &error), &error);
-        khora_gpu_wait(khora_engine_gpu(engine));
-        least = fmin(least, (double)(khora_now(nullptr) - start) / 1e6);
-    }
-    return least;
-}
-
 static void list_strategies(khora_runtime* runtime, const visual_agent* agent, scores* result) {
     result->count = khora_read_strategies(runtime, khora_find_agent(runtime, agent->name), result->strategies,
                                           KHORA_MAX_STRATEGIES);
@@ -137,7 +121,6 @@ static void score_scene(const bench_run* run, const visual_agent* agent, int sce
         const khora_image* picture = take_picture(engine, agent, result->strategies[i].option.name);
         result->errors[i] += 2 * sqrt(dissimilarity(best, picture->pixels)) / SCENE_COUNT;
         save_picture(run, picture, scene, result->strategies[i].option.name);
-        result->ms[i] += agent->source == nullptr ? time_strategy(engine) / SCENE_COUNT : 0;
     }
     khora_release(nullptr, best);
     khora_engine_destroy(engine);
@@ -185,7 +168,6 @@ int main(int count, char** arguments) {
                 bench_report(&run, option->name, "quality", 1 - result.errors[i], option->quality, "as declared");
             } else {
                 bench_report(&run, option->name, "quality", 1 - result.errors[i], 1, "full quality");
-                bench_report(&run, option->name, "ms/frame", result.ms[i], result.ms[0], "full quality");
             }
         }
         if (bench_flag(&run, "--write") && agent->source != nullptr) {

@@ -14,6 +14,19 @@ static void add_circling(khora_engine* engine, khora_entity entity, khora_vec3 c
     circling_set(khora_engine_world(engine), entity, &(circling){center, radius, phase});
 }
 
+// Small things, which are what the lower levels leave out.
+static void scatter_pebbles(khora_engine* engine, khora_random* random) {
+    khora_assets* assets = khora_engine_assets(engine);
+    khora_asset pale = khora_material_create(assets, &(khora_material){.color = {0.9f, 0.8f, 0.6f}}, nullptr);
+    khora_renderable pebble = {khora_mesh_from_shape(assets, &(khora_shape){.material = pale}, nullptr)};
+    for (int i = 0; i < 1500; i++) {
+        float size = khora_random_between(random, 0.03f, 0.2f);
+        float x = khora_random_between(random, -25, 20);
+        khora_transform place = {{x, size / 2, khora_random_between(random, -30, 8)}, .scale = {size, size, size}};
+        KHORA_ENTITY(khora_engine_world(engine), khora_transform_value(&place), khora_renderable_value(&pebble));
+    }
+}
+
 static void build_yard(khora_engine* engine) {
     khora_sky dusk = khora_night_sky();
     khora_engine_set_environment(engine, khora_environment_from_sky(&dusk, nullptr, nullptr));
@@ -52,6 +65,7 @@ static void build_yard(khora_engine* engine) {
             khora_add_light(engine, &lamp, position);
         }
     }
+    scatter_pebbles(engine, &random);
 }
 
 static bool add_file(khora_engine* engine, const char* relative) {

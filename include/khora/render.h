@@ -61,7 +61,10 @@ KHORA_API khora_result khora_render_frame(khora_lane_context* context, const str
 
 /// What a strategy gives up, apart from its render scale. Zero is full quality.
 typedef struct khora_render_levers {
-    float narrowing;       ///< The share of the width that goes, on top of the scale.
+    /// How many times wider than tall the scaled pixels may be, for the same number of them. Rows are kept ahead of
+    /// columns since the ground, which is seen at a slant, has its finest detail from row to row. Default 1.
+    float pixel_aspect;
+
     float mesh_error;      ///< How far a simpler mesh may stray, in pixels of the output.
     float smallest_object; ///< Objects of a smaller radius, in those pixels, are not drawn.
     int glass_panes;       ///< How many transmissive objects may be seen through one another. Default 4.

@@ -77,7 +77,8 @@ static uint32_t with_stray(const batching* work, uint32_t slot, uint32_t key, fl
     }
     const gpu_primitive* primitive = kind_primitive(work->list->drawing, kind_of(work->list, key));
     // The simplifier's error is a mean, and the worst is about twice that.
-    float angle = 2 * primitive->detail.levels[level].error * radius_in_pixels(work, slot, depth) / work->view->measure.pixels;
+    float angle =
+        2 * primitive->detail.levels[level].error * radius_in_pixels(work, slot, depth) / work->view->measure.pixels;
     const uint32_t most_steps = UINT32_MAX / (SLOT_MASK + 1);
     return slot + (uint32_t)khora_min(angle * STRAY_STEPS_PER_RADIAN + 0.9f, (float)most_steps) * (SLOT_MASK + 1);
 }

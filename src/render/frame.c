@@ -51,14 +51,16 @@ khora_result khora_open_scene_passes(khora_renderer* renderer, khora_error* erro
 }
 
 static int scaled_size(int size, float scale) {
-    return scale > 0 && scale < 1 ? (int)khora_max(roundf((float)size * scale), 1) : size;
+    return (int)khora_max(roundf((float)size * scale), 1);
 }
 
 static void plan_frame(frame_plan* plan, const khora_render_settings* settings, float scale, bool lit) {
     khora_render_levers* levers = &plan->levers;
     bool plain = settings->tone_mapping == KHORA_TONE_NONE;
-    plan->width = scaled_size(scaled_size(plan->output.width, scale), 1 - levers->narrowing);
-    plan->height = scaled_size(plan->output.height, scale);
+    scale = scale > 0 && scale < 1 ? scale : 1;
+    float row_scale = khora_min(scale * sqrtf(khora_max(levers->pixel_aspect, 1)), 1);
+    plan->width = scaled_size(plan->output.width, scale * scale / row_scale);
+    plan->height = scaled_size(plan->output.height, row_scale);
     plan->exposure = settings->exposure > 0 ? settings->exposure : 1;
     levers->no_bloom |= plain || settings->no_bloom;
     levers->no_antialiasing |= settings->no_antialiasing;

@@ -154,8 +154,8 @@ static void aim_local_maps(khora_shadows* shadows, const khora_scene* scene, con
 }
 
 static void judge_map(khora_map* map, const khora_scene* scene, bool thinning) {
-    if (map->state == KHORA_MAP_FRESH &&
-        ((map->thinned && !thinning) || !same_view(&map->view, &map->drawn_view) || casters_changed(&map->drawn_view, scene))) {
+    if (map->state == KHORA_MAP_FRESH && ((map->thinned && !thinning) || !same_view(&map->view, &map->drawn_view) ||
+                                          casters_changed(&map->drawn_view, scene))) {
         map->state = KHORA_MAP_STALE;
     }
     // Out of sight it may fall any distance behind.

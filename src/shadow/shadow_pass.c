@@ -1,21 +1,27 @@
 // The ShadowPass lane: draws the maps that are out of date, and puts the atlas on the blackboard.
 #include "shadow/shadows.h"
 
-constexpr float MESH_ERROR = 0.3f; // How far a simpler caster may stray, in texels: within the lift that receivers get.
+constexpr float MESH_ERROR = 0.3f;    // In texels: within the lift that every receiver gets.
 constexpr float FADING_SHARE = 0.15f; // Of the distance at which a sun's shadows end.
 
 // What a level gives up. Its value is the share of a map's full size that it uses.
 typedef struct shadow_levers {
     int period;     // A map that can wait is drawn once in this many frames.
+    float error;    // How far a simpler caster may stray, in texels.
     float smallest; // Casters of a smaller radius, in texels, are left out.
 } shadow_levers;
+
+static const shadow_levers every_frame = {1, MESH_ERROR};
+static const shadow_levers half_rate = {2, MESH_ERROR};
+static const shadow_levers quarter_rate = {KHORA_LONGEST_PERIOD, 2 * MESH_ERROR};
+static const shadow_levers large_casters = {KHORA_LONGEST_PERIOD, 4 * MESH_ERROR, 4};
 
 // This frame's work.
 typedef struct chosen_maps {
     khora_map** maps;
     int count;
     float scale; // The share of their full size at which they are drawn.
-    float smallest;
+    shadow_levers levers;
     int sharpened_rows;
 } chosen_maps;
 
@@ -23,7 +29,7 @@ static void choose_maps(khora_shadows* shadows, const khora_level* level, chosen
     const shadow_levers* levers = level->settings;
     chosen->count = khora_take_turns(shadows, levers->period, chosen->maps);
     chosen->scale = shadows->starts_sharp ? 1 : level->value;
-    chosen->smallest = shadows->starts_sharp ? 0 : levers->smallest;
+    chosen->levers = shadows->starts_sharp ? every_frame : *levers;
     chosen->sharpened_rows = shadows->sharpening.planned ? khora_sharpening_rows(shadows, level->value) : 0;
     shadows->last_scale = level->value;
     shadows->thinning = levers->smallest > 0;
@@ -38,7 +44,8 @@ static khora_result batch_casters(khora_shadows* shadows, const khora_lane_conte
         const khora_map* map = chosen->maps[i];
         // A still picture at full size need not wait for simpler meshes to be made.
         bool exact = chosen->scale == 1 && map->state == KHORA_MAP_UNUSABLE;
-        khora_detail detail = {exact ? 0 : MESH_ERROR / chosen->scale, chosen->smallest / chosen->scale};
+        khora_detail detail = {exact ? 0 : chosen->levers.error / chosen->scale,
+                               chosen->levers.smallest / chosen->scale};
         result = khora_batch(shadows->list, map->culled_view, detail, pool, context->error);
     }
     if (chosen->sharpened_rows > 0 && result == KHORA_OK) {
@@ -83,7 +90,7 @@ static void note_drawn(khora_shadows* shadows, const chosen_maps* chosen) {
         map->drawn_view = map->view;
         map->drawn_cascade = map->cascade;
         map->drawn_serial = shadows->serial;
-        map->thinned = chosen->smallest > 0;
+        map->thinned = chosen->levers.smallest > 0;
         map->resolution = khora_shadow_resolution(map->tile.size, chosen->scale);
     }
     if (chosen->sharpened_rows > 0) {
@@ -180,7 +187,8 @@ static khora_result execute(void* state, khora_lane_context* context) {
     if (shadows->starts_sharp) {
         khora_report_strategy(context->engine, 0); // The time is that of the best level.
     }
-    khora_result result = chosen.count > 0 || chosen.sharpened_rows > 0 ? draw_maps(shadows, context, &chosen) : KHORA_OK;
+    khora_result result =
+        chosen.count > 0 || chosen.sharpened_rows > 0 ? draw_maps(shadows, context, &chosen) : KHORA_OK;
     if (result == KHORA_OK) {
         publish(shadows, context->engine, &chosen, lights);
     }
@@ -191,7 +199,8 @@ static khora_result execute(void* state, khora_lane_context* context) {
 static float estimate_cost(const void*, const khora_lane_context* context) {
     const shadow_levers* levers = context->level->settings;
     const float* counters = context->counters;
-    float geometry = khora_guess_shadow_time(counters[KHORA_SHADOW_CASTERS], counters[KHORA_SHADOW_TRIANGLES], 0) + 0.3f;
+    float geometry =
+        khora_guess_shadow_time(counters[KHORA_SHADOW_CASTERS], counters[KHORA_SHADOW_TRIANGLES], 0) + 0.3f;
     float due = khora_guess_shadow_time(counters[KHORA_SHADOW_DUE_CASTERS], counters[KHORA_SHADOW_DUE_TRIANGLES], 0);
     float filling = khora_guess_shadow_time(0, 0, counters[KHORA_SHADOW_TEXELS]) + 0.7f;
     float rate = 1 / (float)levers->period;
@@ -202,21 +211,17 @@ static float estimate_cost(const void*, const khora_lane_context* context) {
 }
 
 khora_lane khora_shadow_pass_lane() {
-    static const shadow_levers every_frame = {1};
-    static const shadow_levers half_rate = {2};
-    static const shadow_levers quarter_rate = {KHORA_LONGEST_PERIOD};
-    static const shadow_levers large_casters = {KHORA_LONGEST_PERIOD, 4};
     // `./dev bench quality --write` measures the quality numbers.
     static const khora_level levels[] = {
         {.name = "full", .quality = 1.000f, .value = 1, .settings = &every_frame},
-        {.name = "75", .quality = 0.936f, .value = 0.75f, .settings = &every_frame},
-        {.name = "50", .quality = 0.887f, .value = 0.5f, .settings = &every_frame},
-        {.name = "38", .quality = 0.848f, .value = 0.375f, .settings = &every_frame},
-        {.name = "38-half-rate", .quality = 0.843f, .value = 0.375f, .settings = &half_rate},
-        {.name = "25-half-rate", .quality = 0.799f, .value = 0.25f, .settings = &half_rate},
-        {.name = "25-quarter-rate", .quality = 0.785f, .value = 0.25f, .settings = &quarter_rate},
-        {.name = "13-quarter-rate", .quality = 0.723f, .value = 0.125f, .settings = &quarter_rate},
-        {.name = "13-large-casters", .quality = 0.600f, .value = 0.125f, .settings = &large_casters},
+        {.name = "75", .quality = 0.923f, .value = 0.75f, .settings = &every_frame},
+        {.name = "50", .quality = 0.867f, .value = 0.5f, .settings = &every_frame},
+        {.name = "38", .quality = 0.824f, .value = 0.375f, .settings = &every_frame},
+        {.name = "38-half-rate", .quality = 0.821f, .value = 0.375f, .settings = &half_rate},
+        {.name = "25-half-rate", .quality = 0.770f, .value = 0.25f, .settings = &half_rate},
+        {.name = "25-quarter-rate", .quality = 0.771f, .value = 0.25f, .settings = &quarter_rate},
+        {.name = "13-quarter-rate", .quality = 0.694f, .value = 0.125f, .settings = &quarter_rate},
+        {.name = "13-large-casters", .quality = 0.689f, .value = 0.125f, .settings = &large_casters},
     };
     return (khora_lane){
         .name = "ShadowPass",

@@ -1,4 +1,4 @@
-// At a lower rate, maps that are only a little behind take turns, so that every frame draws about as much.
+// At a lower rate, maps that are only a little behind take turns, so that no frame draws more than its share.
 #include "draw/sort.h"
 #include "shadow/shadows.h"
 

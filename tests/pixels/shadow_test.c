@@ -203,17 +203,19 @@ static void shadows_are_right_at_every_level_and_switching_allocates_nothing(voi
     assert_int_equal(set->memory.calls, allocations);
 }
 
-// Draws frames at a level until no map is coarse, and returns how many that took. The texels of a sun's one map dwarf
-// every other counter of so small a picture, and each frame but the last may count only a band of them.
+// Draws frames at a level until no map is coarse, and returns how many each took. The texels of a map dwarf
+// every other counter of so small a picture, and only a map's last patch may count more than a band of them.
 static int frames_to_sharpen(stage* set, const test_scene* scene, const char* strategy) {
     stage_pin(set, "shadow", strategy);
     int frames = 0;
+    int whole = 0;
     do {
-        assert_true(frames == 0 || set->largest_counter <= 2048 * 2048 / 8);
         assert_true(assert_matches(set, scene, (comparison){.margin = 4}) > 20);
         assert_int_equal(last_report(set).maps_drawn, 0);
-    } while (++frames < 40 && last_report(set).maps_coarse > 0);
-    return frames;
+        whole += set->largest_counter > 2048 * 2048 / 8;
+    } while (++frames < 60 && last_report(set).maps_coarse > 0);
+    assert_int_equal(whole, last_report(set).maps);
+    return frames / whole;
 }
 
 static void a_coarse_map_is_sharpened_in_bands_to_just_what_one_frame_would_draw(void** state) {

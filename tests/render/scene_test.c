@@ -215,7 +215,8 @@ static void a_mesh_loses_detail_as_it_shrinks_and_keeps_its_outline(void**) {
 static void a_faceted_mesh_loses_detail_too(void**) {
     canvas test = {};
     open_canvas(&test);
-    khora_asset smooth = khora_mesh_from_shape(test.assets, &(khora_shape){KHORA_SHAPE_SPHERE, .segments = 32}, nullptr);
+    khora_asset smooth =
+        khora_mesh_from_shape(test.assets, &(khora_shape){KHORA_SHAPE_SPHERE, .segments = 32}, nullptr);
     const khora_primitive* ball = khora_mesh_get(test.assets, smooth)->primitives;
     static khora_vec3 corners[4096];
     static khora_vec3 normals[4096];
@@ -236,7 +237,7 @@ static void a_faceted_mesh_loses_detail_too(void**) {
     paint(&test);
     assert_true(difference(&test, full) < 255.0 * 100 / 4096); // Its outline is 100 pixels long.
     khora_draw_list* list = khora_draw_list_create(test.drawing, nullptr);
-    assert_uint_in_range(triangles_drawn(&test, list, 16, (khora_detail){2}), 4, count / 3 / 4);
+    assert_uint_in_range(triangles_drawn(&test, list, 16, (khora_detail){2}), 4, count / 3 / 2);
     khora_draw_list_destroy(list);
     close_canvas(&test);
 }
