@@ -10,7 +10,7 @@ target_sources(khora-engine PRIVATE
     files.c simplify.c storage.c store.c uri.c
     geometry.c image.c image_jpeg.c image_png.c image_save.c image_webp.c material.c mesh.c shapes.c
     sound.c sound_downmix.c sound_file.c
-    draco.cpp json.cpp
+    draco.cpp json.cpp json_values.c
     gltf.c gltf_accessors.c gltf_buffers.c gltf_cameras.c gltf_clips.c gltf_document.c gltf_draco.c gltf_fields.c
     gltf_images.c gltf_materials.c gltf_meshes.c gltf_nodes.c gltf_skins.c
     commit.c loads.c model.c model_bounds.c spawn.c

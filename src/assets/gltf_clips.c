@@ -1,8 +1,6 @@
 // Animation clips.
 #include "assets/gltf_reader.h"
 
-#include <string.h>
-
 typedef struct clip_sampler {
     khora_gltf_accessor* input;
     khora_gltf_accessor* output;
@@ -15,16 +13,6 @@ static clip_sampler read_sampler(khora_gltf* gltf, khora_json json) {
     sampler.output = khora_gltf_accessor_of(gltf, json, "output");
     sampler.interpolation = (khora_interpolation)khora_gltf_choice(gltf, json, "interpolation", interpolations, 0);
     return sampler;
-}
-
-static int find_path(const char* name) {
-    static const char* const paths[] = {"translation", "rotation", "scale", "weights"};
-    for (int i = 0; name != nullptr && i < KHORA_COUNT(paths); i++) {
-        if (strcmp(name, paths[i]) == 0) {
-            return i;
-        }
-    }
-    return -1;
 }
 
 static int value_width(const khora_gltf* gltf, int node, khora_channel_path path) {
@@ -70,10 +58,11 @@ static void read_keys(khora_gltf* gltf, clip_sampler sampler, khora_channel* cha
 // False for a channel that moves nothing known here, such as one that an extension defines.
 static bool read_channel(khora_gltf* gltf, khora_json json, const clip_sampler* samplers, int sampler_count,
                          khora_channel* channel) {
+    static const char* const paths[] = {"translation", "rotation", "scale", "weights", nullptr};
     khora_json target = khora_gltf_object(gltf, json, "target");
     int sampler = khora_gltf_required_index(gltf, json, "sampler", sampler_count);
     int node = khora_gltf_index(gltf, target, "node", gltf->model->node_count);
-    int path = find_path(khora_gltf_text(gltf, target, "path"));
+    int path = khora_json_choice(khora_json_member(target, "path"), paths);
     if (sampler < 0 || node < 0 || path < 0) {
         return false;
     }

@@ -1,7 +1,6 @@
 // The reader's faults, its memory, and checked fields of JSON.
 #include "assets/gltf_reader.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdckdint.h>
@@ -153,46 +152,28 @@ bool khora_gltf_flag(khora_gltf* gltf, khora_json parent, const char* key) {
     return flag;
 }
 
-static bool read_float(khora_json value, void* out) {
-    double number = 0;
-    if (!khora_json_number(value, &number)) {
-        return false;
-    }
-    // Exporters write FLT_MAX with few digits, which can round to just past it.
-    float narrowed = fabs(number) <= FLT_MAX ? (float)number : (float)copysign(FLT_MAX, number);
-    memcpy(out, &narrowed, sizeof narrowed);
-    return true;
-}
-
 float khora_gltf_number(khora_gltf* gltf, khora_json parent, const char* key, float otherwise) {
-    read_float(member_of_kind(gltf, parent, key, KHORA_JSON_NUMBER, "a number"), &otherwise);
+    khora_json_floats(member_of_kind(gltf, parent, key, KHORA_JSON_NUMBER, "a number"), &otherwise, 1);
     return otherwise;
 }
 
 bool khora_gltf_numbers(khora_gltf* gltf, khora_json parent, const char* key, void* numbers, int count) {
     khora_json value = khora_json_member(parent, key);
-    if (is_absent(value) || (count == 1 && read_float(value, numbers))) {
-        return !is_absent(value);
-    }
-    bool valid = khora_json_count(value) == (size_t)count;
-    char* next = numbers;
-    for (khora_json_cursor item = khora_json_each(value); valid && khora_json_next(&item); next += sizeof(float)) {
-        valid = !item.in_object && read_float(item.value, next);
-    }
-    if (!valid) {
+    bool valid = !is_absent(value) && khora_json_floats(value, numbers, (size_t)count);
+    if (!valid && !is_absent(value)) {
         KHORA_GLTF_INVALID(gltf, "\"%s\" is not %d number%s", key, count, count == 1 ? "" : "s");
     }
     return valid;
 }
 
-// 6.0 and 6e0 are integers too. The bound keeps sums and products with a stride far from overflowing.
+// The bound keeps sums and products with a stride far from overflowing.
 static bool read_integer(khora_gltf* gltf, khora_json value, const char* key, uint64_t* integer) {
-    double number = 0;
-    if (!khora_json_number(value, &number) || number < 0 || number > 0x1p48 || number != (double)(int64_t)number) {
+    int64_t found = 0;
+    if (!khora_json_integer(value, 0, INT64_C(1) << 48, &found)) {
         KHORA_GLTF_INVALID(gltf, "\"%s\" is not a whole number from 0 to 2^48", key);
         return false;
     }
-    *integer = (uint64_t)number;
+    *integer = (uint64_t)found;
     return true;
 }
 
@@ -212,20 +193,14 @@ const char* khora_gltf_text(khora_gltf* gltf, khora_json parent, const char* key
 }
 
 int khora_gltf_choice(khora_gltf* gltf, khora_json parent, const char* key, const char* const* choices, int otherwise) {
-    const char* text = khora_gltf_text(gltf, parent, key);
-    if (text == nullptr) {
-        if (otherwise < 0) {
-            fail_as_missing(gltf, key);
-        }
-        return otherwise < 0 ? 0 : otherwise;
+    khora_json value = member_of_kind(gltf, parent, key, KHORA_JSON_STRING, "a string");
+    int choice = is_absent(value) ? otherwise : khora_json_choice(value, choices);
+    if (choice < 0 && is_absent(value)) {
+        fail_as_missing(gltf, key);
+    } else if (choice < 0) {
+        KHORA_GLTF_INVALID(gltf, "\"%s\" cannot be \"%.100s\"", key, khora_json_string(value, nullptr));
     }
-    for (int i = 0; choices[i] != nullptr; i++) {
-        if (strcmp(text, choices[i]) == 0) {
-            return i;
-        }
-    }
-    KHORA_GLTF_INVALID(gltf, "\"%s\" cannot be \"%.100s\"", key, text);
-    return 0;
+    return choice >= 0 ? choice : 0;
 }
 
 int khora_gltf_index_value(khora_gltf* gltf, khora_json value, const char* key, int count) {

@@ -59,4 +59,15 @@ bool khora_json_next(khora_json_cursor* cursor);
 // Hands the value's compact text to `take`, and returns what that does, or null when out of memory.
 const char* khora_json_print(khora_json value, const char* (*take)(void* context, const char* text), void* context);
 
+// json_values.c
+
+// Fills `count` floats from an array of that many numbers, or one from a number. Some may be written on failure too.
+bool khora_json_floats(khora_json value, void* floats, size_t count);
+
+// Whether it is a whole number in that range, in whatever notation.
+bool khora_json_integer(khora_json value, int64_t least, int64_t most, int64_t* integer);
+
+// The position of a string in a null-terminated list, or -1.
+int khora_json_choice(khora_json value, const char* const* choices);
+
 KHORA_END_DECLARATIONS

@@ -1,13 +1,14 @@
 #include "assets/store.h"
+#include "math/exact.h"
 
 #include <string.h>
 
 static void default_number(float* value, float otherwise) {
-    *value = *value != 0 ? *value : otherwise;
+    *value = khora_or_default(*value, otherwise);
 }
 
 static khora_vec3 or_white(khora_vec3 color) {
-    return color.x == 0 && color.y == 0 && color.z == 0 ? (khora_vec3){1, 1, 1} : color;
+    return khora_vec3_is_same(color, (khora_vec3){}) ? (khora_vec3){1, 1, 1} : color;
 }
 
 static khora_material with_defaults(const khora_material* given) {

@@ -5,13 +5,12 @@
 
 enum { SCORE_MASK = 3, SCORE_IS_NEW = 4 };
 
-static khora_kernels choose_kernels(bool baseline) {
+static khora_kernels choose_kernels([[maybe_unused]] bool baseline) {
 #ifdef KHORA_HAS_AVX2_KERNELS
     if (!baseline && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
         return khora_avx2_kernels();
     }
 #endif
-    (void)baseline;
     return khora_baseline_kernels();
 }
 

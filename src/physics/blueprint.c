@@ -43,17 +43,13 @@ static khora_result check_fields(const bounded_field* fields, int count, khora_e
     return KHORA_OK;
 }
 
-static float or_default(float value, float fallback) {
-    return value != 0 ? value : fallback;
-}
-
 static khora_result check_body(khora_body* body, khora_error* error) {
     if ((unsigned)body->kind > KHORA_BODY_COSMETIC) {
         return khora_fail(error, KHORA_ERROR_MISUSE, "its body's kind is %d, which is not a khora_body_kind",
                           body->kind);
     }
-    body->mass = or_default(body->mass, 1);
-    body->gravity_scale = body->weightless ? 0 : or_default(body->gravity_scale, 1);
+    body->mass = khora_or_default(body->mass, 1);
+    body->gravity_scale = body->weightless ? 0 : khora_or_default(body->gravity_scale, 1);
     body->layers = body->layers != 0 ? body->layers : 1;
     float least_inertia = khora_vec3_is_same(body->inertia, (khora_vec3){}) ? 0 : 1e-12f;
     const bounded_field fields[] = {
@@ -74,12 +70,12 @@ static khora_result check_body(khora_body* body, khora_error* error) {
 }
 
 static khora_result check_character(khora_character* character, khora_error* error) {
-    character->radius = or_default(character->radius, 0.4f);
-    character->height = or_default(character->height, 1.8f);
-    character->step_height = or_default(character->step_height, 0.35f);
-    character->max_slope = or_default(character->max_slope, khora_radians(50));
-    character->mass = or_default(character->mass, 70);
-    character->strength = or_default(character->strength, 500);
+    character->radius = khora_or_default(character->radius, 0.4f);
+    character->height = khora_or_default(character->height, 1.8f);
+    character->step_height = khora_or_default(character->step_height, 0.35f);
+    character->max_slope = khora_or_default(character->max_slope, khora_radians(50));
+    character->mass = khora_or_default(character->mass, 70);
+    character->strength = khora_or_default(character->strength, 500);
     const bounded_field fields[] = {
         {"radius", character->radius, 1e-3f, 1e4f},         {"height", character->height, 2 * character->radius, 1e5f},
         {"step_height", character->step_height, 0, 1e5f},   {"max_slope", character->max_slope, 0, KHORA_PI / 2},

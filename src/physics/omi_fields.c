@@ -1,8 +1,6 @@
 // The objects of OMI_physics_shape, OMI_physics_body and OMI_physics_joint, as components.
 #include "physics/omi.h"
 
-#include <string.h>
-
 static void refuse(khora_omi_reader* reader, const char* name, const char* fault) {
     if (reader->error.code == KHORA_OK) {
         khora_fail(&reader->error, KHORA_ERROR_FORMAT, "its physics is not valid: \"%s\" %s", name, fault);
@@ -13,54 +11,37 @@ static bool is_present(khora_json value) {
     return khora_json_kind_of(value) != KHORA_JSON_ABSENT;
 }
 
-static float to_float(khora_omi_reader* reader, khora_json value, const char* name, float fallback) {
-    double number = fallback;
-    if (is_present(value) && !khora_json_number(value, &number)) {
-        refuse(reader, name, "is not a number");
-        return fallback;
-    }
-    return (float)fmax(-1e30, fmin(number, 1e30));
-}
-
-static float read_number(khora_omi_reader* reader, khora_json object, const char* name, float fallback) {
-    return to_float(reader, khora_json_member(object, name), name, fallback);
-}
-
-static void read_numbers(khora_omi_reader* reader, khora_json object, const char* name, float* values, size_t count) {
-    khora_json array = khora_json_member(object, name);
-    if (is_present(array) && (khora_json_kind_of(array) != KHORA_JSON_ARRAY || khora_json_count(array) != count)) {
-        refuse(reader, name, "is not an array of the right length");
-        return;
-    }
-    for (khora_json_cursor each = khora_json_each(array); khora_json_next(&each); values++) {
-        *values = to_float(reader, each.value, name, 0);
+// They are left alone if the member is absent.
+static void read_numbers(khora_omi_reader* reader, khora_json object, const char* name, void* floats, size_t count) {
+    khora_json value = khora_json_member(object, name);
+    if (is_present(value) && !khora_json_floats(value, floats, count)) {
+        refuse(reader, name, count == 1 ? "is not a number" : "is not an array of the right length");
     }
 }
 
-static khora_vec3 read_vector(khora_omi_reader* reader, khora_json object, const char* name, float fallback) {
-    float values[] = {fallback, fallback, fallback};
-    read_numbers(reader, object, name, values, 3);
-    return (khora_vec3){values[0], values[1], values[2]};
+static float read_number(khora_omi_reader* reader, khora_json object, const char* name, float otherwise) {
+    read_numbers(reader, object, name, &otherwise, 1);
+    return otherwise;
 }
 
-// Its place among `choices`.
-static int read_type(khora_omi_reader* reader, khora_json object, const char* const* choices, int count) {
-    const char* type = khora_json_string(khora_json_member(object, "type"), nullptr);
-    for (int i = 0; type != nullptr && i < count; i++) {
-        if (strcmp(type, choices[i]) == 0) {
-            return i;
-        }
+static khora_vec3 read_vector(khora_omi_reader* reader, khora_json object, const char* name, float otherwise) {
+    khora_vec3 vector = {otherwise, otherwise, otherwise};
+    read_numbers(reader, object, name, &vector, 3);
+    return vector;
+}
+
+static int read_type(khora_omi_reader* reader, khora_json object, const char* const* choices) {
+    int type = khora_json_choice(khora_json_member(object, "type"), choices);
+    if (type < 0) {
+        refuse(reader, "type", "is missing or unknown");
     }
-    refuse(reader, "type", "is missing or unknown");
-    return 0;
+    return type >= 0 ? type : 0;
 }
 
 int khora_omi_index(khora_omi_reader* reader, khora_json value, const char* name, int count) {
-    double index = -1;
-    if (is_present(value) &&
-        (!khora_json_number(value, &index) || index < -1 || index >= count || index != floor(index))) {
+    int64_t index = -1;
+    if (is_present(value) && !khora_json_integer(value, -1, count - 1, &index)) {
         refuse(reader, name, "is not an index into its array");
-        return -1;
     }
     return (int)index;
 }
@@ -71,12 +52,13 @@ static khora_json look_up(khora_omi_reader* reader, khora_json object, const cha
 }
 
 khora_body khora_omi_motion(khora_omi_reader* reader, khora_json motion) {
-    static const char* const kinds[] = {
-        [KHORA_BODY_DYNAMIC] = "dynamic", [KHORA_BODY_KINEMATIC] = "kinematic", [KHORA_BODY_STATIC] = "static"};
-    float turn[] = {0, 0, 0, 1};
-    read_numbers(reader, motion, "inertiaOrientation", turn, 4);
-    khora_body body = {.has_center_of_mass = true, .inertia_rotation = {turn[0], turn[1], turn[2], turn[3]}};
-    body.kind = (khora_body_kind)read_type(reader, motion, kinds, KHORA_COUNT(kinds));
+    static const char* const kinds[] = {[KHORA_BODY_DYNAMIC] = "dynamic",
+                                        [KHORA_BODY_KINEMATIC] = "kinematic",
+                                        [KHORA_BODY_STATIC] = "static",
+                                        nullptr};
+    khora_body body = {.has_center_of_mass = true, .inertia_rotation = khora_quat_identity()};
+    read_numbers(reader, motion, "inertiaOrientation", &body.inertia_rotation, 4);
+    body.kind = (khora_body_kind)read_type(reader, motion, kinds);
     body.mass = read_number(reader, motion, "mass", 1);
     body.velocity = read_vector(reader, motion, "linearVelocity", 0);
     body.angular_velocity = read_vector(reader, motion, "angularVelocity", 0);
@@ -99,14 +81,18 @@ static void read_round(khora_omi_reader* reader, khora_json shape, khora_collide
 }
 
 bool khora_omi_collider(khora_omi_reader* reader, khora_json source, khora_collider* collider) {
-    static const char* const kinds[] = {[KHORA_COLLIDER_BOX] = "box",         [KHORA_COLLIDER_SPHERE] = "sphere",
-                                        [KHORA_COLLIDER_CAPSULE] = "capsule", [KHORA_COLLIDER_CYLINDER] = "cylinder",
-                                        [KHORA_COLLIDER_CONVEX] = "convex",   [KHORA_COLLIDER_MESH] = "trimesh"};
+    static const char* const kinds[] = {[KHORA_COLLIDER_BOX] = "box",
+                                        [KHORA_COLLIDER_SPHERE] = "sphere",
+                                        [KHORA_COLLIDER_CAPSULE] = "capsule",
+                                        [KHORA_COLLIDER_CYLINDER] = "cylinder",
+                                        [KHORA_COLLIDER_CONVEX] = "convex",
+                                        [KHORA_COLLIDER_MESH] = "trimesh",
+                                        nullptr};
     khora_json typed = look_up(reader, source, "shape", &reader->shapes);
     if (!is_present(typed)) {
         return false;
     }
-    *collider = (khora_collider){.kind = (khora_collider_kind)read_type(reader, typed, kinds, KHORA_COUNT(kinds))};
+    *collider = (khora_collider){.kind = (khora_collider_kind)read_type(reader, typed, kinds)};
     khora_json shape = khora_json_member(typed, kinds[collider->kind]);
     if (collider->kind == KHORA_COLLIDER_BOX) {
         collider->size = read_vector(reader, shape, "size", 1);

@@ -8,7 +8,7 @@
 // Jolt's library uses them as soon as it is loaded, before any constructor of ours could run. But the loader calls the
 // resolver of an indirect function earlier still, while it relocates. Neither the C library nor a sanitizer can be
 // relied on by then.
-#define AT_LOAD __attribute__((no_sanitize("address", "thread", "undefined"), no_stack_protector))
+#define AT_LOAD [[gnu::no_sanitize("address", "thread", "undefined"), gnu::no_stack_protector]]
 
 static khora_result accept_processor(khora_error*) {
     return KHORA_OK;
@@ -20,7 +20,7 @@ AT_LOAD static void call_system(long number, long first, const void* second, siz
 
 typedef khora_result processor_check(khora_error* error);
 
-AT_LOAD __attribute__((used)) static processor_check* check_at_load() {
+AT_LOAD [[gnu::used]] static processor_check* check_at_load() {
     static const char message[] = "khora: this processor lacks AVX2, which the Jolt physics library was built for. "
                                   "Build Jolt with -DUSE_AVX2=OFF -DUSE_AVX=OFF, and then Khora against it.\n";
     __builtin_cpu_init();
@@ -31,12 +31,11 @@ AT_LOAD __attribute__((used)) static processor_check* check_at_load() {
     return accept_processor;
 }
 
-khora_result khora_check_processor(khora_error* error) __attribute__((ifunc("check_at_load")));
+[[gnu::ifunc("check_at_load")]] khora_result khora_check_processor(khora_error* error);
 
 #else
 
-khora_result khora_check_processor(khora_error* error) {
-    (void)error;
+khora_result khora_check_processor([[maybe_unused]] khora_error* error) {
 #if defined(KHORA_JOLT_USES_AVX2) && defined(__GNUC__)
     if (!__builtin_cpu_supports("avx2")) {
         return khora_fail(error, KHORA_ERROR_UNSUPPORTED, "this processor lacks AVX2, which Jolt was built for");

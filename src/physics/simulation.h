@@ -1,6 +1,7 @@
 // The state of physics, and what its files offer one another.
 #pragma once
 
+#include "math/exact.h"
 #include "physics/jolt.h"
 #include "world/map.h"
 
@@ -64,6 +65,7 @@ typedef struct khora_rigid {
         int holds;     // Since it last moved fast.
         bool floats;   // Its weight or its damping may keep it slow in the air.
         bool is_borne; // Something keeps it from falling.
+        bool never_sleeps;
         bool held;
         bool steady;
         bool went_through;
@@ -276,14 +278,6 @@ static inline bool khora_is_within(float value, float low, float high) {
 
 static inline bool khora_vec3_is_within(khora_vec3 v, float limit) {
     return fabsf(v.x) <= limit && fabsf(v.y) <= limit && fabsf(v.z) <= limit;
-}
-
-static inline bool khora_vec3_is_same(khora_vec3 a, khora_vec3 b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
-static inline bool khora_quat_is_same(khora_quat a, khora_quat b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z && a.w == b.w;
 }
 
 static inline bool khora_pose_is_same(khora_pose a, khora_pose b) {

@@ -1,3 +1,4 @@
+#include "math/exact.h"
 #include "world/storage.h"
 
 void khora_set_active_camera(khora_world* world, khora_entity camera) {
@@ -19,16 +20,12 @@ khora_entity khora_active_camera(const khora_world* world) {
     return lowest;
 }
 
-static float or_default(float value, float otherwise) {
-    return value != 0 ? value : otherwise;
-}
-
 khora_camera khora_camera_resolve(khora_camera camera) {
     bool perspective = camera.projection == KHORA_PERSPECTIVE;
-    camera.vertical_fov = or_default(camera.vertical_fov, khora_radians(60));
-    camera.half_height = or_default(camera.half_height, 1);
-    camera.near_plane = or_default(camera.near_plane, perspective ? 0.1f : 0);
-    camera.far_plane = or_default(camera.far_plane, perspective ? INFINITY : 1000);
+    camera.vertical_fov = khora_or_default(camera.vertical_fov, khora_radians(60));
+    camera.half_height = khora_or_default(camera.half_height, 1);
+    camera.near_plane = khora_or_default(camera.near_plane, perspective ? 0.1f : 0);
+    camera.far_plane = khora_or_default(camera.far_plane, perspective ? INFINITY : 1000);
     return camera;
 }
 
