@@ -95,8 +95,8 @@ static void race_steps(const bench_run* run, const char* name, const khora_vec3*
         times[1][block] = milliseconds_since(start) / (double)BLOCK;
     }
     khora_physics_counts counts = khora_count_physics(ours.physics);
-    bench_require(bare_awake(bare) == BOXES && (kind == KHORA_BODY_COSMETIC || counts.awake_bodies == BOXES),
-                  "all awake");
+    bench_require(bare_awake(bare) == BOXES && counts.awake_bodies + counts.awake_debris + counts.held_debris == BOXES,
+                  "none is asleep");
     bench_require(fabs(mean_height(&ours) - bare_mean_height(bare)) < tolerance, "the same towers");
     bench_report(run, name, "ms", bench_median(times[0], BLOCKS), bench_median(times[1], BLOCKS), "bare Jolt");
     bare_destroy(bare);

@@ -82,6 +82,7 @@ static khora_rigid* build(khora_physics* physics, const khora_blueprint* bluepri
         rigid->has_mesh |= blueprint->parts[i].mesh_version != 0;
     }
     rigid->debris.held = false;
+    rigid->debris.never_sleeps = settings->never_sleeps;
     rigid->debris.floats = fabsf(settings->gravity_scale) < 1 || settings->damping > 5;
     rigid->debris.center = khora_jolt_center(rigid->body);
     start_moving(space, rigid, motion);

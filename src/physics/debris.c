@@ -144,7 +144,7 @@ static bool settle_review(void* state, khora_rigid* piece) {
 
 static bool lull(void* state, khora_rigid* piece) {
     const khora_physics* physics = state;
-    if (may_be_lulled(piece)) {
+    if (may_be_lulled(piece) && !piece->debris.never_sleeps) {
         khora_jolt_set_awake(physics->debris.jolt, piece->body, false);
         piece->debris.velocity = (khora_vec3){};
         piece->debris.calm_time = 0;

@@ -93,6 +93,7 @@ static void memory_is_taken_only_when_needed(void** state) {
     long calls = s->memory.calls;
     run(s, 30);
     assert_int_equal(s->memory.calls, calls);
+    assert_int_equal(khora_count_physics(s->physics).awake_debris, 20);
 }
 
 static void any_allocation_may_be_refused(void**) {
