@@ -1,17 +1,13 @@
 // From clips to local transforms and morph weights: layers, and cross-fades within each.
 #include "animation/rig.h"
+#include "math/exact.h"
+#include "math/wide.h"
 
 #include <string.h>
 
-static bool same_vector(khora_vec3 a, khora_vec3 b) {
-    return a.x == b.x && a.y == b.y && a.z == b.z;
-}
-
 bool khora_same_transform(const khora_transform* a, const khora_transform* b) {
-    khora_quat p = a->rotation;
-    khora_quat q = b->rotation;
-    return p.x == q.x && p.y == q.y && p.z == q.z && p.w == q.w && same_vector(a->position, b->position) &&
-           same_vector(a->scale, b->scale);
+    return khora_quat_is_same(a->rotation, b->rotation) && khora_vec3_is_same(a->position, b->position) &&
+           khora_vec3_is_same(a->scale, b->scale);
 }
 
 static size_t pose_bytes(const khora_rig* rig) {
@@ -84,7 +80,7 @@ static void blend_towards(const khora_rig* rig, khora_pose pose, khora_pose othe
     for (int i = 0; t > 0 && i < rig->node_count; i++) {
         khora_transform* transform = &pose.transforms[i];
         transform->position = move_towards(transform->position, other.transforms[i].position, t);
-        transform->rotation = khora_quat_slerp(transform->rotation, other.transforms[i].rotation, t);
+        khora_wide_slerp(&transform->rotation, &transform->rotation, &other.transforms[i].rotation, t);
         transform->scale = move_towards(transform->scale, other.transforms[i].scale, t);
     }
     for (int i = 0; i < rig->weight_count; i++) {

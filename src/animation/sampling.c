@@ -1,5 +1,6 @@
 // The interpolation of keys, as in appendix C of the glTF specification.
 #include "animation/rig.h"
+#include "math/wide.h"
 
 #include <khora/animation.h>
 
@@ -16,13 +17,10 @@ khora_key_span khora_find_keys(const khora_channel* channel, float time) {
     return (khora_key_span){times, channel->key_count, key, fraction};
 }
 
-static khora_quat read_rotation(const void* value) {
+static void normalize_rotation(void* value) {
     khora_quat rotation;
     memcpy(&rotation, value, sizeof rotation);
-    return rotation;
-}
-
-static void write_rotation(void* value, khora_quat rotation) {
+    rotation = khora_quat_normalize(rotation);
     memcpy(value, &rotation, sizeof rotation);
 }
 
@@ -30,17 +28,21 @@ static void write_element(void* value, size_t index, float element) {
     memcpy((char*)value + index * sizeof element, &element, sizeof element);
 }
 
-static void sample_linear(const khora_channel* channel, const khora_key_span* span, void* value) {
-    size_t width = (size_t)channel->width;
-    const float* from = channel->values + span->key * width;
-    const float* to = from + width;
-    if (channel->path == KHORA_CHANNEL_ROTATION) {
-        write_rotation(value, khora_quat_slerp(read_rotation(from), read_rotation(to), span->fraction));
-        return;
-    }
-    // In this form two equal keys give exactly their value, so that what holds still does not count as moving.
+// In this form two equal keys give exactly their value, so that what holds still does not count as moving.
+static inline void move_towards_next(const float* from, size_t width, float fraction, void* value) {
     for (size_t i = 0; i < width; i++) {
-        write_element(value, i, from[i] + (to[i] - from[i]) * span->fraction);
+        write_element(value, i, from[i] + (from[width + i] - from[i]) * fraction);
+    }
+}
+
+static void sample_linear(const khora_channel* channel, const khora_key_span* span, void* value) {
+    const float* from = channel->values + span->key * (size_t)channel->width;
+    if (channel->path == KHORA_CHANNEL_ROTATION) {
+        khora_wide_slerp(value, from, from + 4, span->fraction);
+    } else if (channel->width == 3) {
+        move_towards_next(from, 3, span->fraction, value); // With a constant, it is unrolled.
+    } else {
+        move_towards_next(from, (size_t)channel->width, span->fraction, value);
     }
 }
 
@@ -73,7 +75,7 @@ void khora_sample_span(const khora_channel* channel, const khora_key_span* span,
         return;
     }
     if (channel->path == KHORA_CHANNEL_ROTATION) {
-        write_rotation(value, khora_quat_normalize(read_rotation(value)));
+        normalize_rotation(value);
     }
 }
 

@@ -1,5 +1,6 @@
 // From a local pose to joint matrices, and to bounds.
 #include "animation/rig.h"
+#include "math/wide.h"
 
 #include <string.h>
 
@@ -58,27 +59,28 @@ bool khora_measure_mesh(khora_mesh_reach* reach, const khora_mesh* mesh, const k
     return true;
 }
 
-// A matrix product, for a `b` whose last row is 0, 0, 0, 1.
-static inline void multiply_affine(khora_mat4* product, const khora_mat4* a, const khora_mat4* b) {
-    khora_mat4 result;
+// The columns of a matrix product, for a `b` whose last row is 0, 0, 0, 1.
+static inline void multiply_affine(khora_wide product[4], const khora_mat4* a, const khora_mat4* b) {
+    khora_wide x = khora_wide_load(&a->columns[0]);
+    khora_wide y = khora_wide_load(&a->columns[1]);
+    khora_wide z = khora_wide_load(&a->columns[2]);
     for (int i = 0; i < 4; i++) {
-        khora_vec4 sum = khora_vec4_scale(a->columns[0], b->columns[i].x);
-        sum = khora_vec4_add_scaled(sum, a->columns[1], b->columns[i].y);
-        result.columns[i] = khora_vec4_add_scaled(sum, a->columns[2], b->columns[i].z);
+        product[i] = x * b->columns[i].x + y * b->columns[i].y + z * b->columns[i].z;
     }
-    result.columns[3] = khora_vec4_add_scaled(result.columns[3], a->columns[3], 1);
-    *product = result;
+    product[3] += khora_wide_load(&a->columns[3]);
 }
 
 static void place_skeleton(const khora_rig* rig, const khora_workspace* workspace) {
     for (int i = 0; i < rig->node_count; i++) {
         const khora_rig_node* node = &rig->nodes[i];
-        const khora_transform* local = &workspace->result.transforms[i];
-        if (node->in_skeleton) {
-            workspace->matrices[i] = khora_mat4_compose(local->position, local->rotation, local->scale);
-        }
+        const khora_transform* transform = &workspace->result.transforms[i];
+        khora_mat4 local = khora_mat4_compose(transform->position, transform->rotation, transform->scale);
         if (node->parent >= 0) {
-            multiply_affine(&workspace->matrices[i], &workspace->matrices[node->parent], &workspace->matrices[i]);
+            khora_wide placed[4];
+            multiply_affine(placed, &workspace->matrices[node->parent], &local);
+            memcpy(&workspace->matrices[i], placed, sizeof placed);
+        } else if (node->in_skeleton) {
+            workspace->matrices[i] = local;
         }
     }
 }
@@ -99,15 +101,17 @@ static void write_joints(const khora_rig* rig, const khora_deformer* deformer, c
     bool is_displaced = deformer->space >= 0 && !is_identity(&matrices[deformer->space]);
     khora_mat4 to_mesh = is_displaced ? khora_mat4_inverse(matrices[deformer->space]) : khora_mat4_identity();
     for (int i = 0; i < skin->joint_count; i++) {
-        khora_mat4 joint;
-        multiply_affine(&joint, &matrices[rig->slots[skin->joints[i]]], &skin->inverse_bind[i]);
+        khora_wide joint[4];
+        multiply_affine(joint, &matrices[rig->slots[skin->joints[i]]], &skin->inverse_bind[i]);
         if (is_displaced) {
-            multiply_affine(&joint, &to_mesh, &joint);
+            khora_mat4 in_model;
+            memcpy(&in_model, joint, sizeof in_model);
+            multiply_affine(joint, &to_mesh, &in_model);
         }
-        const khora_vec4* c = joint.columns;
-        *rows++ = (khora_vec4){c[0].x, c[1].x, c[2].x, c[3].x};
-        *rows++ = (khora_vec4){c[0].y, c[1].y, c[2].y, c[3].y};
-        *rows++ = (khora_vec4){c[0].z, c[1].z, c[2].z, c[3].z};
+        khora_wide_transpose(joint);
+        for (int row = 0; row < 3; row++) {
+            khora_wide_store(rows++, joint[row]);
+        }
     }
 }
 
@@ -141,23 +145,35 @@ static khora_box morph_offsets(const khora_mesh_reach* reach, const khora_vec4* 
 }
 
 // A skinned vertex is a weighted mean of where each of its joints would take it, so it stays within their boxes.
+static khora_box joint_bounds(const khora_mesh_reach* reach, khora_box offsets, const khora_vec4* rows) {
+    khora_wide low = INFINITY + (khora_wide){};
+    khora_wide high = -low;
+    for (int i = 0; i < reach->joint_count; i++, rows += 3) {
+        khora_box box = sum_of_boxes(reach->boxes[reach->target_count + i], offsets);
+        if (khora_box_is_empty(box)) {
+            continue;
+        }
+        khora_wide joint[4] = {khora_wide_load(rows), khora_wide_load(rows + 1), khora_wide_load(rows + 2)};
+        khora_wide_transpose(joint);
+        khora_vec3 center = khora_box_center(box);
+        khora_vec3 extent = khora_box_extent(box);
+        khora_wide middle = joint[0] * center.x + joint[1] * center.y + joint[2] * center.z + joint[3];
+        khora_wide half = khora_wide_abs(joint[0]) * extent.x + khora_wide_abs(joint[1]) * extent.y +
+                          khora_wide_abs(joint[2]) * extent.z;
+        low = khora_wide_choose(middle - half < low, middle - half, low);
+        high = khora_wide_choose(middle + half > high, middle + half, high);
+    }
+    return (khora_box){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
+}
+
 khora_box khora_posed_bounds(const khora_rig* rig, const khora_deformer* deformer, const khora_vec4* poses) {
     const khora_mesh_reach* reach = deformer->reach;
     khora_box offsets = morph_offsets(reach, poses + rig->nodes[deformer->slot].first_weight / 4);
     if (deformer->skin == nullptr) {
         return sum_of_boxes(reach->rest, offsets);
     }
-    khora_box bounds = sum_of_boxes(reach->unskinned, offsets);
-    const khora_vec4* r = poses + deformer->joints;
-    for (int i = 0; i < reach->joint_count; i++, r += 3) {
-        khora_mat4 joint = {{{r[0].x, r[1].x, r[2].x, 0},
-                             {r[0].y, r[1].y, r[2].y, 0},
-                             {r[0].z, r[1].z, r[2].z, 0},
-                             {r[0].w, r[1].w, r[2].w, 1}}};
-        khora_box box = sum_of_boxes(reach->boxes[reach->target_count + i], offsets);
-        bounds = khora_box_union(bounds, khora_box_transform(box, joint));
-    }
-    return bounds;
+    return khora_box_union(sum_of_boxes(reach->unskinned, offsets),
+                           joint_bounds(reach, offsets, poses + deformer->joints));
 }
 
 static double bounds_samples(const khora_clip* clip) {

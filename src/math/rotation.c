@@ -1,4 +1,4 @@
-#include <khora/math.h>
+#include "math/wide.h"
 
 khora_quat khora_quat_from_axis_angle(khora_vec3 axis, float angle) {
     khora_vec3 v = khora_vec3_scale(khora_vec3_normalize(axis), sinf(angle / 2));
@@ -40,32 +40,9 @@ khora_quat khora_quat_look(khora_vec3 forward, khora_vec3 up) {
     return from_axes(right, khora_vec3_cross(back, right), back);
 }
 
-// sin(t angle) / sin(angle), as a series in cos(angle) - 1. For a cosine above 0.9 it is exact to a float's last digit.
-static inline float sine_ratio(float t, float cosine) {
-    float x = cosine - 1;
-    float first = (t * t - 1) * (1.0f / 3) * x;
-    float second = (t * t - 4) * (1.0f / 10) * x;
-    float third = (t * t - 9) * (1.0f / 21) * x;
-    float fourth = (t * t - 16) * (1.0f / 36) * x;
-    return t * (1 + first) + t * first * second * (1 + third + third * fourth);
-}
-
 khora_quat khora_quat_slerp(khora_quat a, khora_quat b, float t) {
-    float cosine = khora_quat_dot(a, b);
-    float from = 1 - t;
-    float to = t;
-    if (fabsf(cosine) > 0.9f) {
-        // Neighbouring keys of an animation nearly always come this way.
-        from = sine_ratio(from, fabsf(cosine));
-        to = sine_ratio(to, fabsf(cosine));
-    } else {
-        float angle = acosf(fabsf(cosine));
-        from = sinf(from * angle);
-        to = sinf(to * angle);
-    }
-    to = cosine < 0 ? -to : to;
-    khora_quat q = {a.x * from + b.x * to, a.y * from + b.y * to, a.z * from + b.z * to, a.w * from + b.w * to};
-    return fabsf(khora_quat_dot(q, q) - 1) < 1e-6f ? q : khora_quat_normalize(q);
+    khora_wide_slerp(&a, &a, &b, t);
+    return a;
 }
 
 void khora_mat4_decompose(khora_mat4 m, khora_vec3* position, khora_quat* rotation, khora_vec3* scale) {
