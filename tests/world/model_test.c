@@ -240,6 +240,19 @@ static void check_entity(const fixture* f, const model_entity* entity) {
     }
 }
 
+static void check_name_below(const fixture* f, int name, int root) {
+    char text[24];
+    khora_entity found = khora_find_descendant(f->world, f->entities[root].id, spell(text, name));
+    bool exists = false;
+    bool is_one_of_them = false;
+    for (int i = 0; i < ENTITIES; i++) {
+        bool fits = f->entities[i].alive && f->entities[i].name == name && descends(f, i, root);
+        exists |= fits;
+        is_one_of_them |= fits && khora_entity_equals(found, f->entities[i].id);
+    }
+    assert_true(exists ? is_one_of_them : found.index == 0);
+}
+
 static void check_names(const fixture* f) {
     for (int name = 1; name < NAMES; name++) {
         const model_entity* oldest = nullptr;
@@ -249,6 +262,7 @@ static void check_names(const fixture* f) {
         char text[24];
         assert_int_equal(khora_find_entity(f->world, spell(text, name)).index,
                          oldest != nullptr ? oldest->id.index : 0);
+        check_name_below(f, name, oldest != nullptr && oldest->parent != NONE ? oldest->parent : name);
     }
 }
 
