@@ -218,7 +218,6 @@ khora_lane khora_shadow_pass_lane() {
         {.name = "50", .quality = 0.867f, .value = 0.5f, .settings = &every_frame},
         {.name = "38", .quality = 0.824f, .value = 0.375f, .settings = &every_frame},
         {.name = "38-half-rate", .quality = 0.821f, .value = 0.375f, .settings = &half_rate},
-        {.name = "25-half-rate", .quality = 0.770f, .value = 0.25f, .settings = &half_rate},
         {.name = "25-quarter-rate", .quality = 0.771f, .value = 0.25f, .settings = &quarter_rate},
         {.name = "13-quarter-rate", .quality = 0.694f, .value = 0.125f, .settings = &quarter_rate},
         {.name = "13-large-casters", .quality = 0.689f, .value = 0.125f, .settings = &large_casters},
