@@ -67,7 +67,7 @@ static void time_first_uses(khora_engine* engine, khora_entity sun, const char* 
 void print_first_uses(const char* room) {
     khora_engine* engine = open_live_engine(nullptr, KHORA_QUALITY_AUTO);
     pin(engine, "render", "SimpleUnlit@25-unlit");
-    pin(engine, "shadow", "ShadowPass@13-quarter-rate");
+    pin(engine, "shadow", "ShadowPass@13-large-casters");
     bench_require(khora_add_model(engine, room, khora_vec3_make(0, 0, 0)).generation != 0, room);
     khora_entity sun = khora_find_entity(khora_engine_world(engine), "Sun");
     for (int i = 0; i < SETTLING_FRAMES; i++) {

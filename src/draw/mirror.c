@@ -42,6 +42,7 @@ khora_result khora_open_mirror(asset_mirror* mirror, khora_error* error) {
         !mirror->mipmap_pipelines[1]) {
         return drawing_out_of_memory(error);
     }
+    khora_open_mipmaps(mirror);
     return open_stand_ins(mirror, error);
 }
 

@@ -117,6 +117,7 @@ typedef struct asset_mirror {
     khora_gpu_texture white;
     khora_bind_group no_morphs;
     const khora_pipeline* mipmap_pipelines[2]; // Linear, then sRGB.
+    float light_of[256];                       // By sRGB code.
     uint8_t* staging;
     detail_maker* detail;
 
@@ -141,7 +142,8 @@ khora_result khora_upload_image(asset_mirror* mirror, gpu_image* image, size_t* 
 khora_result khora_upload_material(asset_mirror* mirror, gpu_material* material, khora_error* error);
 khora_result khora_upload_mesh(asset_mirror* mirror, gpu_mesh* mesh, size_t* budget, khora_error* error);
 
-khora_result khora_make_mipmaps(asset_mirror* mirror, khora_error* error);
+void khora_send_rows(const asset_mirror* mirror, const gpu_image* image, int level, uint32_t top, uint32_t width,
+                     uint32_t rows, const uint8_t* pixels);
 khora_result khora_bind_material(asset_mirror* mirror, gpu_material* material, khora_error* error);
 void khora_release_material(gpu_material* material);
 void khora_release_mesh(const asset_mirror* mirror, gpu_mesh* mesh);
@@ -150,6 +152,11 @@ void khora_release_mesh(const asset_mirror* mirror, gpu_mesh* mesh);
 const gpu_image* khora_find_image(const asset_mirror* mirror, khora_asset asset);
 const gpu_material* khora_find_material(const asset_mirror* mirror, khora_asset asset);
 const gpu_mesh* khora_find_mesh(const asset_mirror* mirror, khora_asset asset);
+
+// mipmaps.c. Sending is false for an image that is not small, and making then draws all that are still needed.
+void khora_open_mipmaps(asset_mirror* mirror);
+bool khora_send_small_mipmaps(const asset_mirror* mirror, const gpu_image* image, const khora_image* source);
+khora_result khora_make_mipmaps(asset_mirror* mirror, khora_error* error);
 
 // detail.c. Collects finished detail levels and starts on more. With `wait`, it makes them all.
 void khora_tend_detail(asset_mirror* mirror, khora_pool* pool, bool wait);

@@ -189,7 +189,9 @@ void khora_finish_picture(const khora_renderer* renderer, const frame_plan* plan
 void khora_rehearse_effects(const khora_renderer* renderer, khora_gpu_commands* commands) {
     const khora_gpu_texture* toned = renderer->targets.toned;
     khora_draw_occlusion(renderer, &(frame_plan){.width = 1, .height = 1}, commands);
-    khora_draw_backdrop(renderer, commands);
+    if (renderer->targets.backdrop_level_count > 1) {
+        khora_draw_backdrop(renderer, commands);
+    }
     draw_bloom(renderer, commands);
     run_effect(renderer, commands, EFFECT_TONE, SOURCE_SCENE_AND_BLOOM, toned[0].view, 1, 1);
     run_effect(renderer, commands, EFFECT_ANTIALIAS, SOURCE_TONED, toned[1].view, 1, 1);

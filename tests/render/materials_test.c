@@ -47,19 +47,24 @@ static void textures_follow_their_colour_space_transform_wrap_and_uv_set(void**)
     close_canvas(&test);
 }
 
+// The CPU makes those of the small image, and the GPU those of the large one.
 static void mipmaps_average_light_and_not_its_encoding(void**) {
     canvas test = {};
     open_canvas(&test);
-    static uint8_t checks[256 * 256 * 4];
+    static uint8_t checks[256 * 512 * 4];
     for (int i = 0; i < KHORA_COUNT(checks); i++) {
         checks[i] = (i / 4 + i / 1024) % 2 ? 255 : 0;
     }
-    khora_texture texture = {.image = make_image(&test, 256, 256, checks, KHORA_COLOR_SRGB)};
-    add_square(&test, make_material(&test, (khora_material){.unlit = true, .textures = {texture}}), (khora_vec3){},
-               0.3f);
+    for (int large = 0; large < 2; large++) {
+        khora_texture texture = {.image = make_image(&test, 256, 256 << large, checks, KHORA_COLOR_SRGB)};
+        add_square(&test, make_material(&test, (khora_material){.unlit = true, .textures = {texture}}),
+                   (khora_vec3){(float)large - 0.5f}, 0.3f);
+    }
     paint(&test);
-    assert_color(&test, 0, 0, 0.5, 0.5, 0.5);
-    assert_color(&test, 0.1f, -0.2f, 0.5, 0.5, 0.5);
+    for (int large = 0; large < 2; large++) {
+        assert_color(&test, (float)large - 0.5f, 0, 0.5, 0.5, 0.5);
+        assert_color(&test, (float)large - 0.4f, -0.2f, 0.5, 0.5, 0.5);
+    }
     close_canvas(&test);
 }
 
