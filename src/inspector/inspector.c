@@ -1,8 +1,10 @@
 // The inspector's life, and its part in a frame.
 #include "inspector/inspector_state.h"
 
-// Left alone, it is drawn afresh this often. That costs less than every frame would, and its numbers can be read.
-static const double refresh_seconds = 0.9 / SAMPLES_A_SECOND;
+// Unless it is being worked, it is drawn afresh about 10 times a second, or 30 under a moving pointer. That costs less
+// than every frame would, and its numbers can be read.
+static constexpr double idle_seconds = 0.095;
+static constexpr double pointed_seconds = 0.03;
 
 static bool make_layer(khora_inspector* inspector, const khora_engine_context* context) {
     khora_error error;
@@ -35,12 +37,14 @@ static khora_result update(void* state, khora_engine_context* context) {
         return KHORA_OK;
     }
     inspector->now += context->time->real_delta;
+    double refresh_seconds = inspector->is_pointed_at ? pointed_seconds : idle_seconds;
     if (inspector->lively_frames == 0 && inspector->now - inspector->drawn_at < refresh_seconds) {
         khora_ui_repeat_frame(inspector->ui);
         return KHORA_OK;
     }
     inspector->lively_frames -= inspector->lively_frames > 0;
     inspector->routing.busy_frames -= inspector->routing.busy_frames > 0;
+    inspector->is_pointed_at = false;
     inspector->drawn_at = inspector->now;
     khora_sample_memory(inspector);
     khora_ui_begin_frame(inspector->ui, inspector->density);

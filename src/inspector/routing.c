@@ -77,7 +77,9 @@ bool khora_inspector_take_event(khora_inspector* inspector, const khora_event* e
     if (takes && event->button == KHORA_MOUSE_LEFT && inspector->routing.busy_frames < 30) {
         inspector->routing.busy_frames += lets_go ? 2 : 1;
     }
-    if (takes) {
+    if (takes && event->kind == KHORA_EVENT_POINTER && !holds_mouse(inspector->routing.is_ours)) {
+        inspector->is_pointed_at = true;
+    } else if (takes) {
         khora_wake_inspector(inspector);
     }
     return takes;

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { ROW = 19, ENTITIES_A_REFRESH = 2000 };
+enum { ROW = 19, ENTITIES_A_REFRESH = 4000 };
 
 void khora_inspector_select(khora_inspector* inspector, khora_entity entity) {
     if (inspector == nullptr) {

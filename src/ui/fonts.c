@@ -13,7 +13,7 @@ static const unsigned char built_in_font[] = {
 #embed KHORA_FONT
 };
 
-enum { ATLAS_HEIGHT = 4096, MOST_GLYPHS = 1 << 16, MOST_FONTS = 1 << 12, KERNING_PLACES = 1024 };
+enum { ATLAS_HEIGHT = 4096, MOST_GLYPHS = 1 << 16, MOST_FONTS = 1 << 12, KERNING_PLACES = 2048 };
 
 typedef struct kerning_pair {
     uint32_t glyphs;
@@ -241,7 +241,7 @@ const glyph_picture* khora_draw_glyph(ui_fonts* fonts, ui_strike strike, ui_glyp
 float khora_kerning(ui_fonts* fonts, ui_strike strike, uint16_t font, uint16_t left, uint16_t right) {
     ui_font* owner = &fonts->fonts[font];
     uint32_t glyphs = (uint32_t)left << 16 | right;
-    kerning_pair* pair = &owner->kerning[(glyphs * 0x9E3779B1U >> 16) % KERNING_PLACES];
+    kerning_pair* pair = &owner->kerning[(glyphs * 0x9E3779B97F4A7C15ULL >> 53) % KERNING_PLACES];
     if (pair->glyphs != glyphs) {
         FT_Vector units = {};
         FT_Get_Kerning(owner->face, left, right, FT_KERNING_UNSCALED, &units);

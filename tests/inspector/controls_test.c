@@ -97,10 +97,8 @@ static void added_load_is_real_work(void** state) {
     // A slider spans the target's 50 ms, and its label is more than a twenty-fifth of the way along.
     click(user, "CPU");
     int64_t start = khora_now(nullptr);
-    for (int frame = 0; frame < 10; frame++) {
-        khora_engine_resize(user->engine, 1, 1);
-        run_frames(user, 1);
-    }
+    khora_engine_resize(user->engine, 1, 1);
+    run_frames(user, 10);
     assert_true(khora_now(nullptr) - start >= 20'000'000);
     khora_engine_resize(user->engine, WINDOW_WIDTH, WINDOW_HEIGHT);
     run_frames(user, 2);

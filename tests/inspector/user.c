@@ -36,7 +36,7 @@ int leave(void** state) {
 
 void run_frames(test_user* user, int count) {
     for (int frame = 0; frame < count; frame++) {
-        user->time += 50'000'000;
+        user->time += 100'000'000;
         assert_int_equal(khora_engine_frame(user->engine, nullptr), KHORA_OK);
     }
 }

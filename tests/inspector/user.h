@@ -25,7 +25,7 @@ int leave(void** state);
 
 #define USER_TEST(test) cmocka_unit_test_setup_teardown(test, sit_down, leave)
 
-// Each lasts a twentieth of a second.
+// Each lasts a tenth of a second.
 void run_frames(test_user* user, int count);
 
 // These only offer events, and return whether the inspector took them.
