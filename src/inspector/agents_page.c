@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { ROW = 20, COST_WIDTH = 43, QUALITY_WIDTH = 44 };
+constexpr float ROW = 20;
+constexpr float COST_WIDTH = 43;
+constexpr float QUALITY_WIDTH = 44;
 
 static bool same_agent(khora_agent_id a, khora_agent_id b) {
     return a.index == b.index && a.generation == b.generation;
@@ -186,12 +188,13 @@ static const khora_agent_report* find_selected(const agents_view* view, int coun
 }
 
 static void draw_agents(khora_inspector* inspector, int count, int total) {
-    khora_rect rect = khora_ui_next(inspector->ui, (float)(count * ROW + 4));
+    khora_rect rect = khora_ui_next(inspector->ui, (float)count * ROW + 4);
     rect.height = ROW;
-    for (int i = 0; i < count; i++, rect.y += ROW) {
+    for (int i = 0; i < count; i++) {
         if (khora_is_in_view(inspector, rect)) {
             draw_agent(inspector, &inspector->agents.agents[i], rect);
         }
+        rect.y += ROW;
     }
     if (total > count) {
         khora_ui_label(inspector->ui, &(khora_text_style){.color = COLOR_DIM}, "and %d more", total - count);
@@ -214,7 +217,7 @@ void khora_draw_agents_page(khora_inspector* inspector) {
 
     khora_scroll* scroll = &inspector->scrolls[KHORA_PAGE_AGENTS];
     inspector->view = khora_ui_remaining(ui);
-    bool is_roomy = inspector->view.height > (float)((count + 10) * ROW);
+    bool is_roomy = inspector->view.height > (float)(count + 10) * ROW;
     if (must_reveal) {
         scroll->offset = 0;
     }

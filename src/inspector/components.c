@@ -356,17 +356,20 @@ static void draw_component(khora_inspector* inspector, khora_entity entity, khor
 // In the order in which they were described, and then the rest.
 void khora_draw_components(khora_inspector* inspector, khora_entity entity) {
     const world_view* view = &inspector->entities;
-    int count = khora_component_count(inspector->world, entity);
-    for (size_t place = 0; place <= view->layout_count; place++) {
-        const component_layout* layout = place < view->layout_count ? &view->layouts[place] : nullptr;
-        if (layout != nullptr && khora_component_get(inspector->world, entity, layout->key) == nullptr) {
-            continue;
-        }
+    const khora_world* world = inspector->world;
+    int count = khora_component_count(world, entity);
+    for (size_t place = 0; place < view->layout_count; place++) {
         for (int i = 0; i < count; i++) {
-            khora_component_value component = khora_component_at(inspector->world, entity, i);
-            if (find_layout(view, component.type.key) == layout) {
-                draw_component(inspector, entity, component, layout);
+            khora_component_value component = khora_component_at(world, entity, i);
+            if (component.type.key == view->layouts[place].key) {
+                draw_component(inspector, entity, component, &view->layouts[place]);
             }
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        khora_component_value component = khora_component_at(world, entity, i);
+        if (find_layout(view, component.type.key) == nullptr) {
+            draw_component(inspector, entity, component, nullptr);
         }
     }
 }

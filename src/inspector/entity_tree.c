@@ -1,7 +1,5 @@
 #include "inspector/entity_tree.h"
 
-#include <ctype.h>
-
 void khora_release_tree(entity_tree* tree) {
     khora_release(tree->allocator, tree->shown.rows);
     khora_release(tree->allocator, tree->next.rows);
@@ -18,10 +16,14 @@ void khora_set_unfolded(entity_tree* tree, khora_entity entity, bool unfolded) {
     }
 }
 
+static int lower(char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
 static bool contains(const char* name, const char* wanted) {
     for (; *name != '\0'; name++) {
         size_t i = 0;
-        while (wanted[i] != '\0' && tolower((unsigned char)name[i]) == tolower((unsigned char)wanted[i])) {
+        while (wanted[i] != '\0' && lower(name[i]) == lower(wanted[i])) {
             i++;
         }
         if (wanted[i] == '\0') {

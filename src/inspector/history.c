@@ -4,7 +4,7 @@
 
 static void add_frame(frame_history* history, uint64_t number, const khora_frame_record* frame) {
     history_sample times = {frame->ms, frame->cpu_ms, frame->gpu_ms, frame->target_ms, frame->quality};
-    uint64_t index = (uint64_t)(frame->t * SAMPLES_A_SECOND);
+    uint64_t index = (uint64_t)(frame->t * (double)SAMPLES_A_SECOND);
     if (index > history->latest_sample + SAMPLE_COUNT) {
         history->latest_sample = index - SAMPLE_COUNT;
     }

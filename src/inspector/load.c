@@ -9,7 +9,8 @@ extern const khora_shader_file khora_inspector_shaders[];
 
 static const char pass_name[] = "added load";
 
-enum { KEPT_FRAMES = 16, GROUPS_ACROSS = 256 };
+constexpr int KEPT_FRAMES = 16;
+constexpr float GROUPS_ACROSS = 256;
 
 // The amount of work is found by timing it, since GPUs differ a thousandfold.
 struct gpu_load {
@@ -56,7 +57,7 @@ static khora_result burn_gpu(gpu_load* load, khora_gpu* gpu, float ms, uint64_t 
     if (khora_pipeline_status(load->pipeline) != KHORA_OK) {
         return KHORA_OK;
     }
-    float wanted = khora_clamp(ms * load->groups_a_millisecond, 16, (float)GROUPS_ACROSS * 65535);
+    float wanted = khora_clamp(ms * load->groups_a_millisecond, 16, GROUPS_ACROSS * 65535);
     float down = ceilf(wanted / GROUPS_ACROSS);
     float across = roundf(wanted / down);
     load->groups[frame % KEPT_FRAMES] = across * down;

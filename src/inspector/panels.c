@@ -1,7 +1,9 @@
 // Where the pages stand, and the little that they have in common.
 #include "inspector/inspector_state.h"
 
-enum { PANEL_WIDTH = 356, MARGIN = 8, LEAST_BETWEEN_PANELS = 360 };
+constexpr float PANEL_WIDTH = 356;
+constexpr float MARGIN = 8;
+constexpr float LEAST_BETWEEN_PANELS = 360;
 
 khora_rect khora_cut_left(khora_rect* rect, float width) {
     khora_rect part = {rect->x, rect->y, width, rect->height};

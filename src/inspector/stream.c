@@ -3,7 +3,9 @@
 
 #include <string.h>
 
-enum { INDENT = 16, LINE = 17, GAP = 6 };
+constexpr float INDENT = 16;
+constexpr float LINE = 17;
+constexpr float GAP = 6;
 
 static const khora_text_style change_style = {.wrap = true};
 static const khora_text_style reason_style = {.size = SMALL_TEXT, .color = COLOR_FAINT, .wrap = true};

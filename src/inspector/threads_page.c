@@ -4,7 +4,9 @@
 
 #include <string.h>
 
-enum { MOST_SPANS = 2048, GATHERED_FRAMES = 5, MOST_THREADS = 64, MOST_LINES = 64, ROW = 17, NAME_WIDTH = 98 };
+enum { MOST_SPANS = 2048, GATHERED_FRAMES = 5, MOST_THREADS = 64, MOST_LINES = 64 };
+constexpr float ROW = 17;
+constexpr float NAME_WIDTH = 98;
 
 typedef struct kept_span {
     khora_span_kind kind;

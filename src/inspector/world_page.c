@@ -5,7 +5,8 @@
 
 #include <stdio.h>
 
-enum { ROW = 19, ENTITIES_A_REFRESH = 4000 };
+constexpr float ROW = 19;
+constexpr size_t ENTITIES_A_REFRESH = 4000;
 
 void khora_inspector_select(khora_inspector* inspector, khora_entity entity) {
     if (inspector == nullptr) {
