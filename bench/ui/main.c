@@ -68,22 +68,17 @@ static cost time_frames(khora_engine* engine, int count, bool points) {
 }
 
 typedef struct rounds {
-    double absent[ROUNDS];
-    double closed[ROUNDS];
-    double watched[PAGES][ROUNDS]; // These two are over and above `closed`.
+    double watched[PAGES][ROUNDS]; // These two are over and above the closed inspector.
     double pointed[PAGES][ROUNDS];
     double closed_gpu[ROUNDS];
     double open_gpu[ROUNDS];
 } rounds;
 
-static void run_round(khora_engine* engine, khora_engine* bare, rounds* times, int round) {
+static void run_round(khora_engine* engine, rounds* times, int round) {
     khora_inspector* inspector = khora_engine_inspector(engine);
-    time_frames(bare, 3, false);
-    times->absent[round] = time_frames(bare, 2 * FRAMES, false).cpu_ms;
     khora_inspector_close(inspector);
     time_frames(engine, 3, false);
     cost closed = time_frames(engine, 2 * FRAMES, false);
-    times->closed[round] = closed.cpu_ms;
     times->closed_gpu[round] = closed.gpu_ms;
     for (int page = KHORA_PAGE_AGENTS; page < PAGES; page++) { // The stream stands beside each.
         khora_inspector_open(inspector, (khora_inspector_page)page);
@@ -95,26 +90,50 @@ static void run_round(khora_engine* engine, khora_engine* bare, rounds* times, i
     }
 }
 
-int main(int argc, char** argv) {
+static void measure_open(const bench_run* run) {
     static const char* const names[PAGES] = {"stream", "agents", "threads", "memory", "world", "controls"};
-    bench_run run = {"ui", argc, argv};
     khora_engine* engine = start_engine(false);
-    khora_engine* bare = start_engine(true);
     rounds times;
     for (int round = 0; round < ROUNDS; round++) {
-        run_round(engine, bare, &times, round);
+        run_round(engine, &times, round);
     }
-    bench_report(&run, "closed", "ms", bench_median(times.closed, ROUNDS), bench_median(times.absent, ROUNDS),
-                 "no inspector");
     for (int page = KHORA_PAGE_AGENTS; page < PAGES; page++) {
         char name[32];
-        bench_report(&run, names[page], "ms", bench_median(times.watched[page], ROUNDS), limit_ms, "the limit");
+        bench_report(run, names[page], "ms", bench_median(times.watched[page], ROUNDS), limit_ms, "the limit");
         snprintf(name, sizeof name, "%s-pointed", names[page]);
-        bench_report(&run, name, "ms", bench_median(times.pointed[page], ROUNDS), limit_ms, "the limit");
+        bench_report(run, name, "ms", bench_median(times.pointed[page], ROUNDS), limit_ms, "the limit");
     }
-    bench_report(&run, "gpu", "ms", bench_median(times.open_gpu, ROUNDS), bench_median(times.closed_gpu, ROUNDS),
+    bench_report(run, "gpu", "ms", bench_median(times.open_gpu, ROUNDS), bench_median(times.closed_gpu, ROUNDS),
                  "closed");
-    khora_engine_destroy(bare);
     khora_engine_destroy(engine);
+}
+
+// In one engine, since two differ by more than this does.
+static void measure_closed(const bench_run* run) {
+    khora_engine* engine = start_engine(true);
+    double absent[2 * FRAMES];
+    double closed[2 * FRAMES];
+    for (int round = 0; round < KHORA_COUNT(closed); round++) {
+        time_frames(engine, 1, false);
+        absent[round] = time_frames(engine, 3, false).cpu_ms;
+        khora_inspector* inspector = khora_inspector_create(khora_engine_runtime(engine), nullptr);
+        bench_require(inspector != nullptr, "no inspector");
+        time_frames(engine, 1, false);
+        closed[round] = time_frames(engine, 3, false).cpu_ms;
+        khora_inspector_destroy(inspector);
+    }
+    bench_report(run, "closed", "ms", bench_median(closed, KHORA_COUNT(closed)),
+                 bench_median(absent, KHORA_COUNT(absent)), "no inspector");
+    khora_engine_destroy(engine);
+}
+
+int main(int argc, char** argv) {
+    bench_run run = {"ui", argc, argv};
+    if (bench_wants(&run, "closed")) {
+        measure_closed(&run);
+    }
+    if (bench_wants(&run, "open")) {
+        measure_open(&run);
+    }
     return 0;
 }

@@ -1,10 +1,10 @@
 // The inspector's life, and its part in a frame.
 #include "inspector/inspector_state.h"
 
-// Unless it is being worked, it is drawn afresh about 10 times a second, or 30 under a moving pointer. That costs less
+// Unless it is being worked, it is drawn afresh about 10 times a second, or 15 under a moving pointer. That costs less
 // than every frame would, and its numbers can be read.
 constexpr double idle_seconds = 0.095;
-constexpr double pointed_seconds = 0.03;
+constexpr double pointed_seconds = 0.06;
 
 static bool make_layer(khora_inspector* inspector, const khora_engine_context* context) {
     khora_error error;

@@ -63,7 +63,9 @@ static void start_gathering(khora_inspector* inspector) {
 
 void khora_tend_threads(khora_inspector* inspector) {
     threads_view* view = &inspector->threads;
-    if (view->frames_left == 0 || --view->frames_left > 0) {
+    bool is_last = view->frames_left == 1;
+    view->frames_left -= view->frames_left > 0;
+    if (!is_last) {
         return;
     }
     khora_remove_tracer(inspector->runtime, (khora_tracer){receive, view->gathered});
@@ -112,13 +114,14 @@ static void draw_thread(khora_inspector* inspector, const span_list* list, time_
     khora_text_style style = small_text(COLOR_FAINT, KHORA_LEFT);
     khora_ui_text(ui, khora_cut_left(&track, 26), &style, "T%d", thread);
     khora_ui_fill(ui, track, 3, COLOR_WELL);
+    khora_rect agents = {track.x, track.y + 1, track.width, 17};
+    khora_rect tasks = {track.x, track.y + 19, track.width, 4};
     for (const kept_span* span = list->spans; span < list->spans + list->count; span++) {
         if (span->thread != thread || span->start > axis.end || (!is_work(span) && span->kind != KHORA_SPAN_HOST)) {
             continue;
         }
         bool is_task = span->kind == KHORA_SPAN_TASK;
-        khora_rect rect =
-            place_span((khora_rect){track.x, track.y + (is_task ? 19 : 1), track.width, is_task ? 4 : 17}, axis, span);
+        khora_rect rect = place_span(is_task ? tasks : agents, axis, span);
         bool is_agent = span->kind == KHORA_SPAN_AGENT;
         khora_rgba plain = is_task ? COLOR_FAINT : 0x3A4254FF;
         khora_ui_fill(ui, rect, 2, is_agent ? khora_agent_color(inspector, span->name) : plain);
