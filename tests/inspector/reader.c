@@ -23,9 +23,10 @@ static bool shows_character(const ui_fonts* fonts, const ui_quad* quad, char cha
 static size_t spell(const khora_ui* ui, size_t first, const char* text) {
     size_t end = first;
     for (; *text != '\0'; text++) {
-        if (*text != ' ' && (end == ui->quad_count || !shows_character(&ui->fonts, &ui->quads[end++], *text))) {
+        if (*text != ' ' && (end == ui->quad_count || !shows_character(&ui->fonts, &ui->quads[end], *text))) {
             return 0;
         }
+        end += *text != ' ';
     }
     return end - first;
 }

@@ -147,8 +147,8 @@ static void any_of_a_hundred_thousand_is_found(void** state) {
 static void spoil(test_user* user, khora_entity entity, khora_random* random) {
     static const float numbers[] = {FLT_MAX, -FLT_MAX, 1e20f, -1e20f, 1e6f, 1e-38f, 1e-6f, 0, -1, 1, 1, 1};
     const world_view* view = &user->inspector->entities;
-    const component_layout* layout = &view->layouts[khora_random_below(random, (uint32_t)view->layout_count)];
-    const khora_field* field = &layout->fields[khora_random_below(random, (uint32_t)layout->count)];
+    const component_layout* layout = &view->layouts[khora_random_below(random, (int)view->layout_count)];
+    const khora_field* field = &layout->fields[khora_random_below(random, layout->count)];
     char* component = field->read_only ? nullptr : khora_component_edit(user->world, entity, layout->key);
     double number = numbers[khora_random_below(random, KHORA_COUNT(numbers))];
     number = field->max > field->min ? fmin(fmax(number, field->min), field->max) : number;
@@ -156,17 +156,17 @@ static void spoil(test_user* user, khora_entity entity, khora_random* random) {
         return;
     }
     if (field->kind == KHORA_FIELD_FLOATS || field->kind == KHORA_FIELD_COLOR || field->kind == KHORA_FIELD_ANGLE) {
-        ((float*)(component + field->offset))[khora_random_below(random, (uint32_t)field->size / 4)] = (float)number;
+        ((float*)(component + field->offset))[khora_random_below(random, (int)field->size / 4)] = (float)number;
     } else if (field->kind == KHORA_FIELD_BOOL) {
         *(bool*)(component + field->offset) = number > 0;
     } else if (field->kind == KHORA_FIELD_SIGNED || field->kind == KHORA_FIELD_UNSIGNED) {
         *(int*)(component + field->offset) = (int)fmin(fmax(number, INT32_MIN), INT32_MAX);
     } else if (field->kind == KHORA_FIELD_CHOICE) {
-        uint32_t choices = 1;
+        int choices = 1;
         for (const char* letter = field->choices; *letter != '\0'; letter++) {
             choices += *letter == '|';
         }
-        *(uint32_t*)(component + field->offset) = khora_random_below(random, choices);
+        *(int*)(component + field->offset) = khora_random_below(random, choices);
     }
 }
 
