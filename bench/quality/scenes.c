@@ -18,7 +18,7 @@ static void add_circling(khora_engine* engine, khora_entity entity, khora_vec3 c
 static void scatter_pebbles(khora_engine* engine, khora_random* random) {
     khora_assets* assets = khora_engine_assets(engine);
     khora_asset pale = khora_material_create(assets, &(khora_material){.color = {0.9f, 0.8f, 0.6f}}, nullptr);
-    khora_renderable pebble = {khora_mesh_from_shape(assets, &(khora_shape){.material = pale}, nullptr)};
+    khora_renderable pebble = {.mesh = khora_mesh_from_shape(assets, &(khora_shape){.material = pale}, nullptr)};
     for (int i = 0; i < 1500; i++) {
         float size = khora_random_between(random, 0.03f, 0.2f);
         float x = khora_random_between(random, -25, 20);

@@ -114,7 +114,8 @@ static bool check_same_work(const bench* state, const char* name, khora_engine* 
 }
 
 static void race_filament(const bench* state, const char* name, const char* path, bool sky, float sun_turn) {
-    // Where the map is drawn in every frame it is as large as Filament's. Otherwise ours keeps its default, twice that.
+    // Where maps are drawn in every frame they are as large as Filament's. Otherwise ours keep their default, twice
+    // that.
     runner sides[2] = {load_ours(path, sky, sun_turn != 0 ? FILAMENT_SHADOW_SIZE : 0)};
     char cube[PATH_SIZE] = "none";
     if (sky) {

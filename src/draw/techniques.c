@@ -86,7 +86,7 @@ static bool request_pipeline(khora_drawing* drawing, const khora_technique* tech
     bool colored = technique->shader[0];
     variant_pipeline* slot = &variant->pipelines[technique->index];
     *slot = (variant_pipeline){};
-    if (!colored && (variant->features & (FEATURE(BLEND) | FEATURE(TRANSMISSION)))) {
+    if (!colored && (variant->features & (FEATURE(BLEND) | FEATURE(TRANSMISSION) | FEATURE(LINES) | FEATURE(POINTS)))) {
         return true;
     }
     feature_set features = features_read(technique, variant->features);

@@ -40,9 +40,7 @@ static fault_trap* find_trap(gpu_faults* faults) {
 }
 
 // wgpu reports most losses and shortages as mistakes of the caller's, and only the words tell them apart.
-static void on_error(const WGPUDevice* device, WGPUErrorType type, WGPUStringView message, void* state, void* unused) {
-    (void)device;
-    (void)unused;
+static void on_error(const WGPUDevice*, WGPUErrorType type, WGPUStringView message, void* state, void*) {
     gpu_faults* faults = state;
     char text[FAULT_SIZE];
     copy_message(text, sizeof text, message);

@@ -56,30 +56,46 @@ static khora_result batch_casters(khora_shadows* shadows, const khora_lane_conte
     return result == KHORA_OK ? khora_draw_list_upload(shadows->list, context->error) : result;
 }
 
-// Draws the first `rows` of a patch of a tile.
-static void draw_patch(const khora_shadows* shadows, int view, khora_tile tile, khora_patch patch, int rows,
-                       WGPURenderPassEncoder pass) {
+// Confines drawing to the first `rows` of a patch of a tile, and clears them if there is a pipeline for that.
+static void begin_patch(khora_tile tile, khora_patch patch, int rows, const khora_pipeline* clear,
+                        WGPURenderPassEncoder pass) {
     uint32_t x = (uint32_t)(tile.x + patch.x);
     uint32_t y = (uint32_t)(tile.y + patch.y);
     wgpuRenderPassEncoderSetViewport(pass, (float)x, (float)y, (float)patch.width, (float)patch.height, 0, 1);
     wgpuRenderPassEncoderSetScissorRect(pass, x, y, (uint32_t)patch.width, (uint32_t)rows);
-    if (khora_use_pipeline(pass, shadows->clear)) {
-        wgpuRenderPassEncoderDraw(pass, 3, 1, 0, 0);
+    khora_draw_screen(pass, clear, nullptr);
+}
+
+// Clearing the whole atlas is several times quicker, texel for texel, than drawing over one map.
+static bool may_clear_atlas(const khora_shadows* shadows, const chosen_maps* chosen) {
+    float drawn = 0;
+    int in_use = 0;
+    for (const khora_map* map = shadows->maps; map < shadows->maps + shadows->map_count; map++) {
+        float side = (float)khora_shadow_resolution(map->tile.size, chosen->scale);
+        drawn += map->visible ? side * side : 0;
+        in_use += map->visible || map->state != KHORA_MAP_UNUSABLE;
     }
-    khora_draw(shadows->list, view, KHORA_LAYER_OPAQUE, shadows->technique, pass);
+    return chosen->count == in_use && 3 * drawn > (float)shadows->atlas.width * (float)shadows->atlas.height;
 }
 
 static void record_maps(const khora_shadows* shadows, const chosen_maps* chosen, khora_gpu_commands* commands) {
+    bool clears_atlas = may_clear_atlas(shadows, chosen);
     WGPURenderPassEncoder pass = khora_gpu_pass(
-        commands, &(khora_pass_desc){.name = "shadows", .depth = shadows->atlas.view, .keep_depth = true});
+        commands, &(khora_pass_desc){.name = "shadows", .depth = shadows->atlas.view, .keep_depth = !clears_atlas});
+    if (clears_atlas) {
+        begin_patch((khora_tile){}, (khora_patch){0, 0, 1, 1}, 1, shadows->clear,
+                    pass); // So that it is compiled by now.
+    }
     for (int i = 0; i < chosen->count; i++) {
         const khora_map* map = chosen->maps[i];
         int side = khora_shadow_resolution(map->tile.size, chosen->scale);
-        draw_patch(shadows, map->culled_view, map->tile, (khora_patch){0, 0, side, side}, side, pass);
+        begin_patch(map->tile, (khora_patch){0, 0, side, side}, side, clears_atlas ? nullptr : shadows->clear, pass);
+        khora_draw(shadows->list, map->culled_view, KHORA_LAYER_OPAQUE, shadows->technique, pass);
     }
     if (chosen->sharpened_rows > 0) {
         const khora_sharpening* job = &shadows->sharpening;
-        draw_patch(shadows, job->culled_view, shadows->maps[job->map].tile, job->patch, chosen->sharpened_rows, pass);
+        begin_patch(shadows->maps[job->map].tile, job->patch, chosen->sharpened_rows, shadows->clear, pass);
+        khora_draw(shadows->list, job->culled_view, KHORA_LAYER_OPAQUE, shadows->technique, pass);
     }
 }
 

@@ -6,16 +6,14 @@
 #include <stdint.h>
 #include <string.h>
 
-#define EXPORTED __attribute__((visibility("default")))
-
 typedef uintptr_t word;
 typedef void any_function();
 typedef int32_t driver_function(word a, word b, word c, word d, word e, word f);
 typedef any_function* lookup_function(void* handle, const char* name);
 typedef int32_t negotiation(uint32_t* version);
 
-EXPORTED negotiation vk_icdNegotiateLoaderICDInterfaceVersion;
-EXPORTED lookup_function vk_icdGetInstanceProcAddr;
+[[gnu::visibility("default")]] negotiation vk_icdNegotiateLoaderICDInterfaceVersion;
+[[gnu::visibility("default")]] lookup_function vk_icdGetInstanceProcAddr;
 
 // With whether a lost device fails it.
 #define FALLIBLE_FUNCTIONS(X)                                                                                          \
