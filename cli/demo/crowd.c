@@ -1,7 +1,7 @@
 // Rings of dancers that circle the square. Some hold a lantern, which is attached to a bone.
 #include "festival.h"
 
-enum { LANTERN_EVERY = 7 };
+enum { LANTERN_EVERY = 5 };
 
 static float ring_radius(int ring) {
     return 8.4f + 1.9f * (float)ring;
@@ -53,7 +53,7 @@ void khora_demo_gather_crowd(khora_demo* demo, khora_animation* animation) {
 
     for (int ring = 0; ring < DANCE_RINGS; ring++) {
         demo->dance_rings[ring] = khora_demo_place(demo, &(khora_demo_prop){.position.x = SQUARE_X});
-        int count = (int)(2 * KHORA_PI * ring_radius(ring) / 1.5f);
+        int count = (int)(2 * KHORA_PI * ring_radius(ring) / 2.1f);
         for (int i = 0; i < count && demo->error.code == KHORA_OK; i++) {
             khora_asset model = models[(ring + 1) % KHORA_COUNT(models)];
             khora_entity dancer = add_dancer(demo, animation, model, ring, 2 * KHORA_PI * (float)i / (float)count);

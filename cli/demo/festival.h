@@ -17,6 +17,10 @@ constexpr float AVENUE_HALF_WIDTH = 5.0f;
 constexpr float SQUARE_X = 54.0f; // The centre of an open, paved square.
 constexpr float SQUARE_HALF_SIZE = 16.0f;
 
+// When the tour is in the square, in seconds.
+constexpr double SQUARE_SHOT_START = 38;
+constexpr double SQUARE_SHOT_END = 50;
+
 typedef enum khora_demo_finish {
     FINISH_SLATE,
     FINISH_GRANITE,
@@ -52,12 +56,13 @@ typedef struct khora_demo_glow {
     khora_vec3 chance;
 } khora_demo_glow;
 
-enum { TOWER_BRICKS = 2176 };
+enum { TOWER_COURSES = 52, BRICKS_AROUND = 24 };
 
 typedef struct khora_demo_collapse {
-    khora_asset meshes[3];
+    khora_asset meshes[FINISH_COUNT]; // A brick, for those that the tower has.
     khora_asset fireball_mesh;
-    khora_entity bricks[TOWER_BRICKS];
+    khora_entity bricks[TOWER_COURSES][BRICKS_AROUND];
+    khora_entity stand_in;
     khora_entity fireball;
 } khora_demo_collapse;
 

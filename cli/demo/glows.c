@@ -51,6 +51,10 @@ static khora_vec3 rise_into_sky(float share, khora_vec3 chance, double time) {
     return khora_vec3_add_scaled(wind, start, 1 - 2.2f * age * (1 - age) * (1 - age) - 0.4f * age);
 }
 
+static const khora_vec3 paper_lantern[] = {
+    {0, -0.9f, 1}, {0.55f, -1, 1}, {0.88f, 0, 0.22f}, {0.8f, 0.8f, 0.06f}, {0, 1.15f, 0.04f}};
+static const khora_vec3 spark[] = {{0, -1, 1}, {0.72f, -0.7f, 1}, {1, 0, 1}, {0.72f, 0.7f, 1}, {0, 1, 1}};
+
 // Spins five rings of radius, height and brightness.
 static khora_asset make_lamp(khora_demo* demo, const khora_vec3* profile, int sides) {
     enum { MAX_SIDES = 8, RINGS = 5 };
@@ -64,12 +68,8 @@ static khora_asset make_lamp(khora_demo* demo, const khora_vec3* profile, int si
     khora_demo_sculpture sculpture = {.demo = demo, .placement = khora_mat4_identity()};
     khora_demo_skin(&sculpture, FINISH_WINDOW, points, sides, RINGS);
     sculpture.parts[FINISH_WINDOW].colors = colors;
-    return khora_demo_cast(&sculpture);
+    return khora_demo_cast(&sculpture, profile == spark ? "spark" : "paper lantern");
 }
-
-static const khora_vec3 paper_lantern[] = {
-    {0, -0.9f, 1}, {0.55f, -1, 1}, {0.88f, 0, 0.22f}, {0.8f, 0.8f, 0.06f}, {0, 1.15f, 0.04f}};
-static const khora_vec3 spark[] = {{0, -1, 1}, {0.72f, -0.7f, 1}, {1, 0, 1}, {0.72f, 0.7f, 1}, {0, 1, 1}};
 
 typedef struct swarm {
     khora_demo_path* path;

@@ -2,16 +2,16 @@
 
 enum { MAX_POINTS = 512 };
 
-khora_asset khora_demo_sculpt(khora_demo* demo, khora_demo_sculptor* sculptor) {
+khora_asset khora_demo_sculpt(khora_demo* demo, const char* name, khora_demo_sculptor* sculptor) {
     khora_demo_sculpture sculpture = {.demo = demo, .placement = khora_mat4_identity()};
     sculptor(&sculpture);
-    return khora_demo_cast(&sculpture);
+    return khora_demo_cast(&sculpture, name);
 }
 
-khora_asset khora_demo_cast(khora_demo_sculpture* sculpture) {
+khora_asset khora_demo_cast(khora_demo_sculpture* sculpture, const char* name) {
     khora_demo* demo = sculpture->demo;
     khora_primitive primitives[FINISH_COUNT];
-    khora_mesh mesh = {.primitives = primitives};
+    khora_mesh mesh = {.name = name, .primitives = primitives};
     for (int finish = 0; finish < FINISH_COUNT; finish++) {
         if (sculpture->parts[finish].index_count > 0) {
             primitives[mesh.primitive_count++] = (khora_primitive){

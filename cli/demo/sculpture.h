@@ -22,10 +22,10 @@ typedef struct khora_demo_sculpture {
 typedef void khora_demo_sculptor(khora_demo_sculpture* sculpture);
 
 // A mesh that lasts as long as the store.
-khora_asset khora_demo_sculpt(khora_demo* demo, khora_demo_sculptor* sculptor);
+khora_asset khora_demo_sculpt(khora_demo* demo, const char* name, khora_demo_sculptor* sculptor);
 
 // The same for a sculpture of the caller's own making, whose memory it frees.
-khora_asset khora_demo_cast(khora_demo_sculpture* sculpture);
+khora_asset khora_demo_cast(khora_demo_sculpture* sculpture, const char* name);
 
 // Sets the placement: a turn about an axis, then a move.
 void khora_demo_pose(khora_demo_sculpture* sculpture, khora_vec3 position, khora_vec3 axis, float angle);

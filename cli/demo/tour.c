@@ -14,9 +14,9 @@ static const shot shots[] = {
     // Through the gates, where every pixel has many lights: the heaviest, easing as they open onto the bridge.
     {22, {{0.6f, 1.9f, 99}, {-0.6f, 1.6f, 64}, {0, 2.8f, 33}}, {{0, 2.8f, 75}, {0, 3, 30}, {0, 9, 0}}},
     // The sky: the lightest, until the camera looks down on the whole town.
-    {38, {{-15, 16, 13}, {-46, 26, 30}, {-30, 34, 62}}, {{8, 31, -6}, {2, 20, -4}, {6, 0, 2}}},
+    {SQUARE_SHOT_START, {{-15, 16, 13}, {-46, 26, 30}, {-30, 34, 62}}, {{8, 31, -6}, {2, 20, -4}, {6, 0, 2}}},
     // The square.
-    {50, {{66, 2.2f, 12}, {70, 2.6f, 3}, {67, 3.6f, -9}}, {{48, 4.5f, -2}, {48, 4.5f, 0}, {48, 4, 2}}},
+    {SQUARE_SHOT_END, {{66, 2.2f, 12}, {70, 2.6f, 3}, {67, 3.6f, -9}}, {{48, 4.5f, -2}, {48, 4.5f, 0}, {48, 4, 2}}},
     // Under the blossom.
     {KHORA_DEMO_SECONDS,
      {{-12, 1.7f, -32.5f}, {-24, 1.7f, -27}, {-31, 1.9f, -15.5f}},

@@ -28,14 +28,14 @@ static bool is_in_the_way(khora_vec3 position, float radius) {
 }
 
 static void build_lake(khora_demo* demo) {
-    place_by_lake(demo, &(khora_demo_prop){.renderable.mesh = khora_demo_sculpt(demo, khora_demo_pagoda)});
-    place_by_lake(demo, &(khora_demo_prop){.renderable.mesh = khora_demo_sculpt(demo, khora_demo_bridge)});
-    place_by_lake(demo, &(khora_demo_prop){
-                            .renderable = {khora_demo_sculpt(demo, khora_demo_mountains), .casts_no_shadow = true}});
-    khora_demo_place(
-        demo, &(khora_demo_prop){.renderable = {khora_demo_sculpt(demo, khora_demo_ground), .casts_no_shadow = true}});
-    khora_demo_place(
-        demo, &(khora_demo_prop){.renderable = {khora_demo_sculpt(demo, khora_demo_water), .casts_no_shadow = true}});
+    place_by_lake(demo, &(khora_demo_prop){.renderable.mesh = khora_demo_sculpt(demo, "pagoda", khora_demo_pagoda)});
+    place_by_lake(demo, &(khora_demo_prop){.renderable.mesh = khora_demo_sculpt(demo, "bridge", khora_demo_bridge)});
+    place_by_lake(demo, &(khora_demo_prop){.renderable = {khora_demo_sculpt(demo, "mountains", khora_demo_mountains),
+                                                          .casts_no_shadow = true}});
+    khora_demo_place(demo, &(khora_demo_prop){.renderable = {khora_demo_sculpt(demo, "ground", khora_demo_ground),
+                                                             .casts_no_shadow = true}});
+    khora_demo_place(demo, &(khora_demo_prop){.renderable = {khora_demo_sculpt(demo, "water", khora_demo_water),
+                                                             .casts_no_shadow = true}});
 
     // Lamps under the pagoda's eaves, on each side of each storey.
     for (int i = 0; i < 20; i++) {
@@ -135,14 +135,14 @@ void khora_demo_build_town(khora_demo* demo) {
     // One by one, since each draws random numbers, and an initialiser's order is the compiler's choice.
     kit parts;
     for (int i = 0; i < KHORA_COUNT(parts.houses); i++) {
-        parts.houses[i] = khora_demo_sculpt(demo, i % 2 == 0 ? khora_demo_house : khora_demo_inn);
+        parts.houses[i] = khora_demo_sculpt(demo, "house", i % 2 == 0 ? khora_demo_house : khora_demo_inn);
     }
     for (int i = 0; i < KHORA_COUNT(parts.cherries); i++) {
-        parts.cherries[i] = khora_demo_sculpt(demo, khora_demo_cherry);
+        parts.cherries[i] = khora_demo_sculpt(demo, "cherry", khora_demo_cherry);
     }
-    parts.pine = khora_demo_sculpt(demo, khora_demo_pine);
-    parts.gate = khora_demo_sculpt(demo, khora_demo_gate);
-    parts.lantern = khora_demo_sculpt(demo, khora_demo_stone_lantern);
+    parts.pine = khora_demo_sculpt(demo, "pine", khora_demo_pine);
+    parts.gate = khora_demo_sculpt(demo, "gate", khora_demo_gate);
+    parts.lantern = khora_demo_sculpt(demo, "stone lantern", khora_demo_stone_lantern);
 
     build_lake(demo);
     build_promenade(demo, &parts);
