@@ -8,6 +8,10 @@
 
 KHORA_BEGIN_DECLARATIONS
 
+/// A strategy of less quality than this is a last resort. It is taken when frames would be late without it, and not
+/// merely to keep the whole margin.
+#define KHORA_LAST_RESORT 0.15f
+
 typedef enum khora_quality_mode {
     KHORA_QUALITY_AUTO,
     KHORA_QUALITY_MAX, ///< The best strategies, with all adaptation off.
@@ -32,7 +36,9 @@ typedef struct khora_gorna_desc {
     khora_quality_mode quality;
     khora_adaptation adaptation;
     khora_gpu_kind gpu;
-    float tolerated_misses; ///< The share of frames that noise may make late, below 0.5. Default 0.001.
+    /// The share of frames that noise may make late, below 0.5. Default 0.001. From 0.01 on, learning may also try a
+    /// strategy for two frames that it cannot be sure will fit.
+    float tolerated_misses;
     /// Where an agent starts while nothing is known of its costs. From 0, the default, it climbs within about half a
     /// second and misses no frame; a higher start looks better at once, and may miss the first few.
     float first_quality;
@@ -252,7 +258,8 @@ typedef struct khora_observer {
     void* state; ///< Borrowed.
 } khora_observer;
 
-/// Adds an observer, of at most 8. Only one that is added before any agent or frame receives the inputs.
+/// Adds an observer; a ninth is KHORA_ERROR_LIMIT. Only one that is added before any agent or frame receives the
+/// inputs.
 KHORA_API khora_result khora_add_observer(khora_runtime* runtime, khora_observer observer, khora_error* error);
 
 /// Removes every observer that equals this one.

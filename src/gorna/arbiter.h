@@ -89,6 +89,7 @@ typedef struct khora_account {
     khora_counters counters;
     float noise;          // The relative variance of one frame.
     float explained_load; // At the latest decision.
+    bool has_woken;       // Its agent has, at some time.
     khora_gate gate;
     khora_samples samples;
 
@@ -114,7 +115,7 @@ typedef struct khora_member_frame {
     bool switched;
     khora_hold hold;
     bool unforeseen;
-    bool follows_idle; // The agent had no work in the frame before.
+    bool wakes;
     float runs;
     khora_counters counters;
     float counter_variance;
@@ -125,11 +126,14 @@ typedef struct khora_member_frame {
 // Only an agent with counters or a choice has this. The time of the others is part of the frame's overhead.
 typedef struct khora_pricing {
     khora_counters counters;
+    khora_counters worked; // The latest that were not all zero.
+    double worked_at;
     float counter_variance;
     khora_counter_filter filters[KHORA_MAX_COUNTERS];
     int wave;
     bool resting;
     bool idles_free; // When its counters were last all zero, it took no GPU time.
+    bool wakes;      // It has work, and had none in the frame before.
     bool unforeseen; // It has cost next to nothing so far, and now has work of a kind that it never had.
     bool switched;   // Since it last ran.
     float runs;      // Planned for each frame.
@@ -194,10 +198,10 @@ typedef struct khora_channel {
     float spread;    // The mean square of the real error, in those deviations.
     float tail;      // Spreads beyond which lie the tolerated share of errors.
     int since_beyond;
-    float reserve; // Milliseconds of margin, for errors far beyond the prices' that keep coming back.
-    float upsets;  // A fading count of those.
-    float trend;   // A slow average of `mean`, free of our own switches.
-    float floor;   // `mean` with the cheapest strategies.
+    float usual_deviation; // A slow average, in frames with no surprise.
+    float normal;          // What `tail` would be if errors were normal.
+    float trend;           // A slow average of `mean`, free of our own switches.
+    float floor;           // `mean` with the cheapest strategies.
     float floor_margin;
 } khora_channel;
 
@@ -213,8 +217,7 @@ typedef struct khora_pending_frame {
     float deviation[KHORA_RESOURCES];
     float measured[KHORA_RESOURCES]; // By resource.
     float planned_cpu;               // As it would have been with the planned number of fixed steps.
-    bool cut;
-    bool doubtful; // It says little about the margin.
+    bool doubtful;                   // It says little about the margin.
 } khora_pending_frame;
 
 typedef struct khora_gpu_watch {
@@ -249,6 +252,7 @@ typedef struct khora_policy {
     bool cut; // In this frame.
     bool cut_announced;
     bool rules_changed;
+    bool cut_was_spaced; // The latest was.
     double last_cut;
     double last_rise;
     double last_drop;
@@ -264,8 +268,9 @@ typedef struct khora_policy {
     double relieved_since;
     float switch_ms;
     float switch_samples;
-    bool overloaded;  // The running strategies do not fit.
-    bool unreachable; // Nor do the cheapest.
+    bool overloaded;   // The running strategies do not fit.
+    bool is_desperate; // Last resorts may be taken.
+    bool unreachable;  // Nor do the cheapest.
 
     khora_member* tried; // The agent that is trying a strategy.
     int trial_strategy;
@@ -281,9 +286,10 @@ typedef struct khora_policy {
 // The cheapest strategies.
 typedef struct khora_floors {
     khora_usage usage;
-    khora_usage running;          // What it is compared with.
-    float fixed[KHORA_RESOURCES]; // Overhead and margin, which the knapsack leaves out.
-    float ms;                     // Their frame, with its margin.
+    khora_usage running;           // What it is compared with.
+    float margin[KHORA_RESOURCES]; // From which the items' own are counted.
+    float fixed[KHORA_RESOURCES];  // Overhead and margin, which the knapsack leaves out.
+    float ms;                      // Their frame, with its margin.
 } khora_floors;
 
 typedef struct khora_conditions {
@@ -384,7 +390,7 @@ void khora_forecast(khora_arbiter* arbiter);       // Every strategy, for the fr
 void khora_forecast_frame(khora_arbiter* arbiter); // The channels, for the chosen strategies.
 float khora_novelty(const khora_member* member, int resource, const khora_counters* counters);
 float khora_margin(const khora_arbiter* arbiter, int channel);
-float khora_margin_scale(const khora_arbiter* arbiter, int channel); // Deviations in a margin.
+float khora_margin_scale(const khora_arbiter* arbiter, int channel, float deviation); // Deviations in a margin.
 float khora_normal_quantile(float beyond);
 void khora_learn_margin(khora_arbiter* arbiter, int channel, const khora_pending_frame* frame, float ms);
 

@@ -19,7 +19,11 @@ constexpr double FIRST_HOLD = 0.5;
 
 constexpr float NEW_LOW = 0.97f;
 constexpr float SAME_QUALITY = 0.004f;
-constexpr int SEARCH_EVERY = 4; // Frames, while nothing better is in sight.
+constexpr float SEARCH_EVERY = 4; // Frames at 60 a second, while nothing better is in sight.
+
+// The share of their margin that the other floors must lack for a last resort to be taken, and have for it to be left.
+constexpr float RESORTING_MARGIN = 0.3f;
+constexpr float LEAVING_MARGIN = 0.6f;
 
 static bool is_stable(const khora_arbiter* arbiter) {
     return arbiter->settings[KHORA_SETTING_ADAPTATION] == (float)KHORA_ADAPT_STABLE;
@@ -149,7 +153,15 @@ static bool take_cut(khora_arbiter* arbiter) {
     if (!policy->cut) {
         return false;
     }
-    bool spaced = arbiter->now - policy->last_cut > CUT_SPACING;
+    // Lone work ends as it began: what it cost the others is given back at once, unless it keeps coming.
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        const khora_pricing* pricing = arbiter->priced[i]->pricing;
+        if (pricing->frames[(arbiter->opened + KHORA_HISTORY - 1) % KHORA_HISTORY].wakes &&
+            khora_is_idle(arbiter->priced[i], &pricing->counters)) {
+            return policy->cut_was_spaced;
+        }
+    }
+    bool spaced = policy->cut_was_spaced = arbiter->now - policy->last_cut > CUT_SPACING;
     policy->last_cut = arbiter->now;
     if (spaced) {
         policy->hold_until = 0;
@@ -182,6 +194,30 @@ static void meet_new_work(khora_arbiter* arbiter) {
     }
 }
 
+// A last resort is worse than a frame that is only likely to be on time.
+static void make_items_and_floors(khora_arbiter* arbiter) {
+    khora_policy* policy = &arbiter->policy;
+    float budget = arbiter->conditions.spiral ? 0 : arbiter->conditions.budget_ms;
+    bool in_use = false;
+    bool offered = false;
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        in_use |= khora_allows(arbiter->priced[i]->menu.last_resorts, arbiter->priced[i]->strategy);
+        offered |= arbiter->priced[i]->menu.last_resorts != 0;
+    }
+    policy->is_desperate = false;
+    khora_make_items(arbiter);
+    policy->unreachable = khora_find_floors(arbiter) > arbiter->conditions.budget_ms;
+    for (int c = 0; c < KHORA_RESOURCES && offered; c++) {
+        const khora_channel* state = &arbiter->channels[c];
+        policy->is_desperate |=
+            state->floor + (in_use ? LEAVING_MARGIN : RESORTING_MARGIN) * state->floor_margin > budget;
+    }
+    if (policy->is_desperate) {
+        khora_make_items(arbiter);
+        policy->unreachable = khora_find_floors(arbiter) > arbiter->conditions.budget_ms;
+    }
+}
+
 void khora_choose(khora_arbiter* arbiter) {
     khora_policy* policy = &arbiter->policy;
     bool at_cut = take_cut(arbiter);
@@ -193,7 +229,8 @@ void khora_choose(khora_arbiter* arbiter) {
         state->trend += (at_cut ? 1 : 0.03f) * (state->mean - state->trend);
         policy->overloaded |= load_of(arbiter, channel) > arbiter->conditions.budget_ms;
     }
-    bool due = arbiter->opened % SEARCH_EVERY == 0 || policy->fits_since >= 0 || arbiter->now < 3;
+    uint64_t search_every = (uint64_t)(SEARCH_EVERY / khora_haste(arbiter) + 0.5f);
+    bool due = arbiter->opened % search_every == 0 || policy->fits_since >= 0 || arbiter->now < 3;
     if (!due && !policy->overloaded && !policy->cut && policy->tried == nullptr && !policy->rules_changed) {
         return;
     }
@@ -201,8 +238,7 @@ void khora_choose(khora_arbiter* arbiter) {
     if (policy->tried != nullptr && khora_continue_trial(arbiter)) {
         return;
     }
-    khora_make_items(arbiter);
-    policy->unreachable = khora_find_floors(arbiter) > arbiter->conditions.budget_ms;
+    make_items_and_floors(arbiter);
     khora_set_capacities(arbiter, 0, STAY_TOLERANCE);
     note_reach(arbiter);
     khora_pick_running(arbiter);

@@ -15,6 +15,7 @@ constexpr float LANE_REACH = 0.4f;
 constexpr float AGENT_REACH = 0.12f;
 constexpr float SIBLING_REACH = 0.04f;
 constexpr float OUT_OF_SIGHT = 1.3f;
+constexpr float ABSURD = 30; // Times the step that the estimates give.
 
 void khora_make_features(khora_features* features, const khora_counters* counters, int counter_count) {
     *features = (khora_features){.count = 1 + 3 * counter_count, .value = {1}};
@@ -101,7 +102,8 @@ static gap find_gap(const khora_cost_model* model, const khora_evidence* evidenc
     return nearest;
 }
 
-// A lane's levels cost more as they rise. Where two prices say otherwise, one with far less to go on is not believed.
+// A lane's levels cost more as they rise, but not absurdly. Where two prices say otherwise, one with far less to go on
+// is not believed.
 static void drop_contradicted(khora_cost_model* model, const khora_menu* menu, const gap* own,
                               const khora_features* features) {
     khora_price* prices = model->list.prices;
@@ -115,8 +117,11 @@ static void drop_contradicted(khora_cost_model* model, const khora_menu* menu, c
     for (int s = 0; s < menu->count; s++) {
         for (int other = 0; other < menu->count && prices[s].samples > 0; other++) {
             float rise = khora_change(menu->offers[other].hint, menu->offers[s].hint);
+            bool is_reversed =
+                support[s] < YOUNG_SAMPLES && rise * khora_change(ms[other], ms[s]) < -0.02f * fabsf(rise);
+            bool is_absurd = rise < 0 && ms[s] * menu->offers[other].hint > ABSURD * ms[other] * menu->offers[s].hint;
             if (menu->offers[other].lane == menu->offers[s].lane && support[other] > 2 * support[s] &&
-                support[s] < YOUNG_SAMPLES && rise * khora_change(ms[other], ms[s]) < -0.02f * fabsf(rise)) {
+                (is_reversed || is_absurd)) {
                 prices[s].samples = 0;
             }
         }
@@ -146,16 +151,13 @@ static void add_reach(khora_cost_model* model, const khora_menu* menu) {
         price->variance += khora_squared(STRATEGY_REACH * own[s].time) + khora_squared(LANE_REACH * behind) +
                            khora_squared(AGENT_REACH * agent.time) + khora_squared(hidden);
         price->hope = 1 / (1 + sqrtf(price->variance) + 4 * behind * behind);
-        // The agent's own account of this workload is then the better guide. With little to do, all strategies take
-        // the same time, which says nothing of how they differ with much.
-        if ((menu->estimates_move && behind > 0.5f) || own[s].time - agent.time > OUT_OF_SIGHT) {
-            price->samples = 0;
-        }
         float farther = model->counter_count > 1 ? own[s].counters - agent.counters : 0;
         price->variance += khora_squared(SIBLING_REACH * khora_most(farther - ANCHOR_RADIUS, 0));
-        if (farther > 0.8f && price->samples < YOUNG_SAMPLES) {
-            price->samples = 0;
-        }
+        // With little to do, all strategies take the same time, which says nothing of how they differ with much. The
+        // agent's own account of this workload is then the better guide, but a guess needs one price to start from.
+        bool is_out_of_sight = (menu->estimates_move && behind > 0.5f) || own[s].time - agent.time > OUT_OF_SIGHT ||
+                               farther > (price->samples < YOUNG_SAMPLES ? 0.8f : 1.5f);
+        price->samples = is_out_of_sight && own[s].counters > agent.counters ? 0 : price->samples;
     }
     drop_contradicted(model, menu, own, &features);
 }

@@ -3,7 +3,7 @@
 
 #include "gorna/ratios.h"
 
-#include <khora/agent.h>
+#include <khora/gorna.h>
 
 // A constant, then each counter to the powers 1/2, 1 and 3/2.
 constexpr int KHORA_MAX_FEATURES = 1 + 3 * KHORA_MAX_COUNTERS;
@@ -53,10 +53,12 @@ typedef struct khora_offer {
 typedef struct khora_menu {
     khora_offer* offers;
     int count;
-    bool estimates_move; // They follow the workload.
+    int cheapest;          // By its hint.
+    uint64_t last_resorts; // A bit for each.
+    bool estimates_move;   // They follow the workload.
 } khora_menu;
 
-// Works out each offer's lane, twin and hint.
+// Works out all that follows from the options.
 void khora_menu_index(khora_menu* menu);
 
 typedef struct khora_price {
@@ -108,6 +110,7 @@ typedef struct khora_cost_model {
     int counter_count;
     khora_evidence* evidence; // For each strategy.
     khora_counters peak;      // The most that each counter has been, measured or not.
+    float dearest;            // Of the anchors, in milliseconds.
     uint32_t round;
     uint32_t fitted_round;
     bool stale;        // It must be fitted in the next round.
@@ -116,7 +119,8 @@ typedef struct khora_cost_model {
     // A round's input.
     khora_samples samples;
     khora_counters counters;
-    float noise; // The relative variance of one sample.
+    float noise;    // The relative variance of one sample.
+    float grain_ms; // Time that is too short to matter.
 
     // Its output.
     khora_price_list list;
@@ -132,5 +136,6 @@ void khora_costs_learn(khora_cost_model* model, const khora_menu* menu);
 // Fits the list's shape and range, and the price of each strategy that has evidence.
 void khora_costs_fit(khora_cost_model* model, int strategy_count);
 
-// Prices the strategies that have none, from those that have and from the agent's estimates.
+// Prices the strategies that have none, from those that have, which is at least one if the list is known, and from the
+// agent's estimates.
 void khora_costs_guess(khora_cost_model* model, const khora_menu* menu);

@@ -83,10 +83,17 @@ bool khora_filter_counters(khora_arbiter* arbiter, const float* values, bool ann
         pricing->resting = values[0] == 0;
         pricing->wave = (int)khora_least(values[0], 1e9f);
         pricing->counter_variance = 0;
+        bool was_idle = khora_is_idle(member, &pricing->counters) && arbiter->opened > member->first_frame;
         for (int c = 0; c < member->counter_count; c++) {
             khora_counter_filter* filter = &pricing->filters[c];
             filter_counter(filter, &pricing->counters.value[c], khora_least(values[1 + c], LARGEST_COUNTER), cut);
             pricing->counter_variance += filter->variance / (float)member->counter_count;
+        }
+        bool works = !khora_is_idle(member, &pricing->counters);
+        pricing->wakes = was_idle && works;
+        if (works) {
+            pricing->worked = pricing->counters;
+            pricing->worked_at = arbiter->opened > member->first_frame ? arbiter->now : pricing->worked_at;
         }
         values += 1 + member->counter_count;
     }

@@ -95,7 +95,9 @@ static void solve(const equations* system, double scale, float* weights) {
 }
 
 static float anchor_weight(const khora_cost_model* model, const khora_anchor* anchor) {
-    return 1 / (khora_squared(ANCHOR_ERROR) + 2 * model->noise / anchor->samples);
+    // The error of an idle agent's few microseconds would outweigh that of its working milliseconds.
+    float slight = khora_squared(khora_least(0.02f * model->dearest, model->grain_ms) / anchor->ms);
+    return 1 / (khora_squared(ANCHOR_ERROR) + 2 * model->noise / anchor->samples + khora_least(slight * slight, 1e6f));
 }
 
 static float predict(const khora_cost_model* model, const float* weights, const khora_anchor* anchor) {
@@ -254,6 +256,7 @@ void khora_costs_fit(khora_cost_model* model, int strategy_count) {
     khora_counters sum = {};
     int anchors = 0;
     list->high = sum;
+    model->dearest = 0;
     for (int i = 0; i < model->counter_count; i++) {
         list->low.value[i] = FLT_MAX;
     }
@@ -261,6 +264,9 @@ void khora_costs_fit(khora_cost_model* model, int strategy_count) {
         list->prices[s] = (khora_price){.hope = 1};
         survey(&model->evidence[s], model->counter_count, &sum, list);
         anchors += model->evidence[s].count;
+        for (int i = 0; i < model->evidence[s].count; i++) {
+            model->dearest = khora_most(model->dearest, model->evidence[s].anchors[i].ms);
+        }
     }
     list->known = anchors > 0;
     if (!list->known) {

@@ -3,17 +3,12 @@
 
 constexpr float NOVELTY_REACH = 0.12f;
 constexpr float LEAST_SPREAD = 0.5f;
-constexpr float LARGEST_MARGIN = 0.5f; // Of the budget.
-#include <stdlib.h>
-static float P(const char* n, float d) {
-    const char* v = getenv(n);
-    return v ? (float)atof(v) : d;
-}
-#define LARGEST_RESERVE P("LR",0.3f)
-#define FADING P("FA",0.5f)
-#define UPSETS P("UP",1.3f)
-#define GAIN P("GA",0.7f)
-constexpr float NEGLIGIBLE = 0.02f;
+constexpr float LARGEST_MARGIN = 0.5f;    // Of the budget.
+constexpr float NEGLIGIBLE = 0.05f;       // Likewise.
+constexpr float MODEST_MARGIN = 0.05f;    // Likewise, for each deviation that the tolerated misses ask for.
+constexpr float WIDE_MARGIN_SHARE = 0.5f; // Of what noise asks for beyond that.
+constexpr float FIRST_WAKING_ERROR = 0.4f;
+constexpr float LARGEST_FLOOR_ERROR = 0.25f; // It must run anyway, so the others should not pay for every doubt.
 
 static float time_distance(const khora_member* member, const khora_price_list* list, const khora_counters* a,
                            const khora_counters* b) {
@@ -59,14 +54,14 @@ static void forecast_timed(const khora_member* member, int resource, const khora
     if (account->strategy >= 0) {
         const khora_price* price = &prices[account->strategy];
         float listed = khora_weigh(price->weights, features);
-        float carry = khora_carry(account, listed);
+        float carry = pricing->wakes && resource == KHORA_GPU ? 0 : khora_carry(account, listed);
         running.value = 1 + (account->misfit.value - 1) * carry;
         running.variance = account->misfit.variance * carry + (price->variance + novelty) * (1 - carry);
         // If a strategy that we know runs dear at this workload, its siblings will too. If one that we guessed does, so
-        // will the other guesses.
+        // will the other guesses, and if by far, then the whole list is out of date.
         for_each_hint = listed * running.value / member->menu.offers[account->strategy].hint;
         guessed = khora_most(running.value, 1);
-        measured = price->samples >= 8 ? guessed : 1;
+        measured = price->samples >= 8 || guessed > 3 ? guessed : 1;
     }
     for (int s = 0; s < member->menu.count; s++) {
         bool is_running = s == account->strategy;
@@ -78,8 +73,11 @@ static void forecast_timed(const khora_member* member, int resource, const khora
         }
         mean = khora_least(mean * scale, 1e9f);
         pricing->strategies[s].mean[resource] = mean;
-        pricing->strategies[s].variance[resource] =
-            mean * mean * (variance + (is_running ? running.variance : prices[s].variance + novelty));
+        float doubt = variance + (is_running ? running.variance : prices[s].variance + novelty);
+        if (s == member->menu.cheapest) {
+            doubt = khora_least(doubt, khora_squared(LARGEST_FLOOR_ERROR));
+        }
+        pricing->strategies[s].variance[resource] = mean * mean * doubt;
     }
 }
 
@@ -98,8 +96,9 @@ static bool meets_new_work(const khora_arbiter* arbiter, const khora_member* mem
     for (int c = 0; c < member->counter_count; c++) {
         is_new |= pricing->counters.value[c] > 0 && accounts[KHORA_CPU].list.high.value[c] == 0;
     }
+    const float* mean = pricing->strategies[member->strategy].mean;
     return is_new && !pricing->resting && accounts[KHORA_CPU].strategy >= 0 &&
-           accounts[KHORA_CPU].price + accounts[KHORA_GPU].price < NEGLIGIBLE * arbiter->conditions.budget_ms;
+           mean[KHORA_CPU] + mean[KHORA_GPU] < NEGLIGIBLE * arbiter->conditions.budget_ms;
 }
 
 void khora_forecast(khora_arbiter* arbiter) {
@@ -121,6 +120,11 @@ void khora_forecast(khora_arbiter* arbiter) {
             forecast_untimed(member, KHORA_CPU, 0);
         }
         bool is_free = !khora_may_use_gpu(member);
+        khora_account* account = &pricing->accounts[KHORA_GPU];
+        if (pricing->wakes && !account->has_woken) {
+            account->has_woken = true;
+            account->noise = khora_squared(FIRST_WAKING_ERROR);
+        }
         if (pricing->accounts[KHORA_GPU].list.known && !is_free && gpu_is_timed) {
             forecast_timed(member, KHORA_GPU, &features, gpu_slowdown);
         } else {
@@ -154,23 +158,25 @@ void khora_forecast_frame(khora_arbiter* arbiter) {
         mean[KHORA_GPU] = variance[KHORA_GPU] = 0;
     }
     for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
-        khora_channel* state = &arbiter->channels[channel];
-        float reserved = state->reserve * state->reserve / khora_most(state->tail * state->tail * state->spread, 1);
-        state->mean = mean[channel];
-        state->deviation = sqrtf(variance[channel] + reserved);
+        arbiter->channels[channel].mean = mean[channel];
+        arbiter->channels[channel].deviation = sqrtf(variance[channel]);
     }
 }
 
-float khora_margin_scale(const khora_arbiter* arbiter, int channel) {
+float khora_margin_scale(const khora_arbiter* arbiter, int channel, float deviation) {
     const khora_channel* state = &arbiter->channels[channel];
+    float budget = khora_most(arbiter->conditions.budget_ms, state->floor);
     float scale = state->tail * sqrtf(state->spread);
-    // On a very noisy machine, no margin would keep every frame on time.
-    float largest = LARGEST_MARGIN * khora_most(arbiter->conditions.budget_ms, state->mean);
-    return scale * state->deviation > largest ? largest / state->deviation : scale;
+    // On a very noisy machine no margin would keep every frame on time, and a wide one costs more than it saves.
+    float usual = scale * state->usual_deviation;
+    float modest = MODEST_MARGIN * state->normal * budget;
+    scale *= usual > modest ? (modest + WIDE_MARGIN_SHARE * (usual - modest)) / usual : 1;
+    return scale * deviation > LARGEST_MARGIN * budget ? LARGEST_MARGIN * budget / deviation : scale;
 }
 
 float khora_margin(const khora_arbiter* arbiter, int channel) {
-    return khora_margin_scale(arbiter, channel) * arbiter->channels[channel].deviation;
+    float deviation = arbiter->channels[channel].deviation;
+    return khora_margin_scale(arbiter, channel, deviation) * deviation;
 }
 
 // The number of deviations beyond which lies that share of a normal distribution.
@@ -185,35 +191,14 @@ float khora_normal_quantile(float beyond) {
     return deviations[i - 1] + along * (deviations[i] - deviations[i - 1]);
 }
 
-// Real machines and scenes now and then err by far more than their usual noise, for a few frames. The first time is let
-// pass. If it happens more often than is tolerated, room is kept for it, and given back slowly.
-static void learn_reserve(const khora_arbiter* arbiter, khora_channel* state, const khora_pending_frame* frame,
-                          float excess_ms, float margin_ms) {
-    float fading =
-        1 - khora_least(FADING * arbiter->settings[KHORA_SETTING_TOLERATED_MISSES] * khora_haste(arbiter), 1);
-    state->reserve *= fading;
-    state->upsets *= fading;
-    float largest = LARGEST_RESERVE * arbiter->conditions.budget_ms;
-    if (excess_ms <= margin_ms || excess_ms > 2.5f * largest || frame->cut || arbiter->closed < KHORA_HISTORY) {
-        return;
-    }
-    state->upsets += state->since_beyond > 3;
-    if (state->upsets > UPSETS) {
-        float wanted = khora_least(khora_most(margin_ms, state->reserve) + GAIN * (excess_ms - margin_ms), largest);
-        state->reserve = khora_most(state->reserve, wanted);
-    }
-}
-
 // A running quantile of the frame's error, which is given in deviations. Far quantiles are too slow to learn directly,
 // so the error's spread is learnt quickly and only the weight of its tail slowly.
 void khora_learn_margin(khora_arbiter* arbiter, int which, const khora_pending_frame* frame, float ms) {
     khora_channel* channel = &arbiter->channels[which];
     float error = (ms - frame->mean[which]) / frame->deviation[which];
-    learn_reserve(arbiter, channel, frame, ms - frame->mean[which],
-                  channel->tail * sqrtf(channel->spread) * frame->deviation[which]);
     float tolerated = arbiter->settings[KHORA_SETTING_TOLERATED_MISSES];
     float haste = khora_haste(arbiter);
-    float normal = khora_normal_quantile(tolerated);
+    float normal = channel->normal;
     bool beyond = error > channel->tail * sqrtf(channel->spread);
     // Errors in a row are a change of load, and one alone is a hitch: no margin is meant for either. Stutter is.
     bool stutter = beyond && channel->since_beyond > 3 && channel->since_beyond < 120;
@@ -224,5 +209,6 @@ void khora_learn_margin(khora_arbiter* arbiter, int which, const khora_pending_f
         float squared = khora_least(error * error, 12 * channel->spread);
         channel->spread += 0.004f * haste * (squared - channel->spread);
         channel->spread = khora_within(channel->spread, LEAST_SPREAD, 9);
+        channel->usual_deviation += 0.03f * haste * (frame->deviation[which] - channel->usual_deviation);
     }
 }

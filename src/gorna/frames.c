@@ -33,12 +33,11 @@ static void remember_choice(khora_arbiter* arbiter, int slot) {
         const khora_member* member = arbiter->priced[i];
         khora_pricing* pricing = member->pricing;
         const khora_strategy_state* strategy = &pricing->strategies[member->strategy];
-        const khora_member_frame* before = &pricing->frames[(slot + KHORA_HISTORY - 1) % KHORA_HISTORY];
         pricing->frames[slot] = (khora_member_frame){
             .strategy = member->strategy,
             .hold = find_hold(arbiter, member),
             .unforeseen = pricing->unforeseen,
-            .follows_idle = pricing->idles_free && khora_is_idle(member, &before->counters),
+            .wakes = pricing->wakes,
             .counters = pricing->counters,
             .counter_variance = pricing->counter_variance,
             .predicted = {strategy->mean[KHORA_CPU], strategy->mean[KHORA_GPU]},
@@ -82,7 +81,6 @@ void khora_open_frame(khora_arbiter* arbiter, const float* values) {
         .floor = khora_most(channels[KHORA_CPU].floor, channels[KHORA_GPU].floor),
         .mean = {channels[KHORA_CPU].mean, channels[KHORA_GPU].mean},
         .deviation = {channels[KHORA_CPU].deviation, channels[KHORA_GPU].deviation},
-        .cut = policy->cut,
         .doubtful = policy->tried != nullptr || arbiter->gpu.full_speed_gauge > 0,
     };
 }
@@ -177,9 +175,9 @@ static void attribute_gpu_time(khora_arbiter* arbiter, uint64_t number, float to
         // An agent that was skipped has not become free.
         if (number >= member->first_frame && (ms > 0 || (frame->runs > 0 && !idle))) {
             frame->measured[KHORA_GPU] = khora_least(ms, 1e7f) + KHORA_LEAST_MS;
-            member->pricing->strategies[frame->strategy].measured[KHORA_GPU] = ms;
             attributed += ms;
         }
+        member->pricing->strategies[frame->strategy].measured[KHORA_GPU] = ms;
     }
     khora_track_overhead(arbiter, KHORA_GPU, khora_most(total - attributed, 0));
     arbiter->frames[slot].doubtful |= arbiter->resources[KHORA_GPU].overhead.gate.held != 0;

@@ -53,8 +53,10 @@ static void hint_lane(khora_menu* menu, int lane) {
 }
 
 void khora_menu_index(khora_menu* menu) {
+    menu->last_resorts = 0;
     for (int s = 0; s < menu->count; s++) {
         khora_offer* offer = &menu->offers[s];
+        menu->last_resorts |= (uint64_t)(offer->option.quality < KHORA_LAST_RESORT) << s;
         offer->lane = 0;
         while (!same_lane(menu->offers[offer->lane].option.name, offer->option.name)) {
             offer->lane++;
@@ -68,6 +70,10 @@ void khora_menu_index(khora_menu* menu) {
         if (menu->offers[s].lane == s) {
             hint_lane(menu, s);
         }
+    }
+    menu->cheapest = 0;
+    for (int s = 1; s < menu->count; s++) {
+        menu->cheapest = menu->offers[s].hint < menu->offers[menu->cheapest].hint ? s : menu->cheapest;
     }
 }
 

@@ -37,6 +37,9 @@ static khora_result take_settings(khora_arbiter* arbiter, const input* in) {
         arbiter->gpu.shorter = 0;
     }
     memcpy(arbiter->settings, values, sizeof arbiter->settings);
+    for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
+        arbiter->channels[channel].normal = khora_normal_quantile(values[KHORA_SETTING_TOLERATED_MISSES]);
+    }
     arbiter->knapsack.threads = (int)values[KHORA_SETTING_THREADS];
     khora_update_budget(arbiter);
     for (int i = 0; i < arbiter->member_count; i++) {
@@ -217,8 +220,9 @@ static khora_result take_round(khora_arbiter* arbiter, const input*) {
             memcpy(model->samples.items, account->samples.items, sizeof(khora_sample) * account->samples.count);
             model->samples.count = account->samples.count;
             account->samples.count = 0;
-            model->counters = member->pricing->counters;
+            model->counters = member->pricing->worked;
             model->noise = account->noise;
+            model->grain_ms = 0.01f * arbiter->conditions.budget_ms;
         }
         member->next_in_round = arbiter->round;
         arbiter->round = member;

@@ -10,6 +10,11 @@ constexpr double FLICKER_TIME = 0.5; // Seconds.
 // A switch takes its time in one frame only, and the margin will nearly always cover the rest.
 constexpr float SWITCH_SHARE = 0.5f;
 
+constexpr double PAUSE_TIME = 3; // Seconds without work, after which an agent is taken to have no more.
+
+// The running strategy always has an item. This much time makes sure that it is given up.
+constexpr float OUT_OF_THE_QUESTION = 1e12f;
+
 // What `khora_cost_item` needs to know of a channel.
 typedef struct basis {
     float scale;
@@ -17,10 +22,25 @@ typedef struct basis {
     float deviation;
 } basis;
 
+// The variance from which an agent's items are counted. That of a strategy that has lain idle may be vast, and would
+// hide every other agent's.
+static float standing_variance(const khora_member* member, int resource) {
+    return member->pricing->wakes ? 0 : member->pricing->strategies[member->strategy].variance[resource];
+}
+
 static void find_bases(const khora_arbiter* arbiter, basis* bases) {
+    float variance[KHORA_RESOURCES] = {khora_squared(arbiter->channels[KHORA_CPU].deviation),
+                                       khora_squared(arbiter->channels[KHORA_GPU].deviation)};
+    for (int i = 0; i < arbiter->priced_count; i++) {
+        const khora_member* member = arbiter->priced[i];
+        for (int resource = 0; resource < KHORA_RESOURCES && member->pricing->wakes; resource++) {
+            variance[khora_channel_of(arbiter, resource)] -=
+                member->pricing->strategies[member->strategy].variance[resource];
+        }
+    }
     for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
-        float deviation = arbiter->channels[channel].deviation;
-        bases[channel] = (basis){khora_margin_scale(arbiter, channel), deviation * deviation, deviation};
+        float deviation = sqrtf(khora_most(variance[channel], 0));
+        bases[channel] = (basis){khora_margin_scale(arbiter, channel, deviation), deviation * deviation, deviation};
     }
 }
 
@@ -32,9 +52,8 @@ static float added_margin(const basis* of, float added_variance) {
 static inline void cost_item(const khora_arbiter* arbiter, const khora_member* member, khora_item* item,
                              const float* share, const basis* bases) {
     const khora_strategy_state* state = &member->pricing->strategies[item->strategy];
-    const khora_strategy_state* running = &member->pricing->strategies[member->strategy];
-    float cpu_variance = state->variance[KHORA_CPU] - running->variance[KHORA_CPU];
-    float gpu_variance = state->variance[KHORA_GPU] - running->variance[KHORA_GPU];
+    float cpu_variance = state->variance[KHORA_CPU] - standing_variance(member, KHORA_CPU);
+    float gpu_variance = state->variance[KHORA_GPU] - standing_variance(member, KHORA_GPU);
     float gpu = state->mean[KHORA_GPU] * share[KHORA_GPU];
     item->wave_cost = state->mean[KHORA_CPU] * share[KHORA_CPU];
     if (khora_shares_cores(arbiter)) {
@@ -44,7 +63,7 @@ static inline void cost_item(const khora_arbiter* arbiter, const khora_member* m
         item->cost[KHORA_CPU] = added_margin(&bases[KHORA_CPU], cpu_variance);
         item->cost[KHORA_GPU] = gpu + added_margin(&bases[KHORA_GPU], gpu_variance);
     }
-    item->cost[KHORA_CPU] += state != running ? SWITCH_SHARE * arbiter->policy.switch_ms : 0;
+    item->cost[KHORA_CPU] += item->strategy != member->strategy ? SWITCH_SHARE * arbiter->policy.switch_ms : 0;
 }
 
 void khora_cost_item(const khora_arbiter* arbiter, const khora_member* member, khora_item* item, const float* share,
@@ -84,18 +103,41 @@ static bool is_free_to_move(const khora_arbiter* arbiter, const khora_member* me
            (quoted || !awaits_gpu || arbiter->policy.overloaded);
 }
 
-// One guess is not built on another: while the price of its latest switch is awaited, an agent may only go down.
-static bool awaits_price(const khora_arbiter* arbiter, const khora_member* member) {
-    const khora_account* accounts = member->pricing->accounts;
+// The highest hint to which an agent may switch.
+static float dearest_allowed(const khora_arbiter* arbiter, const khora_member* member) {
+    const khora_pricing* pricing = member->pricing;
+    const khora_offer* offers = member->menu.offers;
+    // Every strategy is free in a pause, but a rise would be undone when the work came back.
+    if (arbiter->now - pricing->worked_at < PAUSE_TIME && khora_is_idle(member, &pricing->counters)) {
+        return offers[member->strategy].hint;
+    }
+    // One guess is not built on another: while the price of its latest switch is awaited, it may only go down or back.
     bool on_gpu = khora_gpu_is_timed(arbiter) && khora_may_use_gpu(member);
-    return accounts[on_gpu ? KHORA_GPU : KHORA_CPU].list.prices[member->strategy].samples == 0 && arbiter->opened > 0 &&
-           (arbiter->now - member->pricing->switched_at) * 1000 < KHORA_HISTORY * arbiter->conditions.period_ms;
+    if (pricing->accounts[on_gpu ? KHORA_GPU : KHORA_CPU].list.prices[member->strategy].samples == 0 &&
+        arbiter->opened > 0 &&
+        (arbiter->now - pricing->switched_at) * 1000 < KHORA_HISTORY * arbiter->conditions.period_ms) {
+        return khora_most(offers[member->strategy].hint, pricing->previous >= 0 ? offers[pricing->previous].hint : 0);
+    }
+    return INFINITY;
+}
+
+// The strategies to which an agent may switch in this frame.
+static uint64_t find_open(const khora_arbiter* arbiter, const khora_member* member) {
+    uint64_t open = is_free_to_move(arbiter, member) ? member->allowed : 0;
+    float dearest = dearest_allowed(arbiter, member);
+    for (int s = 0; s < member->menu.count && dearest < INFINITY; s++) {
+        open &= ~((uint64_t)(member->menu.offers[s].hint > dearest) << s);
+    }
+    return open;
 }
 
 void khora_make_items(khora_arbiter* arbiter) {
     static const float whole[KHORA_RESOURCES] = {1, 1};
     basis bases[KHORA_RESOURCES];
     find_bases(arbiter, bases);
+    for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
+        arbiter->floors.margin[channel] = bases[channel].scale * bases[channel].deviation;
+    }
     float weights = 0;
     for (int i = 0; i < arbiter->priced_count; i++) {
         weights += arbiter->priced[i]->weight;
@@ -105,8 +147,9 @@ void khora_make_items(khora_arbiter* arbiter) {
         const khora_member* member = arbiter->priced[i];
         khora_group* group = &arbiter->knapsack.groups[i];
         *group = (khora_group){.items = member->pricing->items, .wave = member->pricing->wave};
-        uint64_t allowed = is_free_to_move(arbiter, member) ? member->allowed : 0;
-        float dearest = awaits_price(arbiter, member) ? member->menu.offers[member->strategy].hint : INFINITY;
+        uint64_t open = find_open(arbiter, member);
+        bool shuns = !arbiter->policy.is_desperate && (open & ~member->menu.last_resorts) != 0;
+        uint64_t shunned = shuns ? member->menu.last_resorts : 0;
         float running_quality = khora_option_of(member, member->strategy)->quality;
         float weight = member->weight / weights;
         bool just_switched =
@@ -114,7 +157,7 @@ void khora_make_items(khora_arbiter* arbiter) {
         for (int s = 0; s < member->menu.count; s++) {
             if (s == member->strategy) {
                 group->pick = member->pricing->running_item = group->count;
-            } else if (!khora_allows(allowed, s) || member->menu.offers[s].hint > dearest) {
+            } else if (!khora_allows(open & ~shunned, s)) {
                 continue;
             }
             const khora_offer* offer = &member->menu.offers[s];
@@ -128,6 +171,7 @@ void khora_make_items(khora_arbiter* arbiter) {
             item->cost[KHORA_MEMORY] = (float)(int64_t)offer->option.memory;
             item->cost[KHORA_GPU_MEMORY] = (float)(int64_t)offer->option.gpu_memory;
             cost_item(arbiter, member, item, whole, bases);
+            item->wave_cost += khora_allows(shunned, s) ? OUT_OF_THE_QUESTION : 0;
         }
     }
 }
@@ -215,7 +259,7 @@ float khora_find_floors(khora_arbiter* arbiter) {
         knapsack->capacity[d] = khora_memory_capacity(arbiter, d) - fixed[d];
     }
     for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
-        fixed[channel] = overhead[channel] + khora_margin(arbiter, channel);
+        fixed[channel] = overhead[channel] + arbiter->floors.margin[channel];
         knapsack->capacity[channel] = budget - fixed[channel];
     }
     khora_floors* floors = &arbiter->floors;
@@ -242,7 +286,7 @@ void khora_set_capacities(khora_arbiter* arbiter, float headroom, float toleranc
     // long enough to lower the rate, it only keeps what it has.
     float frame = khora_most(budget, floors->ms * (1 + tolerance));
     for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
-        float room = headroom * khora_most(khora_margin(arbiter, channel), 0.05f * budget);
+        float room = headroom * khora_most(floors->margin[channel], 0.05f * budget);
         float least = floors->usage.cost[channel] + khora_most(tolerance * floors->ms, 1e-6f);
         float capacity = frame - floors->fixed[channel] - room;
         if (arbiter->conditions.multiple == 1) {

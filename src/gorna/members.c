@@ -57,6 +57,7 @@ static khora_pricing* create_pricing(khora_arbiter* arbiter, const khora_member*
         account->noise = khora_squared(0.05f);
         pricing->switched = true;
         pricing->previous = -1;
+        pricing->worked_at = -1e9;
         pricing->models[resource].counter_count = member->counter_count;
         pricing->models[resource].takes_quotes = resource == KHORA_CPU;
         pricing->models[resource].noise = account->noise;
@@ -171,12 +172,12 @@ uint64_t khora_member_bounded(const khora_member* member, float min_quality, flo
 }
 
 // Of equals, the one with the lowest estimate.
-int khora_member_lowest(const khora_member* member) {
+static int lowest_of(const khora_member* member, uint64_t strategies) {
     const khora_strategy_option* lowest = nullptr;
     int found = 0;
     for (int s = 0; s < member->menu.count; s++) {
         const khora_strategy_option* option = khora_option_of(member, s);
-        if (khora_allows(member->allowed, s) &&
+        if (khora_allows(strategies, s) &&
             (lowest == nullptr || option->quality < lowest->quality ||
              (option->quality == lowest->quality && option->estimate < lowest->estimate))) {
             lowest = option;
@@ -184,6 +185,10 @@ int khora_member_lowest(const khora_member* member) {
         }
     }
     return found;
+}
+
+int khora_member_lowest(const khora_member* member) {
+    return lowest_of(member, member->allowed);
 }
 
 // Of equals, the first lane, since nothing may be known of their costs yet; and within it, the last level.
@@ -270,8 +275,9 @@ void khora_member_constrain(khora_arbiter* arbiter, khora_member* member) {
         bool limited = arbiter->settings[KHORA_SETTING_MEMORY] + arbiter->settings[KHORA_SETTING_GPU_MEMORY] > 0;
         float first = limited ? 0 : arbiter->settings[KHORA_SETTING_FIRST_QUALITY];
         first = manual ? 1 : first;
-        khora_member_switch(arbiter, member, first > 0 ? nearest_allowed(member, first) : khora_member_lowest(member),
-                            "");
+        uint64_t presentable = limited ? 0 : member->allowed & ~member->menu.last_resorts;
+        int lowest = lowest_of(member, presentable != 0 ? presentable : member->allowed);
+        khora_member_switch(arbiter, member, first > 0 ? nearest_allowed(member, first) : lowest, "");
     } else if (reason != nullptr) {
         float quality = khora_option_of(member, member->strategy)->quality;
         khora_member_switch(arbiter, member, nearest_allowed(member, quality), reason);

@@ -8,6 +8,17 @@ typedef struct cause {
     char text[128];
 } cause;
 
+typedef struct figure {
+    char text[24];
+} figure;
+
+// Three digits, or all of them before the point: an exponent is hard to read.
+static figure spell(float value) {
+    figure spelt;
+    snprintf(spelt.text, sizeof spelt.text, value >= 100 && value < 1e15f ? "%.0f" : "%.3g", value);
+    return spelt;
+}
+
 static bool outweighs(cause* found, float ms) {
     bool does = ms > found->ms;
     found->ms = does ? ms : found->ms;
@@ -33,8 +44,8 @@ static void blame_member(const khora_arbiter* arbiter, const khora_member* membe
         khora_features then;
         khora_make_features(&then, &before, member->counter_count);
         if (outweighs(found, sign * ms * (1 - khora_weigh(weights, &then) / khora_weigh(weights, &now)))) {
-            snprintf(found->text, sizeof found->text, "%.40s %.40s %.4g -> %.4g", member->name,
-                     pricing->counter_names[c], before.value[c], pricing->counters.value[c]);
+            snprintf(found->text, sizeof found->text, "%.36s %.36s %s -> %s", member->name, pricing->counter_names[c],
+                     spell(before.value[c]).text, spell(pricing->counters.value[c]).text);
         }
     }
     float unseen = account->load.value / account->explained_load;
@@ -91,7 +102,7 @@ static cause find_cause(const khora_arbiter* arbiter, int channel, float sign) {
 typedef struct explanation {
     int channel;
     char cause[128];
-    char verdict[96];
+    char verdict[128];
 } explanation;
 
 static bool explain_memory(const khora_arbiter* arbiter, explanation* why) {
@@ -125,9 +136,9 @@ static explanation explain(const khora_arbiter* arbiter, khora_motive motive) {
         snprintf(why.cause, sizeof why.cause, "a measurement has ended");
     }
     const char* resource = why.channel == KHORA_GPU ? "GPU " : "CPU ";
-    snprintf(why.verdict, sizeof why.verdict, "the %sframe %.3g ms + %.2g of margin, of %.3g%s",
-             khora_shares_cores(arbiter) ? "" : resource, arbiter->channels[why.channel].mean,
-             khora_margin(arbiter, why.channel), arbiter->conditions.budget_ms,
+    snprintf(why.verdict, sizeof why.verdict, "the %sframe %s ms + %s of margin, of %.3g%s",
+             khora_shares_cores(arbiter) ? "" : resource, spell(arbiter->channels[why.channel].mean).text,
+             spell(roundf(10 * khora_margin(arbiter, why.channel)) / 10).text, arbiter->conditions.budget_ms,
              arbiter->policy.unreachable ? ", which is out of reach" : "");
     return why;
 }
@@ -158,9 +169,9 @@ float khora_commit_picks(khora_arbiter* arbiter, khora_motive motive) {
         char reason[2 * KHORA_REASON_SIZE];
         reason[0] = '\0';
         if (from != to && arbiter->observer_count > 0) {
-            snprintf(reason, sizeof reason, "%s: %s would take %.3g ms and %s; %s takes %.3g ms", why.cause, from->name,
-                     channel_time(arbiter, member, member->strategy, why.channel), why.verdict, to->name,
-                     channel_time(arbiter, member, strategy, why.channel));
+            snprintf(reason, sizeof reason, "%s: %s would take %s ms and %s; %s takes %s ms", why.cause, from->name,
+                     spell(channel_time(arbiter, member, member->strategy, why.channel)).text, why.verdict, to->name,
+                     spell(channel_time(arbiter, member, strategy, why.channel)).text);
         }
         change += member->weight * (to->quality - from->quality);
         khora_member_switch(arbiter, member, strategy, reason);

@@ -9,6 +9,7 @@ constexpr float SURPRISE = 3.3f; // Deviations.
 constexpr float SLOWDOWN_WANDER = 0.0007f;
 constexpr float LOAD_WANDER = 0.0004f;
 constexpr float NOISE_GAIN = 0.015f;
+constexpr float WAKING_GAIN = 0.15f;
 constexpr float TIMER_GRAIN = 0.002f; // Of the budget: work that is shorter says little.
 constexpr float FIRST_SAMPLE_ERROR = 0.2f;
 constexpr int RECENT = 40; // Samples.
@@ -122,6 +123,12 @@ static void compare(const khora_arbiter* arbiter, khora_member* member, int reso
     float predicted = price * account->misfit.value * account->load.value * arbiter->resources[resource].slowdown.value;
     float grain = TIMER_GRAIN * arbiter->conditions.budget_ms;
     float measured = frame->measured[resource];
+    // Work that comes in lone frames differs from one to the next, and none says anything of the agent's load.
+    if (frame->wakes && resource == KHORA_GPU) {
+        float squared = khora_squared(khora_change(measured, predicted / account->misfit.value));
+        account->noise += WAKING_GAIN * (khora_within(squared - fresh, 0.01f, 0.4f) - account->noise);
+        return;
+    }
     // It had no price to be wrong. Until the DCC has made one, this time stands in.
     if (frame->unforeseen) {
         account->misfit.value = khora_within(account->misfit.value * measured / predicted, 1e-6f, 1e6f);
@@ -239,7 +246,7 @@ static void share_own_error(khora_account* account, float error, float haste) {
 static void keep_sample(khora_pricing* pricing, int resource, const khora_member_frame* frame, float slowdown) {
     khora_account* account = &pricing->accounts[resource];
     // A strategy's first frame pays for the switch, but work that comes in lone frames may never have a second.
-    bool is_fair = !frame->switched || frame->unforeseen || (frame->follows_idle && resource == KHORA_GPU);
+    bool is_fair = !frame->switched || frame->unforeseen || (frame->wakes && resource == KHORA_GPU);
     if (is_fair && account->believed && account->samples.count < KHORA_ROUND_SAMPLES) {
         float ms = khora_within(frame->measured[resource] / (slowdown * account->load.value), 1e-9f, 1e9f);
         account->samples.items[account->samples.count++] =
@@ -274,7 +281,7 @@ void khora_track(khora_arbiter* arbiter, int resource, uint64_t number) {
                 learn_noise(account, khora_haste(arbiter));
             }
         }
-        arbiter->frames[slot].doubtful |= account->surprising;
+        arbiter->frames[slot].doubtful |= account->surprising || frame->wakes;
         keep_sample(member->pricing, resource, frame, slowdown->value);
     }
 }

@@ -1,9 +1,9 @@
 // A strategy whose price is a guess, or old, may be cheaper than it is thought to be, and would never run to show it.
-// So when the hopeful prices promise something better, it is tried: with room made for its worst case if that is
-// possible, and otherwise for so few frames that a failure hardly shows.
+// So when the hopeful prices promise something better, it is tried, with room made for its worst case. Where that is
+// not possible, and only if the user tolerates many misses, it is tried for so few frames that a failure hardly shows.
 #include "gorna/choice.h"
 
-constexpr float RISKY_TOLERANCE = 0.01f;
+constexpr float RISKY_TOLERANCE = 0.01f; // Of misses.
 constexpr int RISKY_FRAMES = 2;
 constexpr int SAFE_FRAMES = 30;
 constexpr int SETTLING_FRAMES = 8;     // After one that was far dearer than predicted.
@@ -17,6 +17,9 @@ constexpr float LIKELY_FULLNESS = 0.8f;
 constexpr float FAR_FULLNESS = 1.3f;
 constexpr double FAR_SHOTS_AFTER = 60.0; // Seconds. Only estimates that are badly wrong leave anything to find there.
 constexpr float LEAST_GAIN = 0.0005f;
+constexpr float LEAST_SAVING = 0.005f;     // Of the budget.
+constexpr float LARGEST_SACRIFICE = 0.05f; // Of quality, to make room.
+constexpr float UNSURE = 0.1f;             // The error of a price.
 constexpr float LEAST_DOUBT = 0.06f;
 constexpr float LEAST_STEP = 0.2f; // Of the running time, for which room is left.
 
@@ -63,13 +66,15 @@ static void price_as_step(const khora_arbiter* arbiter, const khora_member* memb
     float estimated = from * (offers[strategy].hint / offers[member->strategy].hint - 1);
     float step = state->mean[resource] - from;
     if (list->prices[strategy].samples > 0) {
-        if (doubt_from_load(arbiter, member, strategy, resource) == 0) {
+        if (doubt_from_load(arbiter, member, strategy, resource) == 0 &&
+            list->prices[strategy].variance < khora_squared(UNSURE)) {
             return;
         }
         step = khora_least(step, estimated);
     }
     float room = list->distrust * khora_most(khora_most(step, estimated / 2), LEAST_STEP * from);
-    float scale = khora_most(khora_margin_scale(arbiter, khora_channel_of(arbiter, resource)), 1);
+    int channel = khora_channel_of(arbiter, resource);
+    float scale = khora_most(khora_margin_scale(arbiter, channel, arbiter->channels[channel].deviation), 1);
     state->mean[resource] = from + step;
     state->variance[resource] =
         running->variance[resource] * khora_squared(1 + step / from) + khora_squared(room / scale);
@@ -128,7 +133,12 @@ static float make_hopeful(const khora_arbiter* arbiter, const khora_member* memb
         time += state->mean[resource];
     }
     bool unmeasured = member->pricing->accounts[KHORA_CPU].list.prices[item->strategy].samples == 0;
-    if (item->strategy == member->strategy || arbiter->now < state->next_trial ||
+    bool is_better =
+        khora_option_of(member, item->strategy)->quality > khora_option_of(member, member->strategy)->quality;
+    // An agent with nothing to do would show nothing.
+    bool is_pointless = khora_is_idle(member, &member->pricing->counters) || member->pricing->wakes ||
+                        (!is_better && doubt < LEAST_SAVING * arbiter->conditions.budget_ms);
+    if (item->strategy == member->strategy || arbiter->now < state->next_trial || is_pointless ||
         (!unmeasured && doubt < LEAST_DOUBT * time) || (long_shot && !is_next_step(member, item->strategy))) {
         return 0;
     }
@@ -201,7 +211,9 @@ static bool make_room(khora_arbiter* arbiter, candidate chosen) {
     if (fits) {
         khora_set_capacities(arbiter, 0, 0);
         khora_knapsack_solve(&arbiter->knapsack);
-    } else {
+        fits = khora_knapsack_usage(&arbiter->knapsack).value > arbiter->quality - LARGEST_SACRIFICE;
+    }
+    if (!fits) {
         khora_pick_running(arbiter);
     }
     return fits;
@@ -302,8 +314,12 @@ static void go_back(khora_arbiter* arbiter) {
 bool khora_continue_trial(khora_arbiter* arbiter) {
     khora_policy* policy = &arbiter->policy;
     bool learnt = samples_of(arbiter, policy->tried, policy->trial_strategy) > policy->trial_samples + 2;
-    float predicted = khora_most(arbiter->channels[KHORA_CPU].mean, arbiter->channels[KHORA_GPU].mean);
-    bool too_dear = predicted > khora_most(0.95f * arbiter->conditions.budget_ms, arbiter->floors.ms);
+    bool too_dear = false;
+    for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
+        const khora_channel* state = &arbiter->channels[channel];
+        float room = khora_most(2 * state->usual_deviation, 0.05f * arbiter->conditions.budget_ms);
+        too_dear |= state->mean > khora_most(arbiter->conditions.budget_ms - room, 1.03f * state->floor);
+    }
     bool spoilt =
         policy->cut || policy->tried->strategy != policy->trial_strategy || (policy->trial_is_safe && too_dear);
     if (--policy->trial_frames > 0 && !learnt && !spoilt) {

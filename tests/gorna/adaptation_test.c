@@ -2,6 +2,7 @@
 #include "stage.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static const khora_runtime_desc with_gpu = {.gorna.gpu = KHORA_GPU_HARDWARE};
 
@@ -109,7 +110,7 @@ static void first_uses_cause_no_hitch(void**) {
     stage set = {};
     stage_add(&set, "render", 1, 40);
     stage_start(&set, with_gpu);
-    assert_between(stage_run(&set, 600).longest_ms, 0, 1.1 * PERIOD_MS);
+    assert_between(stage_run(&set, 600).longest_ms, 0, PERIOD_MS);
     assert_int_equal(set.agents[0].ran, 1);
     stage_end(&set);
 }
@@ -183,23 +184,32 @@ static void common_targets_are_held(void**) {
     }
 }
 
-static void the_cheaper_of_equals_is_found(void**) {
+// Unless the estimates follow the workload, only a trial that may be late can show it.
+static void find_the_cheaper_of_equals(bool estimates_follow) {
     stage set = {};
     rig_agent* agent = stage_add_empty(&set, "render");
     rig_offer(agent, "LitForward", 1, 1, 0);
     rig_offer(agent, "ForwardPlus", 1, 1, 0);
     agent->has_counter = true;
-    stage_start(&set, (khora_runtime_desc){});
+    stage_start(&set, (khora_runtime_desc){.gorna.tolerated_misses = estimates_follow ? 0 : 0.01f});
     static const float lights[] = {4, 60, 4, 60};
-    for (int i = 0; i < KHORA_COUNT(lights); i++) {
+    for (int i = 0; i < (estimates_follow ? 2 : KHORA_COUNT(lights)); i++) {
         agent->counter = lights[i];
         agent->cost[0][CPU] = 1 + 0.2f * lights[i];
         agent->cost[1][CPU] = 4 + 0.02f * lights[i];
+        for (int s = 0; s < 2 && estimates_follow; s++) {
+            agent->menu.options[s].estimate = agent->cost[s][CPU] / (s == 0 ? 100 : 70);
+        }
         stage_run(&set, i < 2 ? 900 : 2);
         assert_int_equal(agent->ran, i % 2);
         stage_run(&set, 120);
     }
     stage_end(&set);
+}
+
+static void the_cheaper_of_equals_is_found(void**) {
+    find_the_cheaper_of_equals(true);
+    find_the_cheaper_of_equals(false);
 }
 
 static void an_announced_spawn_is_paid_for_in_advance(void**) {
@@ -230,6 +240,108 @@ static void an_agent_at_rest_leaves_its_time_to_others(void**) {
     stage_end(&set);
 }
 
+// Levels are a tenth to a half dearer than the one below, and the estimate of each step is up to half wrong.
+static void no_switch_makes_a_frame_late(void**) {
+    for (uint64_t seed = 1; seed <= 24; seed++) {
+        stage set = {.random = {seed}};
+        int agents = 1 + (int)seed % 3;
+        for (int a = 0; a < agents; a++) {
+            rig_agent* agent = stage_add_empty(&set, (const char*[]){"render", "shadow", "crowd"}[a]);
+            float cost = khora_random_between(&set.random, 1, 3);
+            float estimate = 0.01f;
+            for (int level = 0; level < 10; level++) {
+                char name[16];
+                snprintf(name, sizeof name, "Lane@%d", level);
+                rig_offer(agent, name, 0.55f + 0.05f * (float)level, a == 2 ? cost : 0, a == 2 ? 0 : cost);
+                agent->menu.options[level].estimate = estimate;
+                float step = khora_random_between(&set.random, 0.1f, 0.5f);
+                cost *= 1 + step;
+                estimate *= 1 + step * khora_random_between(&set.random, 0.67f, 1.5f);
+            }
+            agent->has_counter = true;
+        }
+        stage_start(&set, with_gpu);
+        outcome seen = stage_run(&set, 2400);
+        assert_int_equal(seen.missed, 0);
+        assert_between(fmaxf(set.machine.ms[CPU], set.machine.ms[GPU]), 0.5 * PERIOD_MS, PERIOD_MS);
+        stage_end(&set);
+    }
+}
+
+static void a_last_resort_is_not_taken_for_the_margin(void**) {
+    stage set = {.noise = 0.08f};
+    rig_agent* agent = stage_add_empty(&set, "render");
+    rig_offer(agent, "Unlit", 0.05f, 6, 0);
+    rig_offer(agent, "Lit", 1, 14, 0);
+    stage_start(&set, (khora_runtime_desc){});
+    assert_between(stage_run(&set, 600).quality, 0.95, 1.001);
+    set.load[0][CPU] = 1.5f;
+    assert_between(stage_run(&set, 600).missed, 0, 4);
+    assert_int_equal(agent->ran, 0);
+    stage_end(&set);
+}
+
+static void a_pause_in_the_work_changes_no_strategy(void**) {
+    stage set = {};
+    stage_add(&set, "shadow", 0, 40)->has_counter = true;
+    stage_start(&set, with_gpu);
+    stage_run(&set, 300);
+    for (int burst = 0; burst < 10; burst++) {
+        stage_load(&set, 0, 0);
+        assert_int_equal(stage_run(&set, 30).switches, 0);
+        stage_load(&set, 0, 1);
+        assert_int_equal(stage_run(&set, 5).missed, 0);
+    }
+    stage_load(&set, 0, 0);
+    stage_run(&set, 240);
+    assert_int_equal(set.agents[0].ran, 5);
+    stage_end(&set);
+}
+
+// As when a tower falls: long idle, then a thousand times the work.
+static void work_of_a_new_kind_starts_cheaply(void**) {
+    stage set = {};
+    rig_agent* physics = stage_add(&set, "physics", 30, 0);
+    physics->info =
+        (khora_agent_info){.name = "physics", .counters = (const char*[]){"bodies", "debris"}, .counter_count = 2};
+    float counters[2] = {1, 0};
+    physics->counters = counters;
+    physics->extra[CPU] = 0.03f;
+    set.load[0][CPU] = 0;
+    stage_start(&set, (khora_runtime_desc){});
+    stage_run(&set, 600);
+    assert_int_equal(physics->ran, 5);
+    counters[1] = 1000;
+    set.load[0][CPU] = 1;
+    assert_int_equal(stage_run(&set, 600).missed, 0);
+    assert_int_equal(physics->ran, 2);
+    stage_end(&set);
+}
+
+// Each strategy's evidence may lie far from the present workload by one measure or another.
+static void counters_that_scatter_leave_every_price_finite(void**) {
+    stage set = {};
+    rig_agent* agent = stage_add(&set, "render", 2, 12);
+    agent->info = (khora_agent_info){.name = "render", .counters = (const char*[]){"a", "b", "c"}, .counter_count = 3};
+    float counters[3] = {};
+    agent->counters = counters;
+    stage_start(&set, with_gpu);
+    for (int scene = 0; scene < 400; scene++) {
+        for (int c = 0; c < 3; c++) {
+            counters[c] =
+                khora_random_below(&set.random, 3) == 0 ? 0 : powf(30, khora_random_between(&set.random, -1, 1));
+        }
+        set.load[0][CPU] = set.load[0][GPU] = counters[0] + 0.01f * counters[1];
+        stage_run(&set, 8);
+        khora_strategy_report reports[6];
+        khora_read_strategies(set.machine.runtime, agent->id, reports, 6);
+        for (int s = 0; s < 6; s++) {
+            assert_between(reports[s].predicted_cpu_ms + reports[s].predicted_gpu_ms, 0, 1e9);
+        }
+    }
+    stage_end(&set);
+}
+
 int run_adaptation_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(quality_returns_in_full),
@@ -238,6 +350,11 @@ int run_adaptation_tests() {
         cmocka_unit_test(a_load_on_the_boundary_seldom_switches),
         cmocka_unit_test(one_hitch_changes_nothing),
         cmocka_unit_test(work_that_comes_in_lone_frames_is_priced),
+        cmocka_unit_test(a_pause_in_the_work_changes_no_strategy),
+        cmocka_unit_test(work_of_a_new_kind_starts_cheaply),
+        cmocka_unit_test(counters_that_scatter_leave_every_price_finite),
+        cmocka_unit_test(no_switch_makes_a_frame_late),
+        cmocka_unit_test(a_last_resort_is_not_taken_for_the_margin),
         cmocka_unit_test(first_uses_cause_no_hitch),
         cmocka_unit_test(a_slow_first_frame_does_not_condemn_a_strategy),
         cmocka_unit_test(a_spike_leaves_the_other_resource_alone),

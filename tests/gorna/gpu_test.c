@@ -65,6 +65,7 @@ static void a_lowered_clock_does_not_ratchet_quality_down(void**) {
         stage set = {};
         rig_agent* agent = stage_add(&set, "render", 1, 12);
         stage_start(&set, (khora_runtime_desc){.gorna.gpu = KHORA_GPU_HARDWARE});
+        stage_run(&set, 120);
         // The governor lowers the clock slowly, to a third at most, and raises it quickly.
         float slowness = 1;
         float quality = 0;
