@@ -52,14 +52,23 @@ typedef struct cost {
     double gpu_ms;
 } cost;
 
-// The mean of a few frames. With `points`, the pointer moves over the inspector in each.
-static cost time_frames(khora_engine* engine, int count, bool points) {
+static void offer(khora_engine* engine, khora_event event) {
+    bench_require(khora_inspector_take_event(khora_engine_inspector(engine), &event), "it is not open");
+}
+
+static void point_at(khora_engine* engine, float y) {
+    offer(engine, (khora_event){KHORA_EVENT_POINTER, .value = {khora_engine_size(engine).x - 12, y}});
+}
+
+// The mean of a few frames. With `drags`, the pointer moves over the inspector in each.
+static cost time_frames(khora_engine* engine, int count, bool drags) {
     cost sum = {};
     for (int frame = 0; frame < count; frame++) {
-        khora_event move = {KHORA_EVENT_POINTER, .value = {khora_engine_size(engine).x - 100, 200 + (float)frame}};
         khora_runtime_pace(khora_engine_runtime(engine));
         double start = thread_ms();
-        bench_require(!points || khora_inspector_take_event(khora_engine_inspector(engine), &move), "it is not open");
+        if (drags) {
+            point_at(engine, 200 + (float)frame);
+        }
         bench_require(khora_engine_frame(engine, nullptr) == KHORA_OK, "a frame failed");
         sum.cpu_ms += thread_ms() - start;
         sum.gpu_ms += khora_read_gorna(khora_engine_runtime(engine)).gpu_ms;
@@ -69,7 +78,7 @@ static cost time_frames(khora_engine* engine, int count, bool points) {
 
 typedef struct rounds {
     double watched[PAGES][ROUNDS]; // These two are over and above the closed inspector.
-    double pointed[PAGES][ROUNDS];
+    double dragged[PAGES][ROUNDS];
     double closed_gpu[ROUNDS];
     double open_gpu[ROUNDS];
 } rounds;
@@ -85,7 +94,12 @@ static void run_round(khora_engine* engine, rounds* times, int round) {
         time_frames(engine, 6, false);
         cost watched = time_frames(engine, FRAMES, false);
         times->watched[page][round] = watched.cpu_ms - closed.cpu_ms;
-        times->pointed[page][round] = time_frames(engine, FRAMES, true).cpu_ms - closed.cpu_ms;
+
+        // On the panel's margin, where a drag changes nothing but has every frame laid out afresh.
+        point_at(engine, 200);
+        offer(engine, (khora_event){KHORA_EVENT_PRESS, KHORA_MOUSE_LEFT});
+        times->dragged[page][round] = time_frames(engine, FRAMES, true).cpu_ms - closed.cpu_ms;
+        offer(engine, (khora_event){KHORA_EVENT_RELEASE, KHORA_MOUSE_LEFT});
         times->open_gpu[round] = page == KHORA_PAGE_AGENTS ? watched.gpu_ms : times->open_gpu[round];
     }
 }
@@ -100,8 +114,8 @@ static void measure_open(const bench_run* run) {
     for (int page = KHORA_PAGE_AGENTS; page < PAGES; page++) {
         char name[32];
         bench_report(run, names[page], "ms", bench_median(times.watched[page], ROUNDS), limit_ms, "the limit");
-        snprintf(name, sizeof name, "%s-pointed", names[page]);
-        bench_report(run, name, "ms", bench_median(times.pointed[page], ROUNDS), limit_ms, "the limit");
+        snprintf(name, sizeof name, "%s-dragged", names[page]);
+        bench_report(run, name, "ms", bench_median(times.dragged[page], ROUNDS), limit_ms, "the limit");
     }
     bench_report(run, "gpu", "ms", bench_median(times.open_gpu, ROUNDS), bench_median(times.closed_gpu, ROUNDS),
                  "closed");

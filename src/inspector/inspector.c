@@ -1,10 +1,8 @@
 // The inspector's life, and its part in a frame.
 #include "inspector/inspector_state.h"
 
-// Unless it is being worked, it is drawn afresh about 10 times a second, or 15 under a moving pointer. That costs less
-// than every frame would, and its numbers can be read.
+// Left alone, it is drawn afresh about 10 times a second, so that its numbers can be read.
 constexpr double idle_seconds = 0.095;
-constexpr double pointed_seconds = 0.06;
 
 static bool make_layer(khora_inspector* inspector, const khora_engine_context* context) {
     khora_error error;
@@ -19,7 +17,7 @@ static bool make_layer(khora_inspector* inspector, const khora_engine_context* c
     theme->spacing = 6;
     theme->padding = 12;
     theme->radius = 5;
-    theme->panel = 0x11141BF8;
+    theme->panel = 0x13161EFF;
     theme->control = 0x252B37FF;
     theme->faint_text = COLOR_FAINT;
     khora_ui_feed(inspector->ui, &(khora_event){.kind = KHORA_EVENT_POINTER, .value = inspector->routing.pointer});
@@ -37,14 +35,12 @@ static khora_result update(void* state, khora_engine_context* context) {
         return KHORA_OK;
     }
     inspector->now += context->time->real_delta;
-    double refresh_seconds = inspector->is_pointed_at ? pointed_seconds : idle_seconds;
-    if (inspector->lively_frames == 0 && inspector->now - inspector->drawn_at < refresh_seconds) {
+    if (inspector->lively_frames == 0 && inspector->now - inspector->drawn_at < idle_seconds) {
         khora_ui_repeat_frame(inspector->ui);
         return KHORA_OK;
     }
     inspector->lively_frames -= inspector->lively_frames > 0;
     inspector->routing.busy_frames -= inspector->routing.busy_frames > 0;
-    inspector->is_pointed_at = false;
     inspector->drawn_at = inspector->now;
     khora_sample_memory(inspector);
     khora_ui_begin_frame(inspector->ui, inspector->density);

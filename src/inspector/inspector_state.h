@@ -94,7 +94,6 @@ struct khora_inspector {
     float density;
 
     bool is_open;
-    bool is_pointed_at; // The pointer has moved over it since it was drawn.
     khora_inspector_page page;
     double now; // Seconds for which it has been open.
     double drawn_at;

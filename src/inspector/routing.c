@@ -77,8 +77,8 @@ bool khora_inspector_take_event(khora_inspector* inspector, const khora_event* e
     if (takes && event->button == KHORA_MOUSE_LEFT && inspector->routing.busy_frames < 30) {
         inspector->routing.busy_frames += lets_go ? 2 : 1;
     }
-    if (takes && event->kind == KHORA_EVENT_POINTER && !holds_mouse(inspector->routing.is_ours)) {
-        inspector->is_pointed_at = true;
+    if (takes && event->kind == KHORA_EVENT_POINTER) {
+        inspector->lively_frames += inspector->lively_frames == 0; // Moves that follow each other are merged.
     } else if (takes) {
         khora_wake_inspector(inspector);
     }

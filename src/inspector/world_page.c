@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 constexpr float ROW = 19;
-constexpr size_t ENTITIES_A_REFRESH = 4000;
+constexpr double ENTITIES_A_SECOND = 40000;
 
 void khora_inspector_select(khora_inspector* inspector, khora_entity entity) {
     if (inspector == nullptr) {
@@ -79,10 +79,11 @@ static void reveal_selection(world_view* view, float height) {
 static void draw_tree(khora_inspector* inspector, float height) {
     khora_ui* ui = inspector->ui;
     world_view* view = &inspector->entities;
-    if (view->is_stale || inspector->now - view->drawn_at > 2) {
+    double seconds = inspector->now - view->drawn_at;
+    if (view->is_stale || seconds > 2) {
         khora_rebuild_tree(&view->tree, inspector->world);
     } else {
-        khora_advance_tree(&view->tree, inspector->world, ENTITIES_A_REFRESH);
+        khora_advance_tree(&view->tree, inspector->world, (size_t)(ENTITIES_A_SECOND * fmin(seconds, 0.1)) + 256);
     }
     view->is_stale = false;
     view->drawn_at = inspector->now;

@@ -12,5 +12,5 @@ set_source_files_properties(fonts.c TARGET_DIRECTORY khora-engine
     PROPERTIES COMPILE_DEFINITIONS "KHORA_FONT=\"${KHORA_FONT}\"")
 
 target_sources(khora-engine PRIVATE
-    events.c fields.c fonts.c layer.c layout.c overlay_lane.c shapes.c text.c ui_agent.c widgets.c)
+    events.c fields.c fonts.c layer.c layout.c lines.c overlay_lane.c shapes.c text.c ui_agent.c widgets.c)
 khora_embed_shaders(khora-engine ui quads.wgsl)

@@ -1,6 +1,7 @@
 // The widgets that are typed in.
 #include "ui/layer.h"
 
+#include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -141,7 +142,7 @@ bool khora_ui_number(khora_ui* ui, const char* label, double* value, double step
     }
     double steps = (is_dragged ? touch.drag.x : 0) + (float)touch.nudge;
     if (steps != 0) {
-        *value = (isfinite(*value) ? *value : 0) + steps * step;
+        *value = fmin(fmax((isfinite(*value) ? *value : 0) + steps * step, -DBL_MAX), DBL_MAX);
     }
     khora_ui_draw_control(ui, rect, touch);
     draw_number(ui, rect, label, *value, step);

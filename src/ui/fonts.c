@@ -89,12 +89,14 @@ uint32_t khora_add_font(ui_fonts* fonts, const char* path, khora_error* error) {
     return added ? (uint32_t)fonts->font_count - 1 : 0;
 }
 
-void khora_tidy_fonts(ui_fonts* fonts) {
-    if (fonts->atlas.bottom > ATLAS_HEIGHT / 2 || fonts->glyph_count > MOST_GLYPHS) {
+bool khora_tidy_fonts(ui_fonts* fonts) {
+    bool is_full = fonts->atlas.bottom > ATLAS_HEIGHT / 2 || fonts->glyph_count > MOST_GLYPHS;
+    if (is_full) {
         memset(fonts->glyphs, 0, fonts->glyph_capacity * sizeof *fonts->glyphs);
         fonts->glyph_count = 0;
         fonts->atlas = (ui_atlas){.pixels = fonts->atlas.pixels, .capacity = fonts->atlas.capacity};
     }
+    return is_full;
 }
 
 line_metrics khora_line_metrics(const ui_fonts* fonts, ui_strike strike) {

@@ -64,8 +64,8 @@ void khora_close_fonts(ui_fonts* fonts);
 // Its index, or 0 on failure.
 uint32_t khora_add_font(ui_fonts* fonts, const char* path, khora_error* error);
 
-// Empties the atlas if it is getting full, as it does under text whose size keeps changing.
-void khora_tidy_fonts(ui_fonts* fonts);
+// Empties the atlas if it is getting full, as it does under text whose size keeps changing. True if it did.
+bool khora_tidy_fonts(ui_fonts* fonts);
 
 // The rest need the fonts to be open. Lengths are in pixels.
 

@@ -66,6 +66,7 @@ void khora_ui_destroy(khora_ui* ui) {
     khora_release(&allocator, ui->quads);
     khora_release(&allocator, ui->pictures);
     khora_release(&allocator, ui->text);
+    khora_release(&allocator, ui->lines.glyphs);
     khora_release(&allocator, ui);
 }
 
@@ -101,7 +102,9 @@ static void clear_list(khora_ui* ui) {
     ui->pixels = 0;
     ui->copy.width = 0;
     ui->was_shown = false;
-    khora_tidy_fonts(&ui->fonts);
+    if (khora_tidy_fonts(&ui->fonts)) {
+        khora_forget_lines(&ui->lines);
+    }
 }
 
 bool khora_ui_accepts_quads(khora_ui* ui) {

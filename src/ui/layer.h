@@ -1,7 +1,7 @@
 // What the UI's files share. A layer is a list of quads, and the little that its widgets remember.
 #pragma once
 
-#include "ui/fonts.h"
+#include "ui/lines.h"
 
 #include <khora/gpu.h>
 #include <khora/ui.h>
@@ -25,6 +25,7 @@ typedef enum quad_kind {
     QUAD_LINE,    // The two ends.
     QUAD_PLAIN,   // Nothing. For large areas: its pipeline does no work for a pixel.
     QUAD_IMAGE,   // The coordinates at the corner, and their step for a pixel.
+    QUAD_OPAQUE,  // As QUAD_PLAIN, and does not even blend.
 } quad_kind;
 
 enum { QUAD_KIND_MASK = 7, QUAD_RADIUS_SHIFT = 3, QUAD_BORDER_SHIFT = 18 };
@@ -181,6 +182,7 @@ struct khora_ui {
     ui_census census;
     ui_census last;
     ui_input input;
+    ui_lines lines;
 };
 
 // layer.c
@@ -196,8 +198,8 @@ void khora_ui_finish_frame(khora_ui* ui);
 
 // shapes.c
 
-// Clips a quad whose shape is in the output's pixels, and adds it. False if nothing of it is left.
-bool khora_ui_add_quad(khora_ui* ui, ui_quad quad);
+// Clips and adds a line's glyphs, whose baseline starts at this pixel.
+void khora_ui_add_glyphs(khora_ui* ui, const placed_glyph* glyphs, size_t count, int x, int y, khora_rgba color);
 
 ui_box khora_ui_box(const khora_ui* ui, khora_rect rect);
 
@@ -243,6 +245,10 @@ static inline bool same_rect(khora_rect a, khora_rect b) {
 }
 
 // layout.c
+
+static inline unsigned top_flow(const khora_ui* ui) {
+    return ui->flow_count < DEEPEST ? ui->flow_count : DEEPEST;
+}
 
 // Has the open scroll area, if any, move until this is in view.
 void khora_ui_reveal(khora_ui* ui, khora_rect rect);

@@ -9,7 +9,7 @@ static ui_flow* current_flow(khora_ui* ui) {
         khora_ui_complain(ui, "a widget must be in a panel");
         ui->flows[0] = (ui_flow){};
     }
-    return &ui->flows[ui->flow_count < DEEPEST ? ui->flow_count : DEEPEST];
+    return &ui->flows[top_flow(ui)];
 }
 
 static ui_flow* begin_flow(khora_ui* ui, khora_rect area) {
@@ -59,7 +59,7 @@ void khora_ui_columns(khora_ui* ui, int count, const float* widths) {
 }
 
 khora_rect khora_ui_remaining(const khora_ui* ui) {
-    const ui_flow* flow = &ui->flows[ui->flow_count < DEEPEST ? ui->flow_count : DEEPEST];
+    const ui_flow* flow = &ui->flows[top_flow(ui)];
     float top = (float)(flow->top + flow->used);
     return (khora_rect){flow->area.x + flow->column_x, top,
                         flow->column_count > 0 ? flow->column_widths[flow->column] : flow->area.width,

@@ -27,7 +27,8 @@ static khora_result make_indices(khora_ui_agent* agent, khora_error* error) {
 }
 
 static khora_result make_pipelines(khora_ui_agent* agent, int count, khora_error* error) {
-    static const char* const defines[PIPELINE_COUNT] = {[PIPELINE_PLAIN] = "PLAIN", [PIPELINE_IMAGE] = "IMAGE"};
+    static const char* const defines[PIPELINE_COUNT] = {
+        [PIPELINE_PLAIN] = "PLAIN", [PIPELINE_OPAQUE] = "PLAIN", [PIPELINE_IMAGE] = "IMAGE"};
     khora_gpu* gpu = agent->gpu;
     agent->layout = khora_gpu_layout(gpu, (khora_binding_kind[]){KHORA_BIND_STORAGE, KHORA_BIND_TEXTURE}, 2);
     agent->image_layout = khora_gpu_layout(gpu, (khora_binding_kind[]){KHORA_BIND_TEXTURE, KHORA_BIND_SAMPLER}, 2);
@@ -44,7 +45,7 @@ static khora_result make_pipelines(khora_ui_agent* agent, int count, khora_error
             .defines = defines[i],
             .groups = {agent->layout, i == PIPELINE_IMAGE ? agent->image_layout : nullptr},
             .color_format = khora_gpu_get_info(gpu)->output_format,
-            .blend = KHORA_BLEND_PREMULTIPLIED,
+            .blend = i == PIPELINE_OPAQUE ? KHORA_BLEND_NONE : KHORA_BLEND_PREMULTIPLIED,
         };
         agent->pipelines[i] = khora_gpu_pipeline(gpu, &desc, error);
         if (agent->pipelines[i] == nullptr) {
@@ -143,11 +144,9 @@ static bool bind_image(khora_ui_agent* agent, const khora_drawing_service* drawi
 }
 
 static ui_pipeline pipeline_of(const ui_quad* quad) {
-    uint32_t kind = quad->style & QUAD_KIND_MASK;
-    if (kind == QUAD_IMAGE) {
-        return PIPELINE_IMAGE;
-    }
-    return kind == QUAD_PLAIN ? PIPELINE_PLAIN : PIPELINE_SHAPES;
+    static const ui_pipeline pipelines[QUAD_KIND_MASK + 1] = {
+        [QUAD_PLAIN] = PIPELINE_PLAIN, [QUAD_OPAQUE] = PIPELINE_OPAQUE, [QUAD_IMAGE] = PIPELINE_IMAGE};
+    return pipelines[quad->style & QUAD_KIND_MASK];
 }
 
 static bool same_picture(const ui_picture* a, const ui_picture* b) {

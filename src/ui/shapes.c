@@ -34,10 +34,17 @@ ui_box khora_ui_box(const khora_ui* ui, khora_rect rect) {
                           (rect.y + rect.height) * scale);
 }
 
+static int larger(int a, int b) {
+    return a > b ? a : b;
+}
+
+static int smaller(int a, int b) {
+    return a < b ? a : b;
+}
+
 static ui_box intersect(ui_box a, ui_box b) {
-    return (ui_box){(int16_t)(a.left > b.left ? a.left : b.left), (int16_t)(a.top > b.top ? a.top : b.top),
-                    (int16_t)(a.right < b.right ? a.right : b.right),
-                    (int16_t)(a.bottom < b.bottom ? a.bottom : b.bottom)};
+    return (ui_box){(int16_t)larger(a.left, b.left), (int16_t)larger(a.top, b.top), (int16_t)smaller(a.right, b.right),
+                    (int16_t)smaller(a.bottom, b.bottom)};
 }
 
 static int area_of(ui_box box) {
@@ -65,7 +72,7 @@ static void make_shape_relative(ui_quad* quad) {
     float left = quad->box.left;
     float top = quad->box.top;
     uint32_t kind = quad->style & QUAD_KIND_MASK;
-    if (kind == QUAD_GLYPH || kind == QUAD_IMAGE) {
+    if (kind == QUAD_IMAGE) {
         quad->shape[0] += left * quad->shape[2];
         quad->shape[1] += top * quad->shape[3];
         return;
@@ -76,27 +83,60 @@ static void make_shape_relative(ui_quad* quad) {
     }
 }
 
-static bool grow_list(khora_ui* ui) {
-    size_t wanted = ui->quad_count < 1024 ? 1024 : ui->quad_count + 1;
-    if (wanted > MOST_QUADS || !KHORA_RESERVE(&ui->allocator, ui->quads, ui->quad_capacity, wanted)) {
+static bool make_room(khora_ui* ui, size_t count) {
+    size_t wanted = ui->quad_count + count;
+    if (wanted > ui->quad_capacity &&
+        (wanted > MOST_QUADS ||
+         !KHORA_RESERVE(&ui->allocator, ui->quads, ui->quad_capacity, wanted < 1024 ? 1024 : wanted))) {
         khora_ui_complain(ui, "out of memory, or past two million shapes and characters in a frame");
         return false;
     }
     return true;
 }
 
-bool khora_ui_add_quad(khora_ui* ui, ui_quad quad) {
+static khora_rgba shown_color(const khora_ui* ui, khora_rgba color) {
+    return ui->panel.is_disabled ? khora_fade(color, 0.55f) : color;
+}
+
+// Clips a quad whose shape is in the output's pixels, and adds it. False if nothing of it is left.
+static bool add_quad(khora_ui* ui, ui_quad quad) {
     quad.box = intersect(quad.box, current_clip(ui));
     int area = area_of(quad.box);
-    if (area == 0 || (quad.color & 0xFF) == 0 || !khora_ui_accepts_quads(ui) ||
-        (ui->quad_count >= ui->quad_capacity && !grow_list(ui))) {
+    if (area == 0 || (quad.color & 0xFF) == 0 || !khora_ui_accepts_quads(ui) || !make_room(ui, 1)) {
         return false;
     }
     make_shape_relative(&quad);
-    quad.color = ui->panel.is_disabled ? khora_fade(quad.color, 0.55f) : quad.color;
+    quad.color = shown_color(ui, quad.color);
     ui->quads[ui->quad_count++] = quad;
     ui->pixels += (float)area;
     return true;
+}
+
+void khora_ui_add_glyphs(khora_ui* ui, const placed_glyph* glyphs, size_t count, int x, int y, khora_rgba color) {
+    if ((color & 0xFF) == 0 || !make_room(ui, count)) {
+        return;
+    }
+    ui_box clip = current_clip(ui);
+    khora_rgba shown = shown_color(ui, color);
+    ui_quad* next = &ui->quads[ui->quad_count];
+    int64_t pixels = 0;
+    for (const placed_glyph* glyph = glyphs; glyph < glyphs + count; glyph++) {
+        int left = larger(x + glyph->left, clip.left);
+        int top = larger(y + glyph->top, clip.top);
+        int right = smaller(x + glyph->left + glyph->width, clip.right);
+        int bottom = smaller(y + glyph->top + glyph->height, clip.bottom);
+        if (left < right && top < bottom) {
+            *next++ = (ui_quad){
+                {(int16_t)left, (int16_t)top, (int16_t)right, (int16_t)bottom},
+                shown,
+                QUAD_GLYPH,
+                {(float)(glyph->x + left - x - glyph->left), (float)(glyph->y + top - y - glyph->top)},
+            };
+            pixels += (int64_t)(right - left) * (bottom - top);
+        }
+    }
+    ui->quad_count = (size_t)(next - ui->quads);
+    ui->pixels += (float)pixels;
 }
 
 static uint32_t style_of(quad_kind kind, float radius, float border) {
@@ -107,7 +147,7 @@ static uint32_t style_of(quad_kind kind, float radius, float border) {
 
 static void add_part(khora_ui* ui, ui_quad quad, int left, int top, int right, int bottom) {
     quad.box = (ui_box){(int16_t)left, (int16_t)top, (int16_t)right, (int16_t)bottom};
-    khora_ui_add_quad(ui, quad);
+    add_quad(ui, quad);
 }
 
 // A large one is drawn in parts, so that the pixels away from its edge cost little or nothing.
@@ -121,7 +161,7 @@ static void add_rounded(khora_ui* ui, khora_rect rect, float radius, float borde
                     {(float)box.left + half.x, (float)box.top + half.y, half.x, half.y}};
     float edge = ceilf(khora_max(rounding, border));
     if (area_of(box) < (border > 0 ? LARGE_AREA / 8 : LARGE_AREA) || edge >= khora_min(half.x, half.y)) {
-        khora_ui_add_quad(ui, quad);
+        add_quad(ui, quad);
         return;
     }
     int top = box.top + (int)edge;
@@ -132,7 +172,7 @@ static void add_rounded(khora_ui* ui, khora_rect rect, float radius, float borde
         add_part(ui, quad, box.left, top, box.left + (int)border, bottom);
         add_part(ui, quad, box.right - (int)border, top, box.right, bottom);
     } else {
-        quad.style = QUAD_PLAIN;
+        quad.style = (shown_color(ui, quad.color) & 0xFF) == 0xFF ? QUAD_OPAQUE : QUAD_PLAIN;
         add_part(ui, quad, box.left, top, box.right, bottom);
     }
 }
@@ -165,7 +205,7 @@ static void add_line(khora_ui* ui, khora_vec2 from, khora_vec2 to, float radius,
         float last = from.y + ((float)left + 16 + reach - from.x) * slope;
         quad.box = intersect(whole, box_from_edges((float)left, khora_min(first, last) - reach, (float)left + 16,
                                                    khora_max(first, last) + reach));
-        khora_ui_add_quad(ui, quad);
+        add_quad(ui, quad);
     }
 }
 
@@ -185,22 +225,33 @@ static float largest(const float* values, size_t first, size_t end) {
 }
 
 // Where values outnumber pixels, each point is the peak of several.
-static void trace_plot(khora_ui* ui, ui_box box, const khora_plot* plot, bool fills) {
+static float plotted_share(const khora_plot* plot, size_t point, size_t points) {
     size_t count = (size_t)plot->count;
-    float range = plot->high != plot->low ? plot->high - plot->low : 1;
-    float width = (float)(box.right - box.left);
-    float height = (float)(box.bottom - box.top);
-    size_t points = (float)count > width + 1 ? (size_t)width + 1 : count;
+    float value = count > points ? largest(plot->values, point * count / points, (point + 1) * count / points)
+                                 : largest(plot->values, point, point + 1);
+    float share = (value - plot->low) / (plot->high != plot->low ? plot->high - plot->low : 1);
+    return isnan(share) ? NAN : khora_clamp(share, 0, 1);
+}
+
+// A level stretch is one line, or one column.
+static void trace_plot(khora_ui* ui, ui_box box, const khora_plot* plot, bool fills) {
+    int width = box.right - box.left;
+    size_t points = (size_t)smaller(plot->count, width + 1);
     khora_vec2 before = {0, NAN};
+    float next = plotted_share(plot, 0, points);
     for (size_t i = 0; i < points; i++) {
-        float share = (largest(plot->values, i * count / points, (i + 1) * count / points) - plot->low) / range;
-        khora_vec2 point = {(float)box.left + width * (float)i / (float)(points - 1),
-                            isnan(share) ? NAN : (float)box.bottom - height * khora_clamp(share, 0, 1)};
+        float share = next;
+        next = i + 1 < points ? plotted_share(plot, i + 1, points) : NAN;
+        khora_vec2 point = {(float)box.left + (float)width * (float)i / (float)(points - 1),
+                            (float)box.bottom - (float)(box.bottom - box.top) * share};
+        if (point.y == before.y && next == share) {
+            continue;
+        }
         if (!fills) {
             add_line(ui, before, point, 0.75f * ui->scale, plot->color);
         } else if (!isnan(before.y + point.y)) {
             ui_box column = box_from_edges(before.x, (before.y + point.y) / 2, point.x, box.bottom);
-            khora_ui_add_quad(ui, (ui_quad){column, plot->fill, QUAD_PLAIN});
+            add_quad(ui, (ui_quad){column, plot->fill, QUAD_PLAIN});
         }
         before = point;
     }
@@ -217,7 +268,9 @@ void khora_ui_plot(khora_ui* ui, khora_rect area, const khora_plot* plot) {
     if (plot->fill != 0) {
         trace_plot(ui, box, &filled, true);
     }
-    trace_plot(ui, box, &filled, false);
+    if ((filled.color & 0xFF) != 0) {
+        trace_plot(ui, box, &filled, false);
+    }
 }
 
 void khora_ui_image(khora_ui* ui, khora_rect rect, khora_asset image, const khora_image_style* style) {
@@ -241,7 +294,7 @@ void khora_ui_image(khora_ui* ui, khora_rect rect, khora_asset image, const khor
         style_of(QUAD_IMAGE, source->color_space == KHORA_COLOR_SRGB ? 1 : 0, 0),
         {part.x / size.x - (float)box.left * step.x, part.y / size.y - (float)box.top * step.y, step.x, step.y},
     };
-    if (khora_ui_add_quad(ui, quad)) {
+    if (add_quad(ui, quad)) {
         ui->pictures[ui->picture_count++] = (ui_picture){image, given.pixelated};
     }
 }

@@ -5,7 +5,13 @@
 
 #include <khora/draw.h>
 
-typedef enum ui_pipeline { PIPELINE_SHAPES, PIPELINE_PLAIN, PIPELINE_IMAGE, PIPELINE_COUNT } ui_pipeline;
+typedef enum ui_pipeline {
+    PIPELINE_SHAPES,
+    PIPELINE_PLAIN,
+    PIPELINE_OPAQUE,
+    PIPELINE_IMAGE,
+    PIPELINE_COUNT
+} ui_pipeline;
 
 struct khora_ui_agent {
     khora_allocator allocator;

@@ -31,7 +31,7 @@ void khora_ui_label(khora_ui* ui, const khora_text_style* style, const char* for
     va_end(arguments);
 
     khora_text_style used = style != nullptr ? *style : (khora_text_style){};
-    const ui_flow* flow = &ui->flows[ui->flow_count < DEEPEST ? ui->flow_count : DEEPEST];
+    const ui_flow* flow = &ui->flows[top_flow(ui)];
     if (flow->column_count > 0 || flow->list_height > 0) {
         // Beside other widgets, or in a list, it is one row high and in the middle of that.
         used.anchor = (khora_anchor)(KHORA_LEFT + (unsigned)used.anchor % 3);

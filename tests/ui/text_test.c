@@ -97,6 +97,34 @@ static void text_that_keeps_changing_size_never_runs_out_of_room(void** state) {
     assert_int_equal(test_log_count(&screen->log, "ui:"), 0);
 }
 
+// A picture must not depend on which lines are kept, or on when they are forgotten.
+static void text_looks_the_same_whatever_came_before(void** state) {
+    test_screen* screen = *state;
+    const char* text = "Twelve 12 digits: 0123456789 0123456789 0123456789 0123456789";
+    const khora_text_style styles[] = {{}, {.wrap = true}, {.bold = true}, {.size = 17}, {.anchor = KHORA_RIGHT}};
+    uint64_t pictures[KHORA_COUNT(styles)];
+    for (int i = 0; i < KHORA_COUNT(styles); i++) {
+        pictures[i] = picture_of(screen, &styles[i], text);
+        assert_true(i == 0 || pictures[i] != pictures[0]);
+    }
+    for (int i = 0; i < KHORA_COUNT(styles); i++) {
+        for (int other = 0; other < 700 * i; other++) {
+            khora_ui_text(screen->ui, (khora_rect){400, 0}, nullptr, "%0*d", 4 + 5 * (i % 2), other);
+        }
+        assert_int_equal(picture_of(screen, &styles[i], text), pictures[i]);
+    }
+}
+
+static void the_end_of_a_very_long_text_can_be_shown(void** state) {
+    test_screen* screen = *state;
+    char text[2 * 3000] = "";
+    for (int i = 0; i < KHORA_COUNT(text) - 1; i++) {
+        text[i] = i % 2 == 0 ? 'H' : '\n';
+    }
+    khora_text_style style = {.anchor = KHORA_BOTTOM_LEFT};
+    assert_int_equal(picture_of(screen, &style, text), picture_of(screen, &style, text + KHORA_COUNT(text) - 100));
+}
+
 static void a_font_is_loaded_or_refused_by_name(void** state) {
     test_screen* screen = *state;
     khora_error error;
@@ -145,6 +173,8 @@ int run_text_tests() {
         cmocka_unit_test(long_lines_wrap_at_spaces_or_end_in_an_ellipsis),
         cmocka_unit_test(text_stays_in_its_bounds_at_its_anchor),
         cmocka_unit_test(text_that_keeps_changing_size_never_runs_out_of_room),
+        cmocka_unit_test(text_looks_the_same_whatever_came_before),
+        cmocka_unit_test(the_end_of_a_very_long_text_can_be_shown),
         cmocka_unit_test(a_font_is_loaded_or_refused_by_name),
         cmocka_unit_test(a_refused_allocation_loses_only_text),
     };
