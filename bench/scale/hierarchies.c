@@ -32,7 +32,7 @@ static void exercise_tree(trial* t, int children, int colliders) {
     }
     end_step(t, "move the root", REPEATS);
     khora_mat4 last = khora_world_transform_get(s.world, entities[t->count - 1])->matrix;
-    bench_require(khora_mat4_position(last).y == REPEATS, "the last entity follows the root");
+    bench_require(khora_mat4_position(last).y == (float)REPEATS, "the last entity follows the root");
     for (int frame = 0; frame < REPEATS; frame++) {
         for (int i = 0; i < t->count; i++) {
             khora_transform_edit(s.world, entities[i])->position.z += 1e-3f;

@@ -12,6 +12,6 @@ target_sources(khora-engine PRIVATE
     sound.c sound_downmix.c sound_file.c
     draco.cpp json.cpp json_values.c
     gltf.c gltf_accessors.c gltf_buffers.c gltf_cameras.c gltf_clips.c gltf_document.c gltf_draco.c gltf_fields.c
-    gltf_images.c gltf_materials.c gltf_meshes.c gltf_nodes.c gltf_skins.c
+    gltf_images.c gltf_materials.c gltf_meshes.c gltf_nodes.c gltf_placement.c gltf_skins.c
     commit.c loads.c model.c model_bounds.c spawn.c
     assets_agent.c gltf_lane.c upload_lane.c)

@@ -5,6 +5,14 @@
 #include <float.h>
 #include <string.h>
 
+bool khora_are_finite(const void* floats, size_t count) {
+    int faults = 0;
+    for (size_t i = 0; i < count; i++) {
+        faults |= !isfinite(((const float*)floats)[i]);
+    }
+    return faults == 0;
+}
+
 khora_box khora_points_bounds(const khora_vec3* points, size_t count) {
     khora_box bounds = khora_box_empty();
     for (size_t i = 0; i < count; i++) {

@@ -3,6 +3,8 @@
 
 #include <khora/mesh.h>
 
+bool khora_are_finite(const void* floats, size_t count);
+
 khora_box khora_points_bounds(const khora_vec3* points, size_t count);
 
 // Grows `bounds` by what a morph target, whose offsets lie within `offsets`, can add.

@@ -63,16 +63,9 @@ static void open_stage(khora_gltf* gltf) {
     atomic_fetch_add_explicit(&gltf->progress, KHORA_GLTF_OPEN_SHARE, memory_order_relaxed);
 }
 
-static void expect_accessors(khora_gltf* gltf) {
-    khora_storage_expect(gltf->out.storage, gltf->stored_bytes);
-    if (khora_storage_failed(gltf->out.storage)) {
-        khora_gltf_fail(gltf, KHORA_ERROR_OUT_OF_MEMORY, "out of memory");
-    }
-}
-
 static void read_geometry(khora_gltf* gltf) {
     static part_reader* const parts[] = {
-        expect_accessors,
+        khora_gltf_place_accessors,
         khora_gltf_read_meshes,
         khora_gltf_read_cameras_and_lights,
         khora_gltf_read_skins,

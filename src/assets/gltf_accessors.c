@@ -1,4 +1,5 @@
 // Accessors: checked when they are listed, and decoded to 32-bit floats or integers when they are first used.
+#include "assets/geometry.h"
 #include "assets/gltf_reader.h"
 
 #include <inttypes.h>
@@ -13,6 +14,10 @@ size_t khora_gltf_component_size(int component_type) {
         return 1;
     }
     return component_type <= KHORA_GLTF_UNSIGNED_SHORT ? 2 : 4;
+}
+
+uint64_t khora_gltf_decoded_size(const khora_gltf_accessor* accessor) {
+    return (uint64_t)accessor->elements.count * (uint64_t)accessor->elements.components * sizeof(float);
 }
 
 static bool is_unsigned(int type) {
@@ -53,6 +58,7 @@ static void place_elements(khora_gltf* gltf, khora_json json, khora_gltf_element
         KHORA_GLTF_INVALID(gltf, "it ends at byte %" PRIu64 ", past the %zu bytes of its buffer view", end, view->size);
     } else {
         elements->bytes = view->bytes + offset;
+        elements->buffer = view->buffer;
     }
 }
 
@@ -108,9 +114,7 @@ void khora_gltf_read_accessors(khora_gltf* gltf) {
         read_accessor(gltf, list.items[i], accessor);
 
         // Adding them up first refuses an oversized file before any of it is decoded.
-        uint64_t size = (uint64_t)accessor->elements.count * (uint64_t)accessor->elements.components * sizeof(float);
-        bytes += size;
-        gltf->stored_bytes += accessor->elements.bytes != nullptr ? size : 0;
+        bytes += khora_gltf_decoded_size(accessor);
         khora_gltf_has_room(gltf, bytes);
     }
 }
@@ -253,7 +257,18 @@ static void apply_sparse(khora_gltf* gltf, const khora_gltf_accessor* accessor, 
     }
 }
 
-static void* decode(khora_gltf* gltf, const khora_gltf_accessor* accessor, khora_storage* storage, bool integers) {
+static bool is_ready_for_use(const khora_gltf_accessor* accessor, bool integers) {
+    if (!accessor->stays_in_place || integers == (accessor->elements.component_type == KHORA_GLTF_FLOAT)) {
+        return false;
+    }
+    return integers || khora_are_finite(accessor->elements.bytes, khora_gltf_decoded_size(accessor) / sizeof(float));
+}
+
+static const void* decode(khora_gltf* gltf, const khora_gltf_accessor* accessor, khora_storage* storage,
+                          bool integers) {
+    if (khora_gltf_going(gltf) && is_ready_for_use(accessor, integers)) {
+        return accessor->elements.bytes;
+    }
     conversion work = {.from = accessor->elements, .integers = integers};
     size_t size = (size_t)work.from.components * sizeof(float);
     work.to = khora_gltf_allocate(gltf, storage, work.from.count, size);
@@ -275,11 +290,12 @@ static void* decode(khora_gltf* gltf, const khora_gltf_accessor* accessor, khora
     return khora_gltf_going(gltf) ? work.to : nullptr;
 }
 
-float* khora_gltf_decode_floats(khora_gltf* gltf, const khora_gltf_accessor* accessor, khora_storage* storage) {
+const float* khora_gltf_decode_floats(khora_gltf* gltf, const khora_gltf_accessor* accessor, khora_storage* storage) {
     return decode(gltf, accessor, storage, false);
 }
 
-uint32_t* khora_gltf_decode_integers(khora_gltf* gltf, const khora_gltf_accessor* accessor, khora_storage* storage) {
+const uint32_t* khora_gltf_decode_integers(khora_gltf* gltf, const khora_gltf_accessor* accessor,
+                                           khora_storage* storage) {
     if (!is_unsigned(accessor->elements.component_type)) {
         KHORA_GLTF_INVALID(gltf, "accessors[%d] holds indices, but not as unsigned integers", accessor->index);
     }

@@ -83,7 +83,7 @@ static khora_gltf_view read_range(khora_gltf* gltf, khora_json json) {
                            buffer->size, index);
         return (khora_gltf_view){};
     }
-    return (khora_gltf_view){.bytes = buffer->bytes + offset, .size = size};
+    return (khora_gltf_view){.bytes = buffer->bytes + offset, .size = size, .buffer = index + 1};
 }
 
 // The library only asserts these.

@@ -20,6 +20,7 @@ typedef struct khora_gltf_view {
     const uint8_t* bytes; // Null if its buffer is only a placeholder.
     size_t size;
     size_t stride;
+    int buffer; // In which its bytes lie, from 1; 0 if they were decompressed.
     bool holds_draco;
     khora_draco_mesh* draco;
 } khora_gltf_view;
@@ -40,6 +41,7 @@ typedef struct khora_gltf_elements {
     uint32_t count;
     int component_type;
     int components;
+    int buffer; // As for a view.
     bool normalized;
 } khora_gltf_elements;
 
@@ -70,6 +72,7 @@ typedef struct khora_gltf_accessor {
     const khora_gltf_elements* sparse; // Null, or two: indices and values.
     khora_gltf_cache cache;
     int index;
+    bool stays_in_place; // It has the store's form already, in a buffer that the model keeps.
 } khora_gltf_accessor;
 
 // A second image made from one in the file.
@@ -125,7 +128,6 @@ struct khora_gltf {
     int view_count;
     khora_gltf_accessor* accessors;
     int accessor_count;
-    uint64_t stored_bytes; // What the accessors that lie in buffers decode to.
     khora_gltf_image* images;
     khora_gltf_image** decode_order;
     int image_count;
@@ -222,6 +224,9 @@ const char* khora_gltf_uri_label(const char* uri);
 void khora_gltf_read_accessors(khora_gltf* gltf);
 size_t khora_gltf_component_size(int component_type);
 
+// At four bytes a component.
+uint64_t khora_gltf_decoded_size(const khora_gltf_accessor* accessor);
+
 // Null if the member is absent.
 khora_gltf_accessor* khora_gltf_accessor_of(khora_gltf* gltf, khora_json parent, const char* key);
 
@@ -234,9 +239,15 @@ const float* khora_gltf_floats(khora_gltf* gltf, khora_gltf_accessor* accessor, 
                                uint32_t count);
 const khora_vec4* khora_gltf_colors(khora_gltf* gltf, khora_gltf_accessor* accessor, uint32_t count);
 
-// Not cached, so that the result may be changed or go in scratch memory.
-float* khora_gltf_decode_floats(khora_gltf* gltf, const khora_gltf_accessor* accessor, khora_storage* storage);
-uint32_t* khora_gltf_decode_integers(khora_gltf* gltf, const khora_gltf_accessor* accessor, khora_storage* storage);
+// Not cached, so that the result may go in scratch memory.
+const float* khora_gltf_decode_floats(khora_gltf* gltf, const khora_gltf_accessor* accessor, khora_storage* storage);
+const uint32_t* khora_gltf_decode_integers(khora_gltf* gltf, const khora_gltf_accessor* accessor,
+                                           khora_storage* storage);
+
+// gltf_placement.c
+
+// Decides which accessors stay in their buffers, and sets memory aside for the others.
+void khora_gltf_place_accessors(khora_gltf* gltf);
 
 // gltf_draco.c
 

@@ -1,14 +1,6 @@
 #include "assets/geometry.h"
 #include "assets/store.h"
 
-static bool are_finite(const khora_vec3* points, size_t count) {
-    bool finite = true;
-    for (size_t i = 0; i < count; i++) {
-        finite &= isfinite(points[i].x) && isfinite(points[i].y) && isfinite(points[i].z);
-    }
-    return finite;
-}
-
 static bool has_valid_materials(const khora_assets* assets, const khora_primitive* primitive) {
     bool valid = khora_store_accepts(assets, KHORA_ASSET_MATERIAL, primitive->material);
     for (int i = 0; i < primitive->variant_count; i++) {
@@ -33,7 +25,7 @@ static const char* find_fault(const khora_assets* assets, const khora_mesh* mesh
         khora_largest_index(primitive->indices, index_count) >= primitive->vertex_count) {
         return "an index is past the last vertex";
     }
-    if (!are_finite(primitive->positions, primitive->vertex_count)) {
+    if (!khora_are_finite(primitive->positions, 3 * (size_t)primitive->vertex_count)) {
         return "a position is not finite";
     }
     if ((primitive->joints == nullptr) != (primitive->weights == nullptr)) {

@@ -8,9 +8,15 @@ typedef struct block {
     alignas(ALIGNMENT) struct block* next;
 } block;
 
+typedef struct adoption {
+    struct adoption* next;
+    void* memory;
+} adoption;
+
 struct khora_storage {
     alignas(ALIGNMENT) khora_allocator allocator;
     block* blocks;
+    adoption* adopted;
     char* free;
     size_t room;
     size_t block_size;
@@ -44,6 +50,9 @@ void khora_storage_release(khora_storage* storage) {
         return;
     }
     khora_allocator allocator = storage->allocator;
+    for (const adoption* each = storage->adopted; each != nullptr; each = each->next) {
+        khora_release(&allocator, each->memory);
+    }
     while (storage->blocks != nullptr) {
         block* next = storage->blocks->next;
         khora_release(&allocator, storage->blocks);
@@ -99,6 +108,12 @@ void* khora_storage_allocate(khora_storage* storage, size_t size) {
     storage->free += taken;
     storage->room -= taken;
     return memory;
+}
+
+bool khora_storage_adopt(khora_storage* storage, void* memory) {
+    adoption* added = khora_storage_copy(storage, &(adoption){storage->adopted, memory}, sizeof *added);
+    storage->adopted = added != nullptr ? added : storage->adopted;
+    return added != nullptr;
 }
 
 bool khora_storage_failed(const khora_storage* storage) {

@@ -18,6 +18,9 @@ void* khora_storage_allocate(khora_storage* storage, size_t size);
 // Says that about that many bytes are to come, so that they lie in one block, which can have huge pages.
 void khora_storage_expect(khora_storage* storage, size_t size);
 
+// Takes over a block from the storage's own allocator, unless memory runs out.
+bool khora_storage_adopt(khora_storage* storage, void* memory);
+
 // Whether any allocation has failed, so that a run of them needs one check. True for null.
 bool khora_storage_failed(const khora_storage* storage);
 

@@ -185,12 +185,38 @@ static void meshopt_data_decodes_or_is_refused(void** state) {
     assert_refused(test, try_file(test, "packed.glb"), KHORA_ERROR_FORMAT, "bufferViews[1]: its meshopt data");
 }
 
+static void a_buffer_in_the_stored_form_is_not_copied_unless_it_needs_repair(void** state) {
+    enum { VERTICES = 30000 };
+    static float positions[3 * VERTICES];
+    fixture* test = *state;
+    for (int is_broken = 0; is_broken < 2; is_broken++) {
+        positions[3 * VERTICES - 2] = 5;
+        positions[3 * VERTICES - 1] = is_broken ? NAN : 0;
+        const khora_model* model =
+            load_glb(test,
+                     "'accessors':[{'bufferView':0,'componentType':5126,'count':30000,'type':'VEC3'},"
+                     "{'bufferView':0,'componentType':5125,'count':3,'type':'SCALAR'}],"
+                     "'meshes':[{'primitives':[{'attributes':{'POSITION':0},'indices':1}]}]",
+                     positions, sizeof positions);
+        const khora_primitive* primitive = primitive_of(test, model, 0, 0);
+        ASSERT_FLOATS(&primitive->positions[VERTICES - 1], 0, 5, 0);
+        assert_int_equal((const void*)primitive->indices == primitive->positions, !is_broken);
+        assert_int_equal(model->counts.decoded_bytes / sizeof positions, 1 + is_broken);
+        khora_asset_release(test->assets, test->loaded);
+    }
+}
+
 int run_geometry_tests() {
     const struct CMUnitTest tests[] = {
-        ASSET_TEST(every_component_type_decodes_at_any_stride), ASSET_TEST(interleaved_floats_and_short_colours_decode),
-        ASSET_TEST(sparse_values_replace_data_or_zeros),        ASSET_TEST(every_mode_becomes_a_list),
-        ASSET_TEST(the_four_heaviest_joints_are_kept),          ASSET_TEST(numbers_that_are_not_finite_become_zero),
-        ASSET_TEST(empty_primitives_are_counted_but_left_out),  ASSET_TEST(meshopt_data_decodes_or_is_refused),
+        ASSET_TEST(a_buffer_in_the_stored_form_is_not_copied_unless_it_needs_repair),
+        ASSET_TEST(every_component_type_decodes_at_any_stride),
+        ASSET_TEST(interleaved_floats_and_short_colours_decode),
+        ASSET_TEST(sparse_values_replace_data_or_zeros),
+        ASSET_TEST(every_mode_becomes_a_list),
+        ASSET_TEST(the_four_heaviest_joints_are_kept),
+        ASSET_TEST(numbers_that_are_not_finite_become_zero),
+        ASSET_TEST(empty_primitives_are_counted_but_left_out),
+        ASSET_TEST(meshopt_data_decodes_or_is_refused),
     };
     return cmocka_run_group_tests_name("geometry", tests, nullptr, nullptr);
 }
