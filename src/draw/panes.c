@@ -3,7 +3,7 @@
 #include "draw/list.h"
 #include "draw/sort.h"
 
-enum { GRID_SIZE = 64 };
+constexpr int GRID_SIZE = 64;
 
 typedef struct cell_range {
     int low[2];

@@ -214,7 +214,6 @@ static void a_surface_that_is_lost_or_out_of_date_is_made_again(void**) {
 
 // X11 counts a window in pixels, so on a dense screen the picture keeps its size and only the interface grows.
 static void a_dense_screen_gets_every_pixel(void**) {
-    setenv("SDL_VIDEO_X11_SCALING_FACTOR", "2", 1);
     rig test = {};
     assert_true(open_rig(&test, true));
     assert_true(presents(&test));
@@ -224,7 +223,6 @@ static void a_dense_screen_gets_every_pixel(void**) {
     assert_int_equal(picture->width, test.engine->window_state.width);
     assert_int_equal(picture->height, test.engine->window_state.height);
     close_rig(&test);
-    unsetenv("SDL_VIDEO_X11_SCALING_FACTOR");
 }
 
 // From before the engine exists to its picture: either that is right, or there is an error. False once no call failed.
@@ -271,6 +269,7 @@ static void every_call_may_fail(void** state) {
 
 int main(int count, char** arguments) {
     setenv("VK_DRIVER_FILES", FAULTY_DRIVER_MANIFEST, 1);
+    setenv("SDL_VIDEO_X11_SCALING_FACTOR", "2", 1); // SDL reads the environment only once.
     const struct CMUnitTest headless[] = {
         cmocka_unit_test(the_programs_own_abort_still_ends_it), // It forks, so it goes before any thread is made.
         cmocka_unit_test(a_lost_device_is_an_error_and_a_new_engine_works),

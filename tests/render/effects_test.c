@@ -148,6 +148,37 @@ static void every_level_fills_the_picture_and_keeps_edges_in_place(void**) {
     close_canvas(&test);
 }
 
+static khora_result draw_with_levers(void*, khora_lane_context* context) {
+    return khora_render_frame_with(context, nullptr, context->level->settings);
+}
+
+// How many pixels' worth of each column is neither black nor white.
+static double edge_blur(canvas* test, const char* strategy) {
+    pin(test, strategy);
+    paint(test);
+    double blur = 0;
+    for (size_t i = 0; i < CANVAS_BYTES; i += 4) {
+        blur += fmin(test->pixels[i], 255 - test->pixels[i]) / 255;
+    }
+    return blur / CANVAS_SIZE;
+}
+
+static void the_sharp_upscaler_and_kept_rows_blur_a_level_edge_less(void**) {
+    const khora_render_levers levers[] = {{.soft_upscaling = true}, {}, {.pixel_aspect = 16, .soft_upscaling = true}};
+    const khora_level levels[] = {
+        {"soft", 1, 0.25f, &levers[0]}, {"sharp", 1, 0.25f, &levers[1]}, {"rows", 1, 0.25f, &levers[2]}};
+    khora_lane lane = {"Own", .execute = draw_with_levers, .quality = 0.5f, .levels = levels, .level_count = 3};
+    canvas test = {.desc.render = {.lanes = &lane, .lane_count = 1}};
+    open_canvas(&test);
+    add_square(&test, make_unlit(&test, 1, 1, 1), (khora_vec3){0, -1, 0}, 1);
+
+    // A ramp over four pixels has eighths of 1, 3, 3 and 1. Catmull-Rom's cubic gives 0.084 and 0.345 for those.
+    assert_double_equal(edge_blur(&test, "Own@soft"), 1, 0.02);
+    assert_double_equal(edge_blur(&test, "Own@sharp"), 2 * (0.084 + 0.345), 0.02);
+    assert_double_equal(edge_blur(&test, "Own@rows"), 0, 0.02);
+    close_canvas(&test);
+}
+
 int run_effects_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tone_mapping_and_exposure_match_their_formulas),
@@ -155,6 +186,7 @@ int run_effects_tests() {
         cmocka_unit_test(occlusion_darkens_a_corner_and_not_an_open_floor),
         cmocka_unit_test(antialiasing_straightens_an_edge),
         cmocka_unit_test(every_level_fills_the_picture_and_keeps_edges_in_place),
+        cmocka_unit_test(the_sharp_upscaler_and_kept_rows_blur_a_level_edge_less),
     };
     return cmocka_run_group_tests_name("effects", tests, nullptr, nullptr);
 }
