@@ -47,7 +47,7 @@ static void sample(picture larger, texel_pair across, texel_pair down, const flo
         }
         float mean = khora_lerp(khora_lerp(values[0], values[1], across.second_share),
                                 khora_lerp(values[2], values[3], across.second_share), down.second_share);
-        out[channel] = encoded ? nearest_code(light_of, mean) : (uint8_t)(mean + 0.5f);
+        out[channel] = encoded ? nearest_code(light_of, mean) : (uint8_t)lrintf(mean);
     }
 }
 
