@@ -91,6 +91,9 @@ void khora_bind_effects(khora_renderer* renderer) {
     for (int i = 0; i < targets->backdrop_level_count; i++) {
         bind_source(renderer, &groups[SOURCE_BACKDROP + i], targets->backdrop_levels[i], nullptr);
     }
+    for (int i = targets->backdrop_level_count; i < BACKDROP_LEVELS; i++) {
+        khora_gpu_release_group(&groups[SOURCE_BACKDROP + i]); // It would keep a larger backdrop alive.
+    }
 }
 
 void khora_release_effects(effect_chain* effects) {

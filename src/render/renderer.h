@@ -17,7 +17,10 @@ enum {
     COUNTER_COUNT,
 };
 
-enum { OCCLUSION_SAMPLES = 12, BLOOM_LEVELS = 5, BACKDROP_LEVELS = 8, LIGHTS_WORTH_A_THREAD = 500 };
+constexpr int OCCLUSION_SAMPLES = 12;
+constexpr int BLOOM_LEVELS = 5;
+constexpr int BACKDROP_LEVELS = 8;
+constexpr int LIGHTS_WORTH_A_THREAD = 500;
 
 // All are made for the full size, and a lower render scale uses their top left corner.
 typedef struct render_targets {

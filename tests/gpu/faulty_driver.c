@@ -12,8 +12,10 @@ typedef int32_t driver_function(word a, word b, word c, word d, word e, word f);
 typedef any_function* lookup_function(void* handle, const char* name);
 typedef int32_t negotiation(uint32_t* version);
 
+// NOLINTBEGIN(misc-use-internal-linkage): the Vulkan loader finds them by name.
 [[gnu::visibility("default")]] negotiation vk_icdNegotiateLoaderICDInterfaceVersion;
 [[gnu::visibility("default")]] lookup_function vk_icdGetInstanceProcAddr;
+// NOLINTEND(misc-use-internal-linkage)
 
 // With whether a lost device fails it.
 #define FALLIBLE_FUNCTIONS(X)                                                                                          \
@@ -84,14 +86,21 @@ static bool is_made_anyway(const char* name) {
     }
 FALLIBLE_FUNCTIONS(DEFINE_STAND_IN)
 
+#define LIST_STAND_IN(name, needs_device) {#name, &real_##name, (any_function*)faulty_##name},
+static const struct {
+    const char* name;
+    _Atomic(any_function*)* real;
+    any_function* faulty;
+} stand_ins[] = {FALLIBLE_FUNCTIONS(LIST_STAND_IN)};
+
 static any_function* look_up_on_device(void* device, const char* name) {
     any_function* real = real_device_lookup(device, name);
-#define SUBSTITUTE(function, needs_device)                                                                             \
-    if (real && strcmp(name, #function) == 0) {                                                                        \
-        real_##function = real;                                                                                        \
-        return (any_function*)faulty_##function;                                                                       \
+    for (size_t i = 0; i < sizeof stand_ins / sizeof *stand_ins && real; i++) {
+        if (strcmp(name, stand_ins[i].name) == 0) {
+            *stand_ins[i].real = real;
+            return stand_ins[i].faulty;
+        }
     }
-    FALLIBLE_FUNCTIONS(SUBSTITUTE)
     return strcmp(name, "vkGetDeviceProcAddr") == 0 ? (any_function*)look_up_on_device : real;
 }
 

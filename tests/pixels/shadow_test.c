@@ -212,7 +212,7 @@ static int frames_to_sharpen(stage* set, const test_scene* scene, const char* st
     do {
         assert_true(assert_matches(set, scene, (comparison){.margin = 4}) > 20);
         assert_int_equal(last_report(set).maps_drawn, 0);
-        whole += set->largest_counter > 2048 * 2048 / 8;
+        whole += set->largest_counter > 2048 * 256;
     } while (++frames < 60 && last_report(set).maps_coarse > 0);
     assert_int_equal(whole, last_report(set).maps);
     return frames / whole;
