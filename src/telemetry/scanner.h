@@ -1,5 +1,5 @@
-// Walks one line of JSON in place. An hour's log is 270 MB, which jansson takes 15 s just to parse; with this, the
-// whole report takes 1 s. Strings with escapes or other alphabets go to jansson, and the tests hold the rest to it.
+// Walks one line of JSON in place. An hour's log is 270 MB, which jansson takes 10 s just to parse; with this, the
+// whole report takes 1.3 s. Strings with escapes or other alphabets go to jansson, and the tests hold the rest to it.
 #pragma once
 
 #include <khora/base.h>

@@ -1,8 +1,6 @@
 // Actions that break things: lanes that fail, and shaders that change or do not compile.
 #include "files.h"
 
-#include <stdio.h>
-
 // From any thread. Of the hooks that run while failures are due, one in three fails, so that each gets its turn.
 static khora_result fail_if_due(void* state, khora_lane_context* context) {
     soak* run = state;

@@ -94,12 +94,18 @@ static void run_lifetimes(long count) {
     require_no_growth(before, soak_read_level(&meter, 0), SOAK_MEASURES);
 }
 
-// It ends by planting a leak, to show that one would be seen.
+// A leak shows in every repeat of an episode, whereas a cache that timing left unfilled grows once. It ends by planting
+// a leak, to show that one would be seen.
 static void run_briefly(soak_desc desc) {
     desc = (soak_desc){desc.seed, .episode_frames = 40, .is_verbose = desc.is_verbose};
     soak* run = soak_create(&desc);
-    soak_level before = soak_higher_level(play(run, 0), play(run, 0));
-    require_no_growth(before, play(run, 0), SOAK_RESIDENT_BYTES);
+    soak_level before = play(run, 0);
+    soak_level after = play(run, 0);
+    for (int i = 0; i < 4 && soak_find_growth(before, after, SOAK_RESIDENT_BYTES) != nullptr; i++) {
+        before = soak_higher_level(before, after);
+        after = play(run, 0);
+    }
+    require_no_growth(before, after, SOAK_RESIDENT_BYTES);
     for (int i = 0; i < 20; i++) {
         khora_mesh_from_shape(khora_engine_assets(run->engine), &(khora_shape){}, nullptr);
     }
