@@ -139,7 +139,7 @@ static double seconds_to_parse(const char* path) {
 
 static void measure_reading(const bench_run* run, const char* log, const char* page) {
     const char* const names[] = {"report", "replay"};
-    uint64_t frames = (uint64_t)(strtod(bench_option(run, "--hours", "1"), nullptr) * 3600 * FPS);
+    uint64_t frames = (uint64_t)(strtod(bench_option(run, "--hours", "1"), nullptr) * (3600 * FPS));
     double parsing = 0;
     for (int i = 0; i < KHORA_COUNT(names); i++) {
         if (!bench_wants(run, names[i])) {

@@ -42,6 +42,7 @@ typedef struct report {
     khora_diagnostician diagnostician;
     const char* last_cause;
     int last_culprit;
+    double detailed_ms; // Of the latest frame whose parts were written.
     int64_t columns[COLUMNS];
     double last_frame;
     double last_time;
@@ -211,9 +212,11 @@ static void write_diagnosis(report* page) {
         khora_put_integer(page->output, ",", culprit);
         khora_put_rounded(page->output, ",", found.took);
         khora_put_rounded(page->output, ",", found.expected);
-        // A run may miss every frame for an hour, so of those in a row with one cause, only the first has details.
+        // A run may miss every frame for an hour, so of those in a row with one cause, only the first and each new
+        // longest have details.
         if (page->last_cause == nullptr || strcmp(found.cause, page->last_cause) != 0 ||
-            culprit != page->last_culprit) {
+            culprit != page->last_culprit || page->reader.fields.ms > page->detailed_ms) {
+            page->detailed_ms = page->reader.fields.ms;
             write_parts(page);
         }
     }

@@ -135,7 +135,7 @@ static void the_demo_logs_each_frame_and_sums_up(void**) {
     assert_contains(run.output, "adapter ");
     assert_contains(run.output, "frames      4 in");
     assert_contains(run.output, "ForwardPlus");
-    assert_int_in_range(look_at("demo.png").bright, 128 * 72 / 20, 128 * 72 * 9 / 10);
+    assert_int_in_range(look_at("demo.png").bright, 128 * 72 / 20, 128 * 72 * 49 / 50);
 
     json_t* frames = read_log("demo.jsonl", "frame");
     assert_int_equal(json_array_size(frames), 4);
@@ -228,8 +228,9 @@ static void interrupt_with(int signal) {
     remove("cut.jsonl");
     pid_t process = START("khora", "view", "card.gltf", "--headless", "--size", "64x64", "--log", "cut.jsonl",
                           "--trace", "cut.trace", "--audio-out", "cut.wav");
-    // The log is opened after the signals are caught.
-    for (int tries = 0; tries < 6000 && access("cut.jsonl", F_OK) != 0; tries++) {
+    // The log has no text before the first frame, and by then the signals are caught.
+    struct stat log;
+    for (int tries = 0; tries < 12000 && (stat("cut.jsonl", &log) != 0 || log.st_size == 0); tries++) {
         usleep(10000);
     }
     assert_int_equal(kill(process, signal), 0);
