@@ -30,6 +30,7 @@ dependencies:
   - simdjson=4.6
   # Images, meshes, sounds and text
   - libpng=1.6
+  - libdeflate=1.26
   - libjpeg-turbo=3.2
   - libwebp-base=1.6
   - meshoptimizer=1.0

@@ -30,6 +30,7 @@ requirements:
     - jolt-physics 5.5.*
     - libjpeg-turbo
     - libpng
+    - libdeflate
     - libsndfile
     - libwebp-base
     - meshoptimizer 1.0.*

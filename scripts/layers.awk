@@ -26,7 +26,7 @@ BEGIN {
     owners["^SDL3/"] = "platform examples"
     owners["^Jolt/"] = "physics"
     owners["^jansson"] = "telemetry"
-    owners["^(simdjson|draco/|meshoptimizer|png\\.h|jpeglib|jerror|turbojpeg|webp/|sndfile)"] = "assets"
+    owners["^(simdjson|draco/|meshoptimizer|png\\.h|libdeflate|jpeglib|jerror|turbojpeg|webp/|sndfile)"] = "assets"
     owners["^(ft2build|freetype/)"] = "ui"
 }
 

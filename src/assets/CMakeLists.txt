@@ -1,3 +1,4 @@
+khora_use_library(khora-engine deflate HEADER libdeflate.h)
 khora_use_library(khora-engine draco PACKAGE draco TARGET draco::draco)
 khora_use_library(khora-engine jpeg HEADER jpeglib.h)
 khora_use_library(khora-engine meshoptimizer PACKAGE meshoptimizer TARGET meshoptimizer::meshoptimizer)
@@ -8,7 +9,8 @@ khora_use_library(khora-engine webp HEADER webp/decode.h)
 
 target_sources(khora-engine PRIVATE
     files.c simplify.c storage.c store.c uri.c
-    geometry.c image.c image_jpeg.c image_png.c image_save.c image_webp.c material.c mesh.c shapes.c
+    geometry.c image.c image_jpeg.c image_png.c image_png_plain.c image_save.c image_webp.c
+    material.c mesh.c shapes.c
     sound.c sound_downmix.c sound_file.c
     draco.cpp json.cpp json_values.c
     gltf.c gltf_accessors.c gltf_buffers.c gltf_cameras.c gltf_clips.c gltf_document.c gltf_draco.c gltf_fields.c

@@ -14,6 +14,10 @@ khora_image_decoder khora_decode_png;
 khora_image_decoder khora_decode_jpeg;
 khora_image_decoder khora_decode_webp;
 
+// The quick way through a measured PNG. False if the file is of a rarer form or damaged, or memory ran out.
+bool khora_decode_plain_png(const khora_file* file, const khora_image* image, uint8_t* output,
+                            const khora_allocator* allocator);
+
 // Finds the image's size, and checks it against the limit. Formats are told apart by content, never by name.
 khora_result khora_image_measure(const khora_asset_settings* settings, const khora_file* file, khora_image* image,
                                  khora_error* error);

@@ -75,6 +75,9 @@ static bool read_png(png_structp png, png_infop info, khora_image* image, uint8_
 
 khora_result khora_decode_png(const khora_file* file, khora_image* image, uint8_t* pixels,
                               const khora_allocator* allocator, khora_error* error) {
+    if (pixels != nullptr && khora_decode_plain_png(file, image, pixels, allocator)) {
+        return KHORA_OK;
+    }
     png_source source = {.file = file, .allocator = allocator, .error = error};
     png_structp png =
         png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &source, on_error, on_warning, &source, allocate, release);

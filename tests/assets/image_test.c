@@ -27,6 +27,9 @@ static void write_png(fixture* test, const png_form* form, uint32_t height) {
     png_init_io(png, stream);
     png_set_IHDR(png, info, 2, height, form->depth, form->color_type, form->interlace, 0, 0);
     png_set_gAMA(png, info, 0.2);
+    if (form->color_type == PNG_COLOR_TYPE_RGB && form->expected[3] == 0) {
+        png_set_tRNS(png, info, nullptr, 0, &(png_color_16){.red = 1, .green = 2, .blue = 3});
+    }
     if (form->color_type == PNG_COLOR_TYPE_PALETTE) {
         png_set_PLTE(png, info, (png_color[]){{1, 2, 3}, {4, 5, 6}}, 2);
         png_set_tRNS(png, info, (png_byte[]){7}, 1, nullptr);
@@ -48,6 +51,7 @@ static const khora_image* load_image(fixture* test, const char* name) {
 static void every_form_of_png_becomes_rgba(void** state) {
     const png_form forms[] = {
         {8, PNG_COLOR_TYPE_RGB, 0, {1, 2, 3, 4, 5, 6}, {1, 2, 3, 255, 4, 5, 6, 255}},
+        {8, PNG_COLOR_TYPE_RGB, 0, {1, 2, 3, 4, 5, 6}, {1, 2, 3, 0, 4, 5, 6, 255}},
         {8, PNG_COLOR_TYPE_RGBA, PNG_INTERLACE_ADAM7, {1, 2, 3, 0, 5, 6, 7, 8}, {1, 2, 3, 0, 5, 6, 7, 8}},
         {16, PNG_COLOR_TYPE_RGB, 0, {1, 1, 2, 2, 0, 200, 128, 0, 255, 255, 0, 0}, {1, 2, 1, 255, 128, 255, 0, 255}},
         {8, PNG_COLOR_TYPE_GRAY, 0, {9, 99}, {9, 9, 9, 255, 99, 99, 99, 255}},
@@ -62,6 +66,74 @@ static void every_form_of_png_becomes_rgba(void** state) {
         assert_int_equal(image->width, 2);
         assert_int_equal(image->height, 3);
         assert_memory_equal(image->pixels + 16, forms[i].expected, 8);
+    }
+}
+
+// libpng encodes it, in small chunks, with a filter picked at random for each row.
+static void write_filtered_png(fixture* test, khora_random* random, const khora_image* image, int color_type) {
+    static const int filters[] = {PNG_FILTER_NONE, PNG_FILTER_SUB, PNG_FILTER_UP, PNG_FILTER_AVG, PNG_FILTER_PAETH};
+    FILE* stream = fopen(path_in(test, "image.png"), "wb");
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
+    png_infop info = png_create_info_struct(png);
+    png_init_io(png, stream);
+    png_set_IHDR(png, info, image->width, image->height, 8, color_type, 0, 0, 0);
+    png_set_compression_buffer_size(png, 100);
+    png_set_filter(png, 0, PNG_ALL_FILTERS);
+    png_write_info(png, info);
+    for (size_t y = 0; y < image->height; y++) {
+        png_write_row(png, image->pixels + y * png_get_rowbytes(png, info));
+        png_set_filter(png, 0,
+                       image->width > 1 && image->height > 1 ? filters[khora_random_below(random, KHORA_COUNT(filters))]
+                                                             : PNG_FILTER_NONE);
+    }
+    png_write_end(png, info);
+    png_destroy_write_struct(&png, &info);
+    assert_int_equal(fclose(stream), 0);
+}
+
+static void any_mix_of_png_filters_is_undone(void** state) {
+    enum { LARGEST = 14 };
+    static const int color_types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGBA};
+    khora_random random = {5};
+    for (int trial = 0; trial < 4 * LARGEST * LARGEST; trial++) {
+        uint8_t samples[4 * LARGEST * LARGEST];
+        // Paeth's filter has ties among close values, and overflows among distant ones.
+        int spread = khora_random_below(&random, 2) == 0 ? 4 : 256;
+        for (size_t i = 0; i < sizeof samples; i++) {
+            samples[i] = (uint8_t)khora_random_below(&random, spread);
+        }
+        size_t channels = 1 + trial % 4;
+        khora_image given = {.width = 1 + trial / 4 % LARGEST, .height = 1 + trial / 4 / LARGEST, .pixels = samples};
+        write_filtered_png(*state, &random, &given, color_types[channels - 1]);
+        const khora_image* image = load_image(*state, "image.png");
+        assert_non_null(image);
+        for (size_t i = 0; i < (size_t)given.width * given.height; i++) {
+            const uint8_t* sample = samples + i * channels;
+            size_t step = channels > 2;
+            uint8_t expected[] = {sample[0], sample[step], sample[2 * step],
+                                  channels % 2 == 0 ? sample[channels - 1] : 255};
+            assert_memory_equal(image->pixels + 4 * i, expected, 4);
+        }
+    }
+}
+
+static void a_png_with_any_byte_of_its_data_changed_is_refused(void** state) {
+    enum { FIRST_DATA_CHUNK = 33, END_CHUNK = 12 };
+    fixture* test = *state;
+    khora_image given = {.width = 2, .height = 2, .pixels = (const uint8_t*)"abcdefghijkl"};
+    write_filtered_png(test, &(khora_random){}, &given, PNG_COLOR_TYPE_RGB);
+    uint8_t bytes[200];
+    FILE* stream = fopen(test->path, "rb");
+    assert_non_null(stream);
+    size_t size = fread(bytes, 1, sizeof bytes, stream);
+    assert_int_equal(fclose(stream), 0);
+    assert_non_null(load_image(test, "image.png"));
+    for (size_t i = FIRST_DATA_CHUNK; i < size - END_CHUNK; i++) {
+        bytes[i] ^= 0x10;
+        write_bytes(test, "image.png", bytes, size);
+        assert_null(load_image(test, "image.png"));
+        assert_contains(test->error.message, "the PNG is damaged");
+        bytes[i] ^= 0x10;
     }
 }
 
@@ -199,6 +271,8 @@ static void opaque_and_translucent_pictures_survive_saving(void** state) {
 int run_image_tests() {
     const struct CMUnitTest tests[] = {
         ASSET_TEST(every_form_of_png_becomes_rgba),
+        ASSET_TEST(any_mix_of_png_filters_is_undone),
+        ASSET_TEST(a_png_with_any_byte_of_its_data_changed_is_refused),
         ASSET_TEST(every_form_of_jpeg_becomes_rgba),
         ASSET_TEST(stray_bytes_in_a_jpeg_are_passed_over_but_damage_is_not),
         ASSET_TEST(webp_is_preferred_to_its_fallback),
