@@ -95,7 +95,7 @@ KHORA_API const khora_scene* khora_extract_scene(khora_engine_context* context);
 /// A technique's shader includes "draw/geometry.wgsl", which has the vertex shader, and may include
 /// "draw/material.wgsl". Those use groups 0 to 2; docs/rendering.md lists what they offer.
 typedef struct khora_technique_desc {
-    const char* shader;            ///< Default: depth alone, with alpha masks.
+    const char* shader;            ///< Default: the depth of opaque triangles alone, with alpha masks.
     const char* defines;           ///< Names, with spaces between them.
     WGPUBindGroupLayout groups[2]; ///< Groups 3 and 4, which the lane sets on the pass itself.
     bool unlit;                    ///< It reads only base colour and emission, and so needs fewer pipelines.

@@ -1,4 +1,6 @@
-khora_add_test(gpu SOURCES gpu_test.c LIBRARIES khora-engine LABELS gpu)
+khora_add_test(gpu SOURCES gpu_test.c LIBRARIES khora-engine LABELS gpu threads)
+# The drivers are not instrumented, so ThreadSanitizer would miss the atomics that order their work.
+set_property(TEST gpu APPEND PROPERTY ENVIRONMENT TSAN_OPTIONS=ignore_noninstrumented_modules=1)
 
 find_library(KHORA_LAVAPIPE vulkan_lvp)
 if(KHORA_LAVAPIPE AND CMAKE_SIZEOF_VOID_P EQUAL 8)
