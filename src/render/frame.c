@@ -11,7 +11,7 @@ typedef struct frame_uniforms {
     khora_vec3 eye;
     float backdrop_height;
     khora_vec2 occlusion_texel; // In pixels of the picture; 0 without occlusion.
-    khora_vec2 occlusion_limit;
+    khora_vec2 occlusion_limit; // Negative in a rehearsal, which reads the occlusion and ignores it.
     light_layout lights;
 } frame_uniforms;
 
@@ -96,10 +96,12 @@ static void send_frame(khora_renderer* renderer, const frame_plan* plan) {
         .backdrop_height = (float)targets->backdrop.height,
         .lights = renderer->lights.layout,
     };
-    if (plan->levers.occlusion_samples > 0) {
+    bool occluded = plan->levers.occlusion_samples > 0;
+    if (occluded || renderer->needs_rehearsal) {
         uniforms.occlusion_texel =
             (khora_vec2){0.5f / (float)targets->occlusion[1].width, 0.5f / (float)targets->occlusion[1].height};
-        uniforms.occlusion_limit = (khora_vec2){(float)plan->width - 1, (float)plan->height - 1};
+        uniforms.occlusion_limit =
+            occluded ? (khora_vec2){(float)plan->width - 1, (float)plan->height - 1} : (khora_vec2){-1, -1};
     }
     khora_gpu_write(renderer->gpu, renderer->frame_uniforms, 0, &uniforms, sizeof uniforms);
     khora_binding bindings[] = {

@@ -41,5 +41,5 @@ fn ambient_occlusion(pixel: vec2f) -> f32 {
         return 1.0;
     }
     let uv = min(pixel, frame.occlusion_limit) * frame.occlusion_texel;
-    return textureSampleLevel(screen_occlusion, bilinear, uv, 0.0).r;
+    return select(textureSampleLevel(screen_occlusion, bilinear, uv, 0.0).r, 1.0, frame.occlusion_limit.x < 0.0);
 }
