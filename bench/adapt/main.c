@@ -19,6 +19,8 @@ static const scenario scenarios[] = {
     {.name = "mixed", .cuts = true, .slows = true, .hitches = true},
     {.name = "cuts-biased", .cuts = true, .biased = true},
     {.name = "cuts-no-counters", .cuts = true, .blind = true},
+    {.name = "bursts", .bursts = true},
+    {.name = "collapses", .topples = true},
 };
 
 static const float tolerances[] = {1e-5f, 0.01f, 0.05f, 0.2f};

@@ -113,6 +113,37 @@ static void write_hitches(script* play, khora_random* random) {
     }
 }
 
+static void set_load(script* play, int frame, int agent, float load) {
+    agent_moment* now = &play->moments[frame].agents[agent];
+    play->counters[frame][agent][0] *= load;
+    now->workload *= load;
+    now->scale[CPU] *= load;
+    now->scale[GPU] *= load;
+    now->idle = load == 0;
+}
+
+// What the counter shows of a burst is a quarter wrong.
+static void write_bursts(script* play, khora_random* random) {
+    int next = frames_between(random, 0.5f, 3);
+    for (int frame = 0; frame < FRAMES; frame++) {
+        set_load(play, frame, 0, frame == next ? khora_random_between(random, 1, 4) : 0);
+        play->moments[frame].agents[0].scale[GPU] *= frame == next ? fmaxf(rig_noise(random, 0.25f), 0.3f) : 1;
+        next += frame == next ? frames_between(random, 0.5f, 3) : 0;
+    }
+}
+
+// Every 20 s, for 8 s. Each second or so, pieces land and take up to three times as long for a few frames.
+static void write_collapses(script* play, khora_random* random) {
+    play->agents[0].steps = true;
+    float surge = 1;
+    for (int frame = 0; frame < FRAMES; frame++) {
+        surge = khora_random_below(random, 60) == 0 ? khora_random_between(random, 1.5f, 3) : 1 + 0.8f * (surge - 1);
+        set_load(play, frame, 0, frame % (20 * 60) >= 12 * 60 ? 2 : 0);
+        play->moments[frame].agents[0].scale[CPU] *= surge;
+        play->moments[frame].agents[0].scale[GPU] = 0;
+    }
+}
+
 void write_script(simulation* made, const scenario* kind, uint64_t seed) {
     khora_random random = {seed};
     script* play = &made->play;
@@ -125,6 +156,12 @@ void write_script(simulation* made, const scenario* kind, uint64_t seed) {
     write_loads(made, kind, &random);
     if (kind->slows) {
         write_slowdowns(play, &random);
+    }
+    if (kind->bursts) {
+        write_bursts(play, &random);
+    }
+    if (kind->topples) {
+        write_collapses(play, &random);
     }
     if (kind->hitches) {
         write_hitches(play, &random);

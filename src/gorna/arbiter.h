@@ -31,7 +31,7 @@ typedef enum khora_input_kind {
     KHORA_INPUT_ANCHOR,   // agent, strategy, resource, ms, samples, counters
     KHORA_INPUT_ROUND,    // The samples so far go to the DCC.
     KHORA_INPUT_PRICES,   // Its prices come back.
-    KHORA_INPUT_CHOOSE,   // interval, steps due, then for each priced agent: wave + 1 (0 at rest), counters
+    KHORA_INPUT_CHOOSE,   // interval, time of the planned steps, then for each priced agent: wave + 1 (0 at rest), counters
     KHORA_INPUT_MEASURE,  // busy, waited, then for each priced agent: runs, strategy, ms
     KHORA_INPUT_GPU,      // frames ago, total, then for each priced agent its ms, unless none were given
     KHORA_INPUT_KINDS,
@@ -200,6 +200,7 @@ typedef struct khora_channel {
     int since_beyond;
     float usual_deviation; // A slow average, in frames with no surprise.
     float normal;          // What `tail` would be if errors were normal.
+    float lull;  // Milliseconds by which work that comes and goes is below its recent peak.
     float trend;           // A slow average of `mean`, free of our own switches.
     float floor;           // `mean` with the cheapest strategies.
     float floor_margin;
@@ -269,6 +270,7 @@ typedef struct khora_policy {
     float switch_ms;
     float switch_samples;
     bool overloaded;   // The running strategies do not fit.
+    bool steps_are_past; // Agents in fixed steps are priced at what they took, and stay as they are.
     bool is_desperate; // Last resorts may be taken.
     bool unreachable;  // Nor do the cheapest.
 
@@ -335,7 +337,8 @@ typedef struct khora_arbiter {
     khora_gpu_watch gpu;
     khora_policy policy;
     khora_floors floors;
-    int steps_due;
+    float steps_ms;      // This frame's fixed steps, which ran before the choice.
+    float step_hooks_ms; // The usual part of that which is no priced agent's.
     int planned_steps;
     float quality;
     float cpu_ms;
@@ -396,6 +399,7 @@ void khora_learn_margin(khora_arbiter* arbiter, int channel, const khora_pending
 
 // chooser.c
 void khora_choose(khora_arbiter* arbiter);
+void khora_pay_for_steps(khora_arbiter* arbiter);
 
 // frames.c
 void khora_open_frame(khora_arbiter* arbiter, const float* values);

@@ -17,6 +17,8 @@ constexpr double FAILURE_WINDOW = 5.0;
 constexpr double FAILURE_MEMORY = 10.0;
 constexpr double FIRST_HOLD = 0.5;
 
+constexpr float STEPS_MARGIN = 0.6f; // The share of the margin that dear steps must leave.
+constexpr float LULL_MEMORY = 2000; // Milliseconds.
 constexpr float NEW_LOW = 0.97f;
 constexpr float SAME_QUALITY = 0.004f;
 constexpr float SEARCH_EVERY = 4; // Frames at 60 a second, while nothing better is in sight.
@@ -50,10 +52,14 @@ static void note_failure(khora_arbiter* arbiter) {
 
 static void drop(khora_arbiter* arbiter, bool at_cut) {
     khora_policy* policy = &arbiter->policy;
+    // After a surprise, the room that one agent frees is not spent on another.
+    if (!at_cut && khora_is_unsettled(arbiter)) {
+        khora_forbid_rises(arbiter);
+    }
     khora_set_capacities(arbiter, at_cut ? 0 : DROP_HEADROOM, RISE_TOLERANCE);
     khora_knapsack_solve(&arbiter->knapsack);
     float change = khora_commit_picks(arbiter, KHORA_MOTIVE_DROP);
-    if (change < 0 && !at_cut && arbiter->now - policy->last_rise < FAILURE_WINDOW) {
+    if (change < 0 && !at_cut && !policy->cut && arbiter->now - policy->last_rise < FAILURE_WINDOW) {
         note_failure(arbiter);
     }
     policy->last_drop = change < 0 && !at_cut ? arbiter->now : policy->last_drop;
@@ -96,11 +102,13 @@ static float rise_headroom(const khora_arbiter* arbiter) {
 static bool finds_better(khora_arbiter* arbiter, float headroom) {
     khora_knapsack* knapsack = &arbiter->knapsack;
     khora_set_capacities(arbiter, headroom, RISE_TOLERANCE);
-    // The headroom is for what changes. A resource that is already fuller than that may stay so.
+    // The headroom is for what changes, and the lull for work that will be back. A resource that is already fuller than
+    // that may stay so.
     khora_pick_running(arbiter);
     khora_usage running = khora_knapsack_usage(knapsack);
     for (int d = 0; d < KHORA_DIMENSIONS; d++) {
-        knapsack->capacity[d] = khora_most(knapsack->capacity[d], running.cost[d]);
+        float lull = d < KHORA_RESOURCES ? arbiter->channels[d].lull : 0;
+        knapsack->capacity[d] = khora_most(knapsack->capacity[d] - lull, running.cost[d]);
     }
     khora_knapsack_solve(knapsack);
     return khora_knapsack_usage(knapsack).value > running.value + 1e-6f;
@@ -171,12 +179,19 @@ static bool take_cut(khora_arbiter* arbiter) {
     return spaced;
 }
 
-static void follow_load(khora_arbiter* arbiter) {
+static void follow_load(khora_arbiter* arbiter, bool at_cut) {
     khora_policy* policy = &arbiter->policy;
     const khora_pending_frame* before = &arbiter->frames[(arbiter->opened + KHORA_HISTORY - 1) % KHORA_HISTORY];
     int fuller = before->mean[KHORA_GPU] > before->mean[KHORA_CPU];
     policy->level *= before->mean[fuller] > 0 ? arbiter->channels[fuller].mean / before->mean[fuller] : 1;
     policy->level = khora_within(policy->level, 1e-12f, 1e12f);
+    for (int c = 0; c < KHORA_RESOURCES; c++) {
+        khora_channel* state = &arbiter->channels[c];
+        state->lull *= khora_most(1 - before->period / LULL_MEMORY, 0);
+        if (policy->cut) {
+            state->lull = at_cut ? 0 : khora_most(state->lull + before->mean[c] - state->mean, 0);
+        }
+    }
     if (arbiter->now - policy->last_rise < FAILURE_WINDOW) {
         policy->lightest_level = khora_least(policy->lightest_level, policy->level);
     }
@@ -221,7 +236,7 @@ static void make_items_and_floors(khora_arbiter* arbiter) {
 void khora_choose(khora_arbiter* arbiter) {
     khora_policy* policy = &arbiter->policy;
     bool at_cut = take_cut(arbiter);
-    follow_load(arbiter);
+    follow_load(arbiter, at_cut);
     meet_new_work(arbiter);
     policy->overloaded = arbiter->conditions.spiral;
     for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
@@ -247,4 +262,37 @@ void khora_choose(khora_arbiter* arbiter) {
     } else {
         drop(arbiter, at_cut || policy->trial_ended == arbiter->now);
     }
+}
+
+// The choice has priced agents in fixed steps for the next frame's steps. This frame's have run, so if they took longer,
+// the other agents make up for it, provided that they can.
+void khora_pay_for_steps(khora_arbiter* arbiter) {
+    float budget = arbiter->conditions.budget_ms;
+    float excess = arbiter->steps_ms - arbiter->step_hooks_ms;
+    khora_strategy_state* blamed = nullptr;
+    for (int i = 0; i < arbiter->priced_count && excess > 0; i++) {
+        const khora_member* member = arbiter->priced[i];
+        if (member->steps) {
+            blamed = &member->pricing->strategies[member->strategy];
+            excess -= blamed->mean[KHORA_CPU];
+        }
+    }
+    const khora_channel* cpu = &arbiter->channels[KHORA_CPU];
+    if (blamed == nullptr || excess <= 0 || cpu->floor + excess > budget ||
+        cpu->mean + excess + STEPS_MARGIN * khora_margin(arbiter, KHORA_CPU) <= budget) {
+        return;
+    }
+    arbiter->policy.steps_are_past = true;
+    blamed->mean[KHORA_CPU] += excess;
+    blamed->variance[KHORA_CPU] = 0;
+    khora_forecast_frame(arbiter);
+    khora_channel channels[KHORA_RESOURCES] = {arbiter->channels[KHORA_CPU], arbiter->channels[KHORA_GPU]};
+    make_items_and_floors(arbiter);
+    // The rate follows the floors of a usual frame.
+    arbiter->channels[KHORA_CPU] = channels[KHORA_CPU];
+    arbiter->channels[KHORA_GPU] = channels[KHORA_GPU];
+    khora_forbid_rises(arbiter);
+    khora_set_capacities(arbiter, 0, RISE_TOLERANCE);
+    khora_knapsack_solve(&arbiter->knapsack);
+    khora_commit_picks(arbiter, KHORA_MOTIVE_DROP);
 }

@@ -296,7 +296,9 @@ KHORA_EVERY_FRAME int64_t khora_controller_choose(khora_controller* controller, 
     if (controller->frame_is_priced) {
         float* value = controller->values;
         *value++ = milliseconds(interval);
-        *value++ = (float)progress->steps_due;
+        // Steps beyond the planned ones only catch up after a late frame.
+        float planned = (float)arbiter->planned_steps;
+        *value++ = milliseconds(progress->steps_time) * planned / khora_most((float)progress->steps_due, planned);
         for (int i = 0; i < arbiter->priced_count; i++) {
             const khora_agent_record* record = priced_record(arbiter, i);
             *value++ = record->resting ? 0 : khora_as_input((float)record->wave + 1);

@@ -14,6 +14,7 @@ typedef struct khora_frame_progress {
     int64_t now;
     int64_t waited;      // Blocked on the display or the GPU since `began`.
     int64_t phases_time; // From the choice to the end of the last phase; 0 until then.
+    int64_t steps_time;  // Of the fixed steps, with their hooks. Known only at the choice.
     int steps_due;
     int threads;
 } khora_frame_progress;

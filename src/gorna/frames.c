@@ -57,7 +57,7 @@ void khora_open_frame(khora_arbiter* arbiter, const float* values) {
     }
     float interval = values[0];
     arbiter->now += interval / 1000.0;
-    arbiter->steps_due = (int)khora_least(values[1], 1e6f);
+    arbiter->steps_ms = khora_least(values[1], 1e7f);
     khora_policy* policy = &arbiter->policy;
     policy->cut = khora_filter_counters(arbiter, &values[2], policy->cut_announced);
     policy->cut_announced = false;
@@ -65,8 +65,10 @@ void khora_open_frame(khora_arbiter* arbiter, const float* values) {
     khora_apply_heuristics(arbiter, interval / 1000);
     khora_forecast(arbiter);
     khora_forecast_frame(arbiter);
+    policy->steps_are_past = false;
     if (khora_is_adaptive(arbiter) && arbiter->priced_count > 0) {
         khora_choose(arbiter);
+        khora_pay_for_steps(arbiter);
     }
     int slot = (int)(arbiter->opened++ % KHORA_HISTORY);
     remember_choice(arbiter, slot);
@@ -81,7 +83,7 @@ void khora_open_frame(khora_arbiter* arbiter, const float* values) {
         .floor = khora_most(channels[KHORA_CPU].floor, channels[KHORA_GPU].floor),
         .mean = {channels[KHORA_CPU].mean, channels[KHORA_GPU].mean},
         .deviation = {channels[KHORA_CPU].deviation, channels[KHORA_GPU].deviation},
-        .doubtful = policy->tried != nullptr || arbiter->gpu.full_speed_gauge > 0,
+        .doubtful = policy->tried != nullptr || policy->steps_are_past || arbiter->gpu.full_speed_gauge > 0,
     };
 }
 
@@ -121,6 +123,7 @@ void khora_measure_frame(khora_arbiter* arbiter, const float* values) {
     int threads = arbiter->knapsack.threads;
     khora_path actual = {};
     khora_path planned = {};
+    float step_hooks_ms = arbiter->steps_ms;
     for (int i = 0; i < arbiter->priced_count; i++) {
         khora_member* member = arbiter->priced[i];
         khora_member_frame* frame = &member->pricing->frames[slot];
@@ -130,9 +133,12 @@ void khora_measure_frame(khora_arbiter* arbiter, const float* values) {
             note_run(arbiter, member, frame, own);
             expected = frame->measured[KHORA_CPU] * member->pricing->runs;
         }
+        step_hooks_ms -= member->steps ? own[2] : 0;
         khora_path_add(&actual, threads, member->pricing->wave, own[2]);
         khora_path_add(&planned, threads, member->pricing->wave, expected);
     }
+    // It follows a fall slowly, since a frame may have no steps.
+    arbiter->step_hooks_ms = khora_most(step_hooks_ms, 0.9f * arbiter->step_hooks_ms);
     float busy = khora_least(values[0], 1e7f);
     float overhead = khora_most(busy - khora_path_length(&actual, threads), 0);
     khora_pending_frame* frame = &arbiter->frames[slot];

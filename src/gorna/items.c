@@ -99,7 +99,7 @@ static bool is_free_to_move(const khora_arbiter* arbiter, const khora_member* me
     bool quoted = cpu->known && pricing->strategies[0].last_run == 0 && arbiter->opened == 0;
     bool awaits_gpu =
         khora_gpu_is_timed(arbiter) && !pricing->accounts[KHORA_GPU].list.known && khora_may_use_gpu(member);
-    return cpu->known && !pricing->resting && !pricing->unforeseen &&
+    return cpu->known && !pricing->resting && !pricing->unforeseen && !(member->steps && arbiter->policy.steps_are_past) &&
            (quoted || !awaits_gpu || arbiter->policy.overloaded);
 }
 
@@ -172,6 +172,19 @@ void khora_make_items(khora_arbiter* arbiter) {
             item->cost[KHORA_GPU_MEMORY] = (float)(int64_t)offer->option.gpu_memory;
             cost_item(arbiter, member, item, whole, bases);
             item->wave_cost += khora_allows(shunned, s) ? OUT_OF_THE_QUESTION : 0;
+        }
+    }
+}
+
+void khora_forbid_rises(khora_arbiter* arbiter) {
+    for (int g = 0; g < arbiter->priced_count; g++) {
+        const khora_member* member = arbiter->priced[g];
+        const khora_group* group = &arbiter->knapsack.groups[g];
+        const khora_offer* offers = member->menu.offers;
+        for (int i = 0; i < group->count; i++) {
+            const khora_offer* offer = &offers[group->items[i].strategy];
+            bool rises = offer->lane == offers[member->strategy].lane && offer->hint > offers[member->strategy].hint;
+            group->items[i].wave_cost += rises && i != member->pricing->floor_item ? OUT_OF_THE_QUESTION : 0;
         }
     }
 }

@@ -93,6 +93,9 @@ static cause find_cause(const khora_arbiter* arbiter, int channel, float sign) {
     if (sign > 0 && channel == KHORA_GPU && !khora_gpu_is_timed(arbiter)) {
         snprintf(found.text, sizeof found.text, "late frames waited for the GPU or the display");
     }
+    if (arbiter->policy.steps_are_past) {
+        snprintf(found.text, sizeof found.text, "the fixed steps took %.3g ms", arbiter->steps_ms);
+    }
     if (conditions->spiral) {
         snprintf(found.text, sizeof found.text, "death spiral");
     }

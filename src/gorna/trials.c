@@ -6,7 +6,6 @@
 constexpr float RISKY_TOLERANCE = 0.01f; // Of misses.
 constexpr int RISKY_FRAMES = 2;
 constexpr int SAFE_FRAMES = 30;
-constexpr int SETTLING_FRAMES = 8;     // After one that was far dearer than predicted.
 constexpr int LONG_SHOT_SPACING = 300; // Frames.
 constexpr double CALM_TIME = 10.0;     // Seconds after a drop in which none is taken.
 constexpr double LEARNING_TIME = 0.3;  // Seconds from the end of a risky trial until its result is in the prices.
@@ -266,9 +265,7 @@ static bool book_trial(khora_arbiter* arbiter, const khora_member* member, int s
 
 bool khora_start_trial(khora_arbiter* arbiter) {
     khora_policy* policy = &arbiter->policy;
-    bool unsettled = arbiter->opened > KHORA_HISTORY && (arbiter->channels[KHORA_CPU].since_beyond < SETTLING_FRAMES ||
-                                                         arbiter->channels[KHORA_GPU].since_beyond < SETTLING_FRAMES);
-    if (arbiter->now < policy->next_trial || arbiter->conditions.spiral || unsettled) {
+    if (arbiter->now < policy->next_trial || arbiter->conditions.spiral || khora_is_unsettled(arbiter)) {
         return false;
     }
     policy->next_trial = arbiter->now + 0.1;

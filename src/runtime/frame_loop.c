@@ -81,21 +81,25 @@ static void run_phase(khora_runtime* runtime, int position) {
     run_hooks(runtime, KHORA_HOOK_AFTER_PHASE, phase);
 }
 
-static void run_fixed_steps(khora_runtime* runtime) {
+// Returns the time that they took.
+static int64_t run_fixed_steps(khora_runtime* runtime) {
     khora_time* time = &runtime->timeline.time;
     if (time->steps_due == 0) {
-        return;
+        return 0;
     }
     int64_t began = khora_now(&runtime->desc.clock);
     for (int step = 0; step < time->steps_due; step++) {
         run_phase(runtime, 0);
         time->step++;
     }
-    khora_timeline_note_steps(&runtime->timeline, khora_now(&runtime->desc.clock) - began);
+    int64_t steps_time = khora_now(&runtime->desc.clock) - began;
+    khora_timeline_note_steps(&runtime->timeline, steps_time);
+    return steps_time;
 }
 
-static void choose_and_run_phases(khora_runtime* runtime) {
+static void choose_and_run_phases(khora_runtime* runtime, int64_t steps_time) {
     khora_frame_progress progress = progress_of(runtime);
+    progress.steps_time = steps_time;
     int64_t began = khora_span_begin(&runtime->dispatcher.traced);
     int64_t limit = khora_controller_choose(runtime->controller, &progress);
     khora_span_end(runtime->pool, began, KHORA_SPAN_PHASE, "Choose", nullptr, 0);
@@ -118,10 +122,10 @@ KHORA_EVERY_FRAME khora_result khora_runtime_run(khora_runtime* runtime, khora_e
     runtime->frame_state = KHORA_FRAME_RUNNING;
     if (runtime->schedule.is_current) {
         run_hooks(runtime, KHORA_HOOK_UPDATE, KHORA_ANY_PHASE);
-        run_fixed_steps(runtime);
+        int64_t steps_time = run_fixed_steps(runtime);
         run_hooks(runtime, KHORA_HOOK_BEFORE_EXTRACT, KHORA_ANY_PHASE);
         khora_dispatch_extract(runtime);
-        choose_and_run_phases(runtime);
+        choose_and_run_phases(runtime, steps_time);
         khora_frame_finish_tasks(&runtime->frame);
         run_hooks(runtime, KHORA_HOOK_DRAIN, KHORA_ANY_PHASE);
     }

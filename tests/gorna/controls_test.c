@@ -161,6 +161,40 @@ static void memory_limits_and_pressure_are_kept(void**) {
     stage_end(&set);
 }
 
+// Of 10, 20, 40 ... MB each, 100 MB allow 40 + 40, or 80 + 20; the first is no worse, and a weight decides.
+static void agents_share_a_memory_limit(void**) {
+    stage set = {};
+    rig_agent* agents[] = {stage_add(&set, "sounds", 1, 0), stage_add(&set, "meshes", 1, 0)};
+    for (int level = 0; level < 6; level++) {
+        agents[0]->menu.options[level].memory = agents[1]->menu.options[level].memory = (uint64_t)10 << (20 + level);
+    }
+    agents[1]->info.weight = 2;
+    stage_start(&set, (khora_runtime_desc){.gorna.memory_limit = 100 << 20});
+    for (int frame = 0; frame < 300; frame++) {
+        stage_run(&set, 1);
+        assert_between((10 << agents[0]->ran) + (10 << agents[1]->ran), 20, 100);
+    }
+    assert_int_equal(agents[0]->ran, 1);
+    assert_int_equal(agents[1]->ran, 3);
+    assert_int_equal(khora_configure_gorna(set.machine.runtime, &(khora_gorna_desc){.memory_limit = 30 << 20}, nullptr),
+                     KHORA_OK);
+    stage_run(&set, 1);
+    assert_int_equal(agents[0]->ran + agents[1]->ran, 1);
+    stage_end(&set);
+}
+
+static void noise_makes_late_no_more_than_the_tolerated_share(void**) {
+    static const float shares[] = {0.01f, 0.05f, 0.2f, 0.4f};
+    for (int i = 0; i < KHORA_COUNT(shares); i++) {
+        stage set = {.noise = 0.06f};
+        stage_add_fine(&set, "render", 20);
+        stage_start(&set, (khora_runtime_desc){.gorna.tolerated_misses = shares[i]});
+        stage_run(&set, 300);
+        assert_between(stage_run(&set, 4000).missed / 4000.0, shares[i] / 10, shares[i]);
+        stage_end(&set);
+    }
+}
+
 static void stalls_and_changed_menus_are_noticed(void**) {
     stage set = {};
     rig_agent* agent = stage_add(&set, "render", 8, 0);
@@ -235,6 +269,8 @@ int run_controls_tests() {
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(nonsense_counters_and_times_are_survived),
         cmocka_unit_test(memory_limits_and_pressure_are_kept),
+        cmocka_unit_test(agents_share_a_memory_limit),
+        cmocka_unit_test(noise_makes_late_no_more_than_the_tolerated_share),
         cmocka_unit_test(stalls_and_changed_menus_are_noticed),
         cmocka_unit_test(a_small_change_of_health_counts_at_the_threshold),
         cmocka_unit_test(learnt_costs_spare_the_climb),

@@ -123,6 +123,26 @@ static void a_long_pause_starts_no_spiral(void**) {
     stage_end(&set);
 }
 
+// 2 + 10 ms fit, and so do 8 + 5.6 at two levels lower.
+static void dear_steps_are_made_up_for_in_their_own_frame(void**) {
+    stage set = {};
+    rig_agent* physics = stage_add_empty(&set, "physics");
+    rig_offer(physics, "Step", 1, 2, 0);
+    physics->has_counter = true;
+    physics->info.timing.phases = KHORA_PHASE_FIXED_STEP;
+    stage_add(&set, "render", 10, 0);
+    stage_start(&set, (khora_runtime_desc){});
+    stage_run(&set, 300);
+    assert_int_equal(set.agents[1].ran, 5);
+    set.load[0][CPU] = 4;
+    assert_int_equal(stage_run(&set, 1).missed, 0);
+    assert_contains(set.decision.reason, "the fixed steps took");
+    set.load[0][CPU] = 1;
+    assert_int_equal(stage_run(&set, 30).missed, 0);
+    assert_int_equal(set.agents[1].ran, 5);
+    stage_end(&set);
+}
+
 int run_pacing_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(jitter_gives_even_motion_and_no_drift),
@@ -130,6 +150,7 @@ int run_pacing_tests() {
         cmocka_unit_test(fixed_steps_are_priced_for_a_whole_frame),
         cmocka_unit_test(a_dear_step_starts_no_spiral),
         cmocka_unit_test(a_runaway_forces_the_floors_until_it_ends),
+        cmocka_unit_test(dear_steps_are_made_up_for_in_their_own_frame),
         cmocka_unit_test(a_long_pause_starts_no_spiral),
     };
     return cmocka_run_group_tests_name("pacing", tests, nullptr, nullptr);

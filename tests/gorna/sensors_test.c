@@ -94,12 +94,54 @@ static void the_background_lowers_the_rate_and_not_the_quality(void**) {
     stage_end(&set);
 }
 
+// In thousandths.
+static int quality_under(khora_sensors sensors) {
+    stage set = {.noise = 0.05f};
+    stage_add_fine(&set, "render", 20);
+    stage_start(&set, (khora_runtime_desc){});
+    khora_feed_sensors(set.machine.runtime, &sensors);
+    set.load[0][CPU] = 1.5f;
+    stage_run(&set, 300);
+    set.load[0][CPU] = 1;
+    float quality = stage_run(&set, 600).quality;
+    stage_end(&set);
+    return (int)(1000 * quality);
+}
+
+// The margin is about 15%, and full pressure asks for 30% more of it: two levels, or 40 thousandths.
+static void pressure_makes_a_rise_leave_more_room(void**) {
+    int calm = quality_under((khora_sensors){});
+    assert_between(calm - quality_under((khora_sensors){.cpu_pressure = 1}), 15, 70);
+    assert_between(calm - quality_under((khora_sensors){.gpu_pressure = 1}), 15, 70);
+}
+
+static void stutter_widens_the_margin(void**) {
+    stage set = {};
+    stage_add_fine(&set, "render", 20);
+    stage_start(&set, (khora_runtime_desc){});
+    stage_run(&set, 1200);
+    float margin_ms = khora_read_gorna(set.machine.runtime).margin_ms;
+    int missed[2] = {};
+    for (int stutter = 0; stutter < 60; stutter++) {
+        set.load[0][CPU] = 1.12f;
+        missed[stutter / 30] += stage_run(&set, 1).missed;
+        set.load[0][CPU] = 1;
+        stage_run(&set, 29);
+    }
+    assert_between(khora_read_gorna(set.machine.runtime).margin_ms, 1.5 * margin_ms, 0.25 * PERIOD_MS);
+    assert_between(missed[0], 1, 30);
+    assert_between(missed[1], 0, 3);
+    stage_end(&set);
+}
+
 int run_sensors_tests() {
     const struct CMUnitTest tests[] = {
 #ifndef _WIN32
         cmocka_unit_test(linux_files_are_read),
 #endif
         cmocka_unit_test(heat_and_a_low_battery_lighten_the_frame),
+        cmocka_unit_test(pressure_makes_a_rise_leave_more_room),
+        cmocka_unit_test(stutter_widens_the_margin),
         cmocka_unit_test(the_background_lowers_the_rate_and_not_the_quality),
     };
     return cmocka_run_group_tests_name("sensors", tests, nullptr, nullptr);

@@ -29,6 +29,17 @@ rig_agent* stage_add(stage* set, const char* name, float cpu_ms, float gpu_ms) {
     return agent;
 }
 
+rig_agent* stage_add_fine(stage* set, const char* name, float cpu_ms) {
+    rig_agent* agent = stage_add_empty(set, name);
+    for (int level = 0; level < RIG_MAX_STRATEGIES; level++) {
+        char strategy[16];
+        snprintf(strategy, sizeof strategy, "Lane@%d", level);
+        int below = RIG_MAX_STRATEGIES - 1 - level;
+        rig_offer(agent, strategy, 1 - 0.02f * (float)below, cpu_ms / powf(1.02f, (float)below), 0);
+    }
+    return agent;
+}
+
 static void receive(void* state, const khora_record* record) {
     stage* set = state;
     size_t length = strlen(set->notices);

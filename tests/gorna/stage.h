@@ -19,6 +19,10 @@ typedef struct stage {
 
 // Adds an agent with levels "Lane@0" to "Lane@5", whose costs rise by a third at each step to the ones given.
 rig_agent* stage_add(stage* set, const char* name, float cpu_ms, float gpu_ms);
+
+// The same with 40 levels, each 2% dearer than the one below, so that the frame shows the margin.
+rig_agent* stage_add_fine(stage* set, const char* name, float cpu_ms);
+
 rig_agent* stage_add_empty(stage* set, const char* name);
 
 void stage_start(stage* set, khora_runtime_desc desc);
