@@ -9,9 +9,9 @@ typedef struct scenario {
     bool cuts;
     bool slows;
     bool hitches;
-    bool biased; // The counters' error lasts from one cut to the next, rather than for a frame.
-    bool blind;  // There are no counters.
-    bool bursts; // One agent works only in lone frames, as shadow maps do.
+    bool biased;  // The counters' error lasts from one cut to the next, rather than for a frame.
+    bool blind;   // There are no counters.
+    bool bursts;  // One agent works only in lone frames, as shadow maps do.
     bool topples; // One runs in fixed steps, and is idle between collapses, in which its cost leaps unseen.
 } scenario;
 

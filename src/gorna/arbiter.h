@@ -31,7 +31,8 @@ typedef enum khora_input_kind {
     KHORA_INPUT_ANCHOR,   // agent, strategy, resource, ms, samples, counters
     KHORA_INPUT_ROUND,    // The samples so far go to the DCC.
     KHORA_INPUT_PRICES,   // Its prices come back.
-    KHORA_INPUT_CHOOSE,   // interval, time of the planned steps, then for each priced agent: wave + 1 (0 at rest), counters
+    KHORA_INPUT_CHOOSE,   // interval, time of the planned steps, then for each priced agent: wave + 1 (0 at rest),
+                          // counters
     KHORA_INPUT_MEASURE,  // busy, waited, then for each priced agent: runs, strategy, ms
     KHORA_INPUT_GPU,      // frames ago, total, then for each priced agent its ms, unless none were given
     KHORA_INPUT_KINDS,
@@ -200,7 +201,7 @@ typedef struct khora_channel {
     int since_beyond;
     float usual_deviation; // A slow average, in frames with no surprise.
     float normal;          // What `tail` would be if errors were normal.
-    float lull;  // Milliseconds by which work that comes and goes is below its recent peak.
+    float lull;            // Milliseconds by which work that comes and goes is below its recent peak.
     float trend;           // A slow average of `mean`, free of our own switches.
     float floor;           // `mean` with the cheapest strategies.
     float floor_margin;
@@ -250,7 +251,8 @@ typedef struct khora_gpu_watch {
 } khora_gpu_watch;
 
 typedef struct khora_policy {
-    bool cut; // In this frame.
+    bool cut;  // In this frame.
+    bool leap; // A counter leapt in this frame, whether or not it often does.
     bool cut_announced;
     bool rules_changed;
     bool cut_was_spaced; // The latest was.
@@ -269,10 +271,10 @@ typedef struct khora_policy {
     double relieved_since;
     float switch_ms;
     float switch_samples;
-    bool overloaded;   // The running strategies do not fit.
+    bool overloaded;     // The running strategies do not fit.
     bool steps_are_past; // Agents in fixed steps are priced at what they took, and stay as they are.
-    bool is_desperate; // Last resorts may be taken.
-    bool unreachable;  // Nor do the cheapest.
+    bool is_desperate;   // Last resorts may be taken.
+    bool unreachable;    // Nor do the cheapest.
 
     khora_member* tried; // The agent that is trying a strategy.
     int trial_strategy;

@@ -18,7 +18,7 @@ constexpr double FAILURE_MEMORY = 10.0;
 constexpr double FIRST_HOLD = 0.5;
 
 constexpr float STEPS_MARGIN = 0.6f; // The share of the margin that dear steps must leave.
-constexpr float LULL_MEMORY = 2000; // Milliseconds.
+constexpr float LULL_MEMORY = 1000;  // Milliseconds.
 constexpr float NEW_LOW = 0.97f;
 constexpr float SAME_QUALITY = 0.004f;
 constexpr float SEARCH_EVERY = 4; // Frames at 60 a second, while nothing better is in sight.
@@ -59,7 +59,7 @@ static void drop(khora_arbiter* arbiter, bool at_cut) {
     khora_set_capacities(arbiter, at_cut ? 0 : DROP_HEADROOM, RISE_TOLERANCE);
     khora_knapsack_solve(&arbiter->knapsack);
     float change = khora_commit_picks(arbiter, KHORA_MOTIVE_DROP);
-    if (change < 0 && !at_cut && !policy->cut && arbiter->now - policy->last_rise < FAILURE_WINDOW) {
+    if (change < 0 && !at_cut && !policy->leap && arbiter->now - policy->last_rise < FAILURE_WINDOW) {
         note_failure(arbiter);
     }
     policy->last_drop = change < 0 && !at_cut ? arbiter->now : policy->last_drop;
@@ -188,7 +188,7 @@ static void follow_load(khora_arbiter* arbiter, bool at_cut) {
     for (int c = 0; c < KHORA_RESOURCES; c++) {
         khora_channel* state = &arbiter->channels[c];
         state->lull *= khora_most(1 - before->period / LULL_MEMORY, 0);
-        if (policy->cut) {
+        if (policy->leap) {
             state->lull = at_cut ? 0 : khora_most(state->lull + before->mean[c] - state->mean, 0);
         }
     }
@@ -264,8 +264,8 @@ void khora_choose(khora_arbiter* arbiter) {
     }
 }
 
-// The choice has priced agents in fixed steps for the next frame's steps. This frame's have run, so if they took longer,
-// the other agents make up for it, provided that they can.
+// The choice has priced agents in fixed steps for the next frame's steps. This frame's have run, so if they took
+// longer, the other agents make up for it, provided that they can.
 void khora_pay_for_steps(khora_arbiter* arbiter) {
     float budget = arbiter->conditions.budget_ms;
     float excess = arbiter->steps_ms - arbiter->step_hooks_ms;

@@ -77,6 +77,7 @@ static bool shows_cut(const khora_arbiter* arbiter, const float* values) {
 
 bool khora_filter_counters(khora_arbiter* arbiter, const float* values, bool announced) {
     bool cut = announced || shows_cut(arbiter, values);
+    arbiter->policy.leap = cut;
     for (int i = 0; i < arbiter->priced_count; i++) {
         const khora_member* member = arbiter->priced[i];
         khora_pricing* pricing = member->pricing;
@@ -87,6 +88,7 @@ bool khora_filter_counters(khora_arbiter* arbiter, const float* values, bool ann
         for (int c = 0; c < member->counter_count; c++) {
             khora_counter_filter* filter = &pricing->filters[c];
             filter_counter(filter, &pricing->counters.value[c], khora_least(values[1 + c], LARGEST_COUNTER), cut);
+            arbiter->policy.leap |= fabsf(filter->step) >= 3 * MOST_JITTER;
             pricing->counter_variance += filter->variance / (float)member->counter_count;
         }
         bool works = !khora_is_idle(member, &pricing->counters);

@@ -99,8 +99,8 @@ static bool is_free_to_move(const khora_arbiter* arbiter, const khora_member* me
     bool quoted = cpu->known && pricing->strategies[0].last_run == 0 && arbiter->opened == 0;
     bool awaits_gpu =
         khora_gpu_is_timed(arbiter) && !pricing->accounts[KHORA_GPU].list.known && khora_may_use_gpu(member);
-    return cpu->known && !pricing->resting && !pricing->unforeseen && !(member->steps && arbiter->policy.steps_are_past) &&
-           (quoted || !awaits_gpu || arbiter->policy.overloaded);
+    return cpu->known && !pricing->resting && !pricing->unforeseen &&
+           !(member->steps && arbiter->policy.steps_are_past) && (quoted || !awaits_gpu || arbiter->policy.overloaded);
 }
 
 // The highest hint to which an agent may switch.

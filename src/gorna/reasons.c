@@ -172,9 +172,15 @@ float khora_commit_picks(khora_arbiter* arbiter, khora_motive motive) {
         char reason[2 * KHORA_REASON_SIZE];
         reason[0] = '\0';
         if (from != to && arbiter->observer_count > 0) {
-            snprintf(reason, sizeof reason, "%s: %s would take %s ms and %s; %s takes %s ms", why.cause, from->name,
-                     spell(channel_time(arbiter, member, member->strategy, why.channel)).text, why.verdict, to->name,
-                     spell(channel_time(arbiter, member, strategy, why.channel)).text);
+            figure before = spell(channel_time(arbiter, member, member->strategy, why.channel));
+            figure after = spell(channel_time(arbiter, member, strategy, why.channel));
+            if (motive == KHORA_MOTIVE_DROP && to->quality > from->quality) {
+                snprintf(reason, sizeof reason, "%s: others gave way, which leaves room; %s takes %s ms, and %s %s ms",
+                         why.cause, to->name, after.text, from->name, before.text);
+            } else {
+                snprintf(reason, sizeof reason, "%s: %s would take %s ms and %s; %s takes %s ms", why.cause, from->name,
+                         before.text, why.verdict, to->name, after.text);
+            }
         }
         change += member->weight * (to->quality - from->quality);
         khora_member_switch(arbiter, member, strategy, reason);

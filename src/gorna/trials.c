@@ -19,6 +19,7 @@ constexpr float LEAST_GAIN = 0.0005f;
 constexpr float LEAST_SAVING = 0.005f;     // Of the budget.
 constexpr float LARGEST_SACRIFICE = 0.05f; // Of quality, to make room.
 constexpr float UNSURE = 0.1f;             // The error of a price.
+constexpr float HIGH_PRESSURE = 0.5f;      // A measurement would say more of other programs.
 constexpr float LEAST_DOUBT = 0.06f;
 constexpr float LEAST_STEP = 0.2f; // Of the running time, for which room is left.
 
@@ -265,7 +266,8 @@ static bool book_trial(khora_arbiter* arbiter, const khora_member* member, int s
 
 bool khora_start_trial(khora_arbiter* arbiter) {
     khora_policy* policy = &arbiter->policy;
-    if (arbiter->now < policy->next_trial || arbiter->conditions.spiral || khora_is_unsettled(arbiter)) {
+    if (arbiter->now < policy->next_trial || arbiter->conditions.spiral || khora_is_unsettled(arbiter) ||
+        khora_most(arbiter->sensors.cpu_pressure, arbiter->sensors.gpu_pressure) > HIGH_PRESSURE) {
         return false;
     }
     policy->next_trial = arbiter->now + 0.1;

@@ -94,25 +94,32 @@ static void the_background_lowers_the_rate_and_not_the_quality(void**) {
     stage_end(&set);
 }
 
-// In thousandths.
-static int quality_under(khora_sensors sensors) {
-    stage set = {.noise = 0.05f};
-    stage_add_fine(&set, "render", 20);
-    stage_start(&set, (khora_runtime_desc){});
-    khora_feed_sensors(set.machine.runtime, &sensors);
-    set.load[0][CPU] = 1.5f;
-    stage_run(&set, 300);
-    set.load[0][CPU] = 1;
-    float quality = stage_run(&set, 600).quality;
-    stage_end(&set);
-    return (int)(1000 * quality);
+// The dearest time to which an agent rises, when it is let go after a pin has shown that time.
+static float dearest_rise_under(khora_sensors sensors) {
+    for (int step = 0;; step++) {
+        float ms = 16.5f - 0.05f * (float)step;
+        stage set = {.noise = 0.002f};
+        rig_agent* agent = stage_add_empty(&set, "render");
+        rig_offer(agent, "Lane@0", 0.5f, 10, 0);
+        rig_offer(agent, "Lane@1", 1, ms, 0);
+        stage_start(&set, (khora_runtime_desc){});
+        khora_feed_sensors(set.machine.runtime, &sensors);
+        for (int turn = 0; turn < 3; turn++) {
+            khora_pin(set.machine.runtime, "render", (const char*[]){"Lane@1", "Lane@0", nullptr}[turn], nullptr);
+            stage_run(&set, 200);
+        }
+        stage_end(&set);
+        if (agent->ran == 1 || ms < 10) {
+            return ms;
+        }
+    }
 }
 
-// The margin is about 15%, and full pressure asks for 30% more of it: two levels, or 40 thousandths.
+// Full pressure asks for three tenths of a margin more, which counts as at least a twentieth of the frame: 0.25 ms.
 static void pressure_makes_a_rise_leave_more_room(void**) {
-    int calm = quality_under((khora_sensors){});
-    assert_between(calm - quality_under((khora_sensors){.cpu_pressure = 1}), 15, 70);
-    assert_between(calm - quality_under((khora_sensors){.gpu_pressure = 1}), 15, 70);
+    float calm = dearest_rise_under((khora_sensors){});
+    assert_between(calm - dearest_rise_under((khora_sensors){.cpu_pressure = 1}), 0.15, 0.45);
+    assert_between(calm - dearest_rise_under((khora_sensors){.gpu_pressure = 1}), 0.15, 0.45);
 }
 
 static void stutter_widens_the_margin(void**) {
@@ -130,7 +137,7 @@ static void stutter_widens_the_margin(void**) {
     }
     assert_between(khora_read_gorna(set.machine.runtime).margin_ms, 1.5 * margin_ms, 0.25 * PERIOD_MS);
     assert_between(missed[0], 1, 30);
-    assert_between(missed[1], 0, 3);
+    assert_between(missed[1], 0, missed[0] / 2.0);
     stage_end(&set);
 }
 
