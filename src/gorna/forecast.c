@@ -200,12 +200,14 @@ void khora_learn_margin(khora_arbiter* arbiter, int which, const khora_pending_f
     float haste = khora_haste(arbiter);
     float normal = channel->normal;
     bool beyond = error > channel->tail * sqrtf(channel->spread);
-    // Errors in a row are a change of load, and one alone is a hitch: no margin is meant for either. Stutter is.
-    bool stutter = beyond && channel->since_beyond > 3 && channel->since_beyond < 120;
+    // Errors in a row are a change of load, and one alone is a hitch: no margin is meant for either, and none would
+    // cover a stall. Stutter is.
+    bool is_stall = ms - frame->mean[which] > LARGEST_MARGIN * arbiter->conditions.budget_ms;
+    bool stutter = beyond && !is_stall && channel->since_beyond > 3 && channel->since_beyond < 120;
     channel->since_beyond = beyond ? 0 : channel->since_beyond;
     channel->tail += stutter ? 0.08f : -0.08f * khora_most(tolerated, 0.004f * haste * haste);
     channel->tail = khora_within(channel->tail, normal, 1.5f * normal + 0.5f);
-    if (!frame->doubtful) {
+    if (!frame->doubtful && !is_stall) {
         float squared = khora_least(error * error, 12 * channel->spread);
         channel->spread += 0.004f * haste * (squared - channel->spread);
         channel->spread = khora_within(channel->spread, LEAST_SPREAD, 9);

@@ -12,7 +12,8 @@ constexpr float NOISE_GAIN = 0.015f;
 constexpr float WAKING_GAIN = 0.15f;
 constexpr float TIMER_GRAIN = 0.002f; // Of the budget: work that is shorter says little.
 constexpr float FIRST_SAMPLE_ERROR = 0.2f;
-constexpr int RECENT = 40; // Samples.
+constexpr float STALL = 0.5f; // An error beyond it is no noise that a margin could cover.
+constexpr int RECENT = 40;    // Samples.
 
 typedef enum verdict { ORDINARY, HELD, CONFIRMED } verdict;
 
@@ -58,7 +59,7 @@ void khora_track_overhead(khora_arbiter* arbiter, int resource, float ms) {
     float variance = filter->variance + grain;
     verdict found = judge(&filter->gate, &error, variance / khora_squared(budget_ms));
     error *= budget_ms;
-    if (found == ORDINARY || recurs(&filter->gate)) {
+    if (found == ORDINARY || (recurs(&filter->gate) && fabsf(error) < STALL * budget_ms)) {
         filter->variance += (khora_least(error * error, 12 * variance) - filter->variance) / filter->samples;
     }
     if (found != HELD) {
@@ -183,7 +184,7 @@ static void judge_agent(khora_account* account, float slowdown_variance, float h
     float variance = account->spread + slowdown_variance;
     variance = account->error > 0 ? khora_least(variance, account->noise + khora_squared(0.1f)) : variance;
     verdict found = judge(&account->gate, &account->error, variance);
-    if (found != ORDINARY && recurs(&account->gate)) {
+    if (found != ORDINARY && recurs(&account->gate) && fabsf(account->error) < STALL) {
         learn_noise(account, haste);
     }
     account->surprising = found != ORDINARY;
