@@ -11,11 +11,28 @@ typedef struct chart_series {
     float top; // The time at the top of the chart.
 } chart_series;
 
+static int count_above(const chart_series* series, float ms) {
+    int count = 0;
+    for (int i = 0; i < SAMPLE_COUNT; i++) {
+        count += series->ms[i] > ms;
+    }
+    return count;
+}
+
+// Spikes run off the top, and do not flatten the rest. It doubles while frames are slow for longer.
+static float find_top(const chart_series* series, float period_ms) {
+    float top = 1.3f * period_ms;
+    top *= series->recent.ms > top ? 2 : 1;
+    while (top < 64 * period_ms && count_above(series, top) > SAMPLE_COUNT / 4) {
+        top *= 2;
+    }
+    return top;
+}
+
 static void read_series(const frame_history* history, const khora_gorna_state* gorna, chart_series* series) {
     history_sample recent = {};
     float samples = 0;
     float frames = 0;
-    int above = 0;
     for (int age = 0; age < SAMPLE_COUNT; age++) {
         const history_sample* sample = khora_history_sample(history, age);
         bool exists = sample->target_ms > 0;
@@ -26,7 +43,6 @@ static void read_series(const frame_history* history, const khora_gorna_state* g
         series->quality[i] = exists ? sample->quality : NAN;
         recent.frames += sample->frames;
         recent.late_frames += sample->late_frames;
-        above += sample->ms > 1.3f * gorna->period_ms;
         if (exists && age < SAMPLES_A_SECOND / 2) {
             recent.ms += sample->ms;
             recent.cpu_ms += sample->cpu_ms;
@@ -41,9 +57,7 @@ static void read_series(const frame_history* history, const khora_gorna_state* g
     recent.gpu_ms /= khora_max(samples, 1);
     series->recent = recent;
     series->fps = recent.interval_ms > 0 ? 1000 * frames / recent.interval_ms : 0;
-
-    // Spikes run off the top, and do not flatten the rest.
-    series->top = gorna->period_ms * (above > SAMPLE_COUNT / 4 || recent.ms > 1.3f * gorna->period_ms ? 2.6f : 1.3f);
+    series->top = find_top(series, gorna->period_ms);
 }
 
 static void draw_figure(khora_ui* ui, const char* name, float value, int decimals, const char* unit, khora_rgba color) {
@@ -61,7 +75,7 @@ static void draw_figures(khora_ui* ui, const chart_series* series, const khora_g
     const history_sample* recent = &series->recent;
     khora_ui_columns(ui, 4, nullptr);
     bool is_late = recent->ms > gorna->target_ms;
-    draw_figure(ui, "Rate", series->fps, series->fps < 10, "fps", is_late ? COLOR_BAD : 0);
+    draw_figure(ui, "Rate", series->fps, series->fps < 9.95f, "fps", is_late ? COLOR_BAD : 0);
     draw_figure(ui, "CPU", recent->cpu_ms, khora_decimals(recent->cpu_ms), "ms", COLOR_CPU);
     draw_figure(ui, "GPU", recent->gpu_ms, khora_decimals(recent->gpu_ms), "ms", COLOR_GPU);
     draw_figure(ui, "Quality", 100 * gorna->quality, 0, "%", COLOR_GOOD);

@@ -5,11 +5,11 @@
 static void add_frame(frame_history* history, uint64_t number, const khora_frame_record* frame) {
     history_sample times = {frame->ms, frame->cpu_ms, frame->gpu_ms, frame->target_ms, frame->quality};
     uint64_t index = (uint64_t)(frame->t * (double)SAMPLES_A_SECOND);
+    history_sample gap = *khora_history_sample(history, 0);
+    gap = (history_sample){gap.ms, gap.cpu_ms, gap.gpu_ms, gap.target_ms, gap.quality}; // Without its counts.
     if (index > history->latest_sample + SAMPLE_COUNT) {
         history->latest_sample = index - SAMPLE_COUNT;
     }
-    history_sample gap = *khora_history_sample(history, 0);
-    gap = (history_sample){gap.ms, gap.cpu_ms, gap.gpu_ms, gap.target_ms, gap.quality}; // Without its counts.
     while (history->latest_sample < index) {
         history->latest_sample++;
         history->samples[history->latest_sample % SAMPLE_COUNT] = history->latest_sample < index ? gap : times;

@@ -17,12 +17,15 @@ constexpr khora_rgba COLOR_DIM = 0x7E879BFF;
 constexpr khora_rgba COLOR_WELL = 0x00000048; // Behind charts.
 constexpr khora_rgba COLOR_RULE = 0xFFFFFF16;
 
+constexpr float PANEL_WIDTH = 356;
+
 enum { PAGE_COUNT = KHORA_PAGE_CONTROLS + 1, SMALL_TEXT = 11, MOST_AGENTS = 64, MEMORY_SAMPLES = 120 };
 
 typedef struct stream_view {
     khora_scroll scroll;
     uint64_t entries_seen;
     float width; // In pixels, when the entries were measured.
+    float top;   // Of the entries, when they were last drawn.
 } stream_view;
 
 typedef struct agents_view {
@@ -153,6 +156,9 @@ void khora_draw_threads_page(khora_inspector* inspector);
 void khora_draw_memory_page(khora_inspector* inspector);
 void khora_draw_world_page(khora_inspector* inspector);
 void khora_draw_controls_page(khora_inspector* inspector);
+
+// stream.c. The height of all its entries.
+float khora_measure_stream(khora_inspector* inspector);
 
 // threads_page.c. In every frame, so that a gathering ends.
 void khora_tend_threads(khora_inspector* inspector);

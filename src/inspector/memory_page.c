@@ -86,10 +86,10 @@ static khora_strategy_option sum_strategies(khora_inspector* inspector) {
     return sum;
 }
 
-static void draw_count(khora_ui* ui, const char* name, size_t count) {
+static void draw_count(khora_ui* ui, const char* name, size_t count, const char* unit) {
     khora_rect rect = khora_ui_next(ui, 14);
     khora_ui_text(ui, rect, &(khora_text_style){.color = COLOR_FAINT, .anchor = KHORA_LEFT}, "%s", name);
-    khora_ui_text(ui, rect, &(khora_text_style){.anchor = KHORA_RIGHT}, "%zu", count);
+    khora_ui_text(ui, rect, &(khora_text_style){.anchor = KHORA_RIGHT}, "%zu%s", count, unit);
 }
 
 void khora_draw_memory_page(khora_inspector* inspector) {
@@ -100,7 +100,6 @@ void khora_draw_memory_page(khora_inspector* inspector) {
     khora_strategy_option declared = sum_strategies(inspector);
     const memory_part parts[] = {
         {"World", view->world, COLOR_CPU},
-        {"Physics: reserved, resident only as used", counts.memory, COLOR_CPU},
         {"GPU: images, meshes and objects", view->drawing, COLOR_GPU},
         {"Declared by strategies", declared.memory, COLOR_CPU},
         {"GPU: declared by strategies", declared.gpu_memory, COLOR_GPU},
@@ -110,12 +109,14 @@ void khora_draw_memory_page(khora_inspector* inspector) {
     draw_process(ui, view, khora_read_gorna(inspector->runtime).sensors.memory_pressure);
     khora_add_heading(ui, "Parts");
     draw_parts(ui, parts, KHORA_COUNT(parts) - (declared.memory + declared.gpu_memory == 0 ? 2 : 0));
+    // With no bar, since little of it is resident and it would dwarf the others.
+    draw_count(ui, "Address space reserved for physics", (size_t)megabytes(counts.memory), " MB");
     khora_add_heading(ui, "Counts");
-    draw_count(ui, "Entities", khora_entity_count(inspector->world));
-    draw_count(ui, "Bodies", (size_t)counts.bodies);
-    draw_count(ui, "Bodies awake", (size_t)counts.awake_bodies);
-    draw_count(ui, "Debris", (size_t)counts.debris);
-    draw_count(ui, "Debris awake", (size_t)counts.awake_debris);
-    draw_count(ui, "Joints", (size_t)counts.joints);
+    draw_count(ui, "Entities", khora_entity_count(inspector->world), "");
+    draw_count(ui, "Bodies", (size_t)counts.bodies, "");
+    draw_count(ui, "Bodies awake", (size_t)counts.awake_bodies, "");
+    draw_count(ui, "Debris", (size_t)counts.debris, "");
+    draw_count(ui, "Debris awake", (size_t)counts.awake_debris, "");
+    draw_count(ui, "Joints", (size_t)counts.joints, "");
     khora_ui_end_scroll(ui, &inspector->scrolls[KHORA_PAGE_MEMORY]);
 }

@@ -1,7 +1,6 @@
 // Where the pages stand, and the little that they have in common.
 #include "inspector/inspector_state.h"
 
-constexpr float PANEL_WIDTH = 356;
 constexpr float MARGIN = 8;
 constexpr float LEAST_BETWEEN_PANELS = 360;
 
@@ -87,7 +86,7 @@ static void draw_header(khora_inspector* inspector) {
 }
 
 static void draw_stream_page(khora_inspector* inspector) {
-    khora_draw_chart(inspector, khora_ui_remaining(inspector->ui).height < 440);
+    khora_draw_chart(inspector, khora_ui_screen(inspector->ui, MARGIN).height < 500);
     khora_draw_stream(inspector);
 }
 
@@ -134,6 +133,9 @@ void khora_draw_inspector(khora_inspector* inspector) {
     khora_panel panel = {.area = screen, .width = PANEL_WIDTH, .height = screen.height};
     bool is_wide = screen.width >= 2 * PANEL_WIDTH + LEAST_BETWEEN_PANELS;
     if (is_wide) {
+        // A short stream leaves the picture under it in view.
+        float bottom = inspector->stream.top + khora_measure_stream(inspector) + khora_ui_theme(ui)->padding;
+        panel.height = inspector->stream.top > 0 ? khora_min(bottom - screen.y, screen.height) : screen.height;
         khora_ui_begin_panel(ui, &panel);
         draw_stream_page(inspector);
         khora_ui_end_panel(ui);

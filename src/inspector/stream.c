@@ -107,6 +107,20 @@ static void measure_entries(khora_inspector* inspector, float width) {
     stream->entries_seen = history->entry_count;
 }
 
+// Room for the bar is always left, so that no entry changes its height when that appears.
+static float entry_width(const khora_inspector* inspector) {
+    return PANEL_WIDTH - 2 * khora_ui_theme(inspector->ui)->padding - 10;
+}
+
+float khora_measure_stream(khora_inspector* inspector) {
+    measure_entries(inspector, entry_width(inspector) - INDENT);
+    float height = 0;
+    for (int age = 0; age < khora_history_entry_count(&inspector->history); age++) {
+        height += khora_history_entry(&inspector->history, age)->height + khora_ui_theme(inspector->ui)->spacing;
+    }
+    return khora_max(height, LINE);
+}
+
 void khora_draw_stream(khora_inspector* inspector) {
     khora_ui* ui = inspector->ui;
     frame_history* history = &inspector->history;
@@ -115,10 +129,10 @@ void khora_draw_stream(khora_inspector* inspector) {
     khora_ui_text(ui, heading, &style, "%llu so far · now %.1f s", (unsigned long long)history->entry_count,
                   history->t);
 
-    // Room for the bar is always left, so that no entry changes its height when that appears.
-    float width = heading.width - 10;
+    float width = entry_width(inspector);
     measure_entries(inspector, width - INDENT);
     khora_begin_page(inspector, &inspector->stream.scroll);
+    inspector->stream.top = inspector->view.y;
     for (int age = 0; age < khora_history_entry_count(history); age++) {
         const history_entry* entry = khora_history_entry(history, age);
         khora_rect rect = khora_ui_next(ui, entry->height);

@@ -67,6 +67,16 @@ static khora_native_window find_native(SDL_Window* handle) {
     return (khora_native_window){KHORA_WINDOW_METAL, .handle = SDL_Metal_GetLayer(SDL_Metal_CreateView(handle))};
 }
 
+// Wayland and macOS size a window in points. X11 and Windows take pixels, so there it grows with the desktop's scale,
+// as far as the screen has room.
+static SDL_Point size_on(SDL_DisplayID display, int width, int height) {
+    SDL_Rect room = {};
+    SDL_GetDisplayUsableBounds(display, &room);
+    float fitting = khora_min((float)room.w / (float)width, (float)room.h / (float)height);
+    float scale = khora_max(khora_min(SDL_GetDisplayContentScale(display), fitting), 1);
+    return (SDL_Point){(int)SDL_lround((double)width * scale), (int)SDL_lround((double)height * scale)};
+}
+
 khora_window* khora_window_create(const char* title, int width, int height, const khora_allocator* allocator,
                                   khora_error* error) {
     if (!start_video()) {
@@ -80,7 +90,8 @@ khora_window* khora_window_create(const char* title, int width, int height, cons
         return nullptr;
     }
     window->allocator = allocator;
-    window->handle = SDL_CreateWindow(title, width, height, SDL_WINDOW_RESIZABLE | SDL_WINDOW_HIGH_PIXEL_DENSITY);
+    SDL_Point size = size_on(SDL_GetPrimaryDisplay(), width, height);
+    window->handle = SDL_CreateWindow(title, size.x, size.y, SDL_WINDOW_RESIZABLE | SDL_WINDOW_HIGH_PIXEL_DENSITY);
     if (window->handle == nullptr) {
         khora_fail(error, KHORA_ERROR_DEVICE, "cannot open a window: %s", SDL_GetError());
         khora_window_destroy(window);
@@ -221,7 +232,8 @@ void khora_window_poll(khora_window* window, khora_event_receiver* receive, void
 }
 
 void khora_window_resize(khora_window* window, int width, int height) {
-    SDL_SetWindowSize(window->handle, width, height);
+    SDL_Point size = size_on(SDL_GetDisplayForWindow(window->handle), width, height);
+    SDL_SetWindowSize(window->handle, size.x, size.y);
 }
 
 void khora_window_set_fullscreen(khora_window* window, bool fullscreen) {

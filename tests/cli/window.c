@@ -130,6 +130,17 @@ static void two_windows_in_one_process_each_get_their_own_input(void** state) {
     assert_int_equal(allocator.live, 0);
 }
 
+static void a_window_grows_with_the_desktops_scale(void** state) {
+    require_desktop(*state);
+    setenv("SDL_VIDEO_X11_SCALING_FACTOR", "2", 1);
+    pid_t viewer = view_card();
+    unsetenv("SDL_VIDEO_X11_SCALING_FACTOR");
+    OPERATE("card.gltf", "key", "--window", "0", "Escape");
+    assert_quiet_success(finish(viewer));
+    picture seen = look_at("last.png");
+    assert_true(seen.width == 320 && seen.height == 240);
+}
+
 // With -fbdir the server keeps its screen in an XWD file, which ends with the pixels: blue, green, red and a spare
 // byte.
 static int count_on_screen(const uint8_t colour[3]) {
@@ -241,6 +252,7 @@ int main() {
         cmocka_unit_test(dragging_orbits_to_the_back_and_escape_ends_the_run),
         cmocka_unit_test(the_picture_follows_the_window_and_the_wheel_zooms),
         cmocka_unit_test(two_windows_in_one_process_each_get_their_own_input),
+        cmocka_unit_test(a_window_grows_with_the_desktops_scale),
         cmocka_unit_test(frames_reach_a_window_that_the_gpu_cannot_draw_to),
         cmocka_unit_test(a_strategy_pinned_with_the_mouse_is_in_the_log),
     };

@@ -1,4 +1,5 @@
 // What the pages show of GORNA, and the controls that steer it.
+#include "inspector/history.h"
 #include "inspector/user.h"
 
 #include <string.h>
@@ -158,6 +159,32 @@ static void waves_and_memory_are_shown(void** state) {
     assert_true(shows(user, "Entities 4321") && shows(user, "Resident"));
 }
 
+static void a_frame_longer_than_the_chart_fills_it(void**) {
+    frame_history history = {};
+    khora_observer observer = khora_history_observer(&history);
+    khora_record record = {.type = KHORA_RECORD_FRAME, .as.frame = {.ms = 12000, .target_ms = 50}};
+    observer.receive(observer.state, &record);
+    record.as.frame = (khora_frame_record){.t = 12, .ms = 5, .target_ms = 50};
+    observer.receive(observer.state, &record);
+    for (int age = 0; age < SAMPLE_COUNT; age++) {
+        assert_float_equal(khora_history_sample(&history, age)->ms, age == 0 ? 5 : 12000, 0);
+    }
+}
+
+static void a_short_stream_leaves_the_picture_below_it_to_the_game(void** state) {
+    test_user* user = *state;
+    khora_engine_resize(user->engine, 1100, 520);
+    open_page(user, KHORA_PAGE_AGENTS);
+    assert_true(point_at(user, place_of(user, "GORNA stream")));
+    assert_false(point_at(user, (khora_vec2){100, 480}));
+    add_sparks(user);
+    for (int i = 0; i < 8; i++) {
+        khora_pin(user->runtime, "sparks", i % 2 == 0 ? "Glitter@plenty" : "Glitter@few", nullptr);
+        run_frames(user, 1);
+    }
+    assert_true(point_at(user, (khora_vec2){100, 480}));
+}
+
 int run_controls_tests() {
     const struct CMUnitTest tests[] = {
         USER_TEST(a_click_pins_and_the_stream_tells_of_it),
@@ -167,6 +194,8 @@ int run_controls_tests() {
         USER_TEST(physics_debug_follows_the_game),
         USER_TEST(a_step_is_one_fixed_step),
         USER_TEST(waves_and_memory_are_shown),
+        cmocka_unit_test(a_frame_longer_than_the_chart_fills_it),
+        USER_TEST(a_short_stream_leaves_the_picture_below_it_to_the_game),
     };
     return cmocka_run_group_tests_name("controls", tests, nullptr, nullptr);
 }
