@@ -62,6 +62,15 @@ khora_result khora_prepare_overlay(khora_ui_agent* agent, bool has_images, khora
                                                                          : result;
 }
 
+void khora_drop_stale_images(khora_ui_agent* agent, const khora_assets* assets) {
+    for (khora_asset_change change; khora_next_asset_change(assets, &agent->asset_changes, &change);) {
+        size_t first = (size_t)change.asset.index * 2;
+        for (size_t i = first; i < first + 2 && i < agent->image_group_capacity; i++) {
+            khora_gpu_release_group(&agent->image_groups[i]);
+        }
+    }
+}
+
 void khora_release_overlay(khora_ui_agent* agent) {
     for (size_t i = 0; i < agent->image_group_capacity; i++) {
         khora_gpu_release_group(&agent->image_groups[i]);

@@ -9,6 +9,10 @@ static const char* const counter_names[COUNTER_COUNT] = {"shown", "kiloquads", "
 
 static khora_result extract(void* state, khora_engine_context* context, float* counters) {
     khora_ui_agent* agent = state;
+    const khora_asset_service* store = khora_asset_service_get(context->services);
+    if (store != nullptr && agent->image_groups != nullptr) {
+        khora_drop_stale_images(agent, store->assets);
+    }
     size_t quads = 0;
     size_t pictures = 0;
     float pixels = 0;

@@ -1,6 +1,8 @@
 // Shapes and images, against their geometry.
 #include "ui/suites.h"
 
+#include <khora/gpu.h>
+
 #include <string.h>
 
 static const khora_rgba white = 0xFFFFFFFF;
@@ -115,6 +117,30 @@ static void an_image_keeps_its_colours(void** state) {
     assert_true(all_ink(screen) == 0);
 }
 
+static void a_freed_image_leaves_nothing_on_the_gpu(void** state) {
+    test_screen* screen = *state;
+    khora_assets* assets = khora_engine_assets(screen->engine);
+    const uint8_t pixel[] = {200, 100, 50, 255};
+    size_t objects[2];
+    for (int round = 0; round < KHORA_COUNT(objects); round++) {
+        khora_asset images[20];
+        int count = round == 0 ? 1 : KHORA_COUNT(images);
+        for (int i = 0; i < count; i++) {
+            images[i] = khora_image_create(assets, &(khora_image){nullptr, 1, 1, pixel}, nullptr);
+            khora_ui_image(screen->ui, (khora_rect){(float)i, 0, 1, 1}, images[i], nullptr);
+        }
+        show(screen);
+        assert_int_equal(count_color(screen, whole, 0xC86432), count);
+        for (int i = 0; i < count; i++) {
+            khora_asset_release(assets, images[i]);
+        }
+        show(screen);
+        show(screen);
+        objects[round] = khora_gpu_count(khora_engine_gpu(screen->engine)).objects;
+    }
+    assert_int_equal(objects[1], objects[0]);
+}
+
 static void draw_card(khora_ui* ui) {
     khora_ui_fill(ui, (khora_rect){0, 0, 120, 60}, 0, 0x102030FF);
     khora_ui_text(ui, (khora_rect){4, 4}, &(khora_text_style){.size = 11}, "Fine print, %d%%", 100);
@@ -211,6 +237,7 @@ int run_drawing_tests() {
         cmocka_unit_test(a_dense_screen_has_more_pixels_in_a_point),
         cmocka_unit_test(wild_numbers_are_harmless),
         cmocka_unit_test(a_steady_frame_allocates_nothing),
+        cmocka_unit_test(a_freed_image_leaves_nothing_on_the_gpu),
         cmocka_unit_test(it_is_the_same_at_every_render_scale),
     };
     return cmocka_run_group_tests_name("drawing", tests, open_screen, close_screen);
