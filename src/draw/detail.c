@@ -10,9 +10,6 @@ constexpr size_t JOB_BYTES = 1 << 20;       // Copied for the job in one frame, 
 // at most two and a half times the mesh's indices, and a level needs room for the one that it is made from.
 constexpr uint32_t INDEX_ROOM = 6;
 
-// Across hard edges a thin bar can vanish at an error of a fraction of its width, which is seen far sooner.
-constexpr float CROSSING_PENALTY = 3;
-
 static bool is_worthwhile(uint32_t index_count, uint32_t before) {
     return index_count > 0 && index_count <= before / 5 * 3;
 }
@@ -48,7 +45,6 @@ static bool add_level(detail_work* work, int ladder) {
     }
     if (!is_worthwhile(made, last.index_count)) {
         made = khora_simplify_across_seams(&source, target, indices, &moved);
-        moved *= ladder == LADDER_SHADED ? CROSSING_PENALTY : 1;
     }
     if (!is_worthwhile(made, last.index_count)) {
         return false;

@@ -237,7 +237,7 @@ static void a_faceted_mesh_loses_detail_too(void**) {
     paint(&test);
     assert_true(difference(&test, full) < 255.0 * 100 / 4096); // Its outline is 100 pixels long.
     khora_draw_list* list = khora_draw_list_create(test.drawing, nullptr);
-    assert_uint_in_range(triangles_drawn(&test, list, 16, (khora_detail){6}), 4, count / 3 / 2);
+    assert_uint_in_range(triangles_drawn(&test, list, 16, (khora_detail){2}), 4, count / 3 / 2);
     khora_draw_list_destroy(list);
     close_canvas(&test);
 }
