@@ -29,7 +29,7 @@ export class Browser {
     });
     const { targetId } = await browser.send("Target.createTarget", { url: "about:blank" });
     browser.sessionId = (await browser.send("Target.attachToTarget", { targetId, flatten: true })).sessionId;
-    for (const domain of ["Page", "Runtime", "Network", "Log"]) await browser.send(`${domain}.enable`);
+    for (const domain of ["Page", "Runtime", "Network", "Log", "Performance"]) await browser.send(`${domain}.enable`);
     await browser.send("Emulation.setFocusEmulationEnabled", { enabled: true });
     return browser;
   }
@@ -62,6 +62,11 @@ export class Browser {
     await this.send("Page.navigate", { url: pathToFileURL(path).href });
     await loaded;
     await this.run(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
+  }
+
+  // That all threads of the page's process have used so far.
+  async processorSeconds() {
+    return (await this.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ProcessTime").value;
   }
 
   // Calls a function inside the page.
