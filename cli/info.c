@@ -45,7 +45,7 @@ khora_result khora_cli_info(const khora_cli_options* options, khora_error* error
     khora_asset asset = assets != nullptr ? khora_model_load(assets, options->file, pool, error) : (khora_asset){};
     if (asset.generation != 0) {
         print_counts(khora_model_get(assets, asset), options->json);
-        print_size(khora_model_bounds(assets, asset, -1), options->json);
+        print_size(khora_model_bounds(assets, asset, 0), options->json);
     }
     khora_assets_destroy(assets);
     khora_pool_destroy(pool);

@@ -134,7 +134,7 @@ khora_result khora_cli_load_scene(khora_engine* engine, const khora_cli_options*
         return error->code;
     }
     khora_entity root = khora_spawn_model(khora_engine_world(engine), assets, &spawn, error);
-    if (root.generation == 0 || khora_play_all(khora_engine_animation(engine), root, error) != KHORA_OK) {
+    if (root.generation == 0 || khora_play_all_clips(khora_engine_animation(engine), root, error) != KHORA_OK) {
         return error->code;
     }
     // At full strength the default sky would drown a file's own lights and their shadows.

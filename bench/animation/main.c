@@ -48,7 +48,7 @@ static void add_foxes(const crowd* c, const settings* wanted, bool with_every_bo
             khora_expose_bone(c->animation, fox, model->nodes[node].name, &error);
         }
         khora_playback playback = {.clip_index = i % model->clip_count, .start = khora_random_between(&random, 0, 4)};
-        khora_play(c->animation, fox, &playback, &error);
+        khora_play_clip(c->animation, fox, &playback, &error);
         check(error.code, &error);
     }
 }

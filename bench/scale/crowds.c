@@ -6,7 +6,7 @@ static const scene_size person = {.nodes = 66, .meshes = 1, .grid = 40, .childre
 static void play_all(stage* s, const khora_entity* roots, int count, int clip, float fade) {
     for (int i = 0; i < count; i++) {
         khora_playback playback = {.clip_index = clip, .start = khora_random_between(&s->random, 0, 1), .fade = fade};
-        require_ok(khora_play(s->animation, roots[i], &playback, nullptr));
+        require_ok(khora_play_clip(s->animation, roots[i], &playback, nullptr));
     }
 }
 

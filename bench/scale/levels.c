@@ -47,7 +47,7 @@ static void exercise_level(trial* t, stage* s, khora_entity root, khora_box boun
 static void exercise_model(trial* t, scene_size size) {
     stage s = open_stage(t);
     khora_asset model = load_generated(&s, size);
-    exercise_level(t, &s, spawn_at(&s, model, (khora_vec3){}), khora_model_bounds(s.assets, model, -1));
+    exercise_level(t, &s, spawn_at(&s, model, (khora_vec3){}), khora_model_bounds(s.assets, model, 0));
 }
 
 static void run_level(trial* t) {
@@ -70,7 +70,7 @@ static void run_rooms(trial* t) {
     stage s = open_stage(t);
     khora_spawn_desc room = {.model = load_model(&s, path),
                              .parent = KHORA_ENTITY(s.world, khora_transform_value(nullptr))};
-    khora_box bounds = khora_model_bounds(s.assets, room.model, -1);
+    khora_box bounds = khora_model_bounds(s.assets, room.model, 0);
     float width = bounds.max.x - bounds.min.x;
     for (int i = 0; i < t->count; i++) {
         room.transform.position.x = (float)i * width;

@@ -35,7 +35,7 @@ static khora_entity add_dancer(khora_demo* demo, khora_animation* animation, kho
     // The dance passes round each ring as a wave, and nobody is quite on the beat.
     float start = (float)DANCE_SECONDS * angle / KHORA_PI + khora_random_between(&demo->random, 0, 0.2f);
     if (dancer.index != 0) {
-        khora_play(animation, dancer, &(khora_playback){.start = start}, &demo->error);
+        khora_play_clip(animation, dancer, &(khora_playback){.start = start}, &demo->error);
     }
     return dancer;
 }

@@ -49,7 +49,7 @@ static void plant_trees(game* g, khora_random* random) {
 // Whatever its size, the model is scaled to fill the island.
 static void add_model(game* g, khora_assets* assets, const char* path) {
     khora_asset model = khora_model_load(assets, path, khora_engine_pool(g->engine), &g->error);
-    khora_box bounds = khora_model_bounds(assets, model, -1);
+    khora_box bounds = khora_model_bounds(assets, model, 0);
     if (!khora_box_is_empty(bounds)) {
         khora_vec3 half = khora_box_extent(bounds);
         float scale = reach / khora_max(khora_max(half.x, half.z), khora_max(half.y, 1e-6f));

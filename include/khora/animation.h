@@ -1,6 +1,6 @@
 // Animation: plays a spawned model's clips, and poses its skins and morph targets for drawing.
 //
-//     khora_play(animation, fox, &(khora_playback){.clip = "Run", .fade = 0.3f}, nullptr);
+//     khora_play_clip(animation, fox, &(khora_playback){.clip = "Run", .fade = 0.3f}, nullptr);
 //     khora_attach_to_bone(animation, fox, "b_Head_05", hat, nullptr);
 //
 // A pose is a function of game time alone. Every transform in the world is exact, under every strategy: before each
@@ -47,16 +47,16 @@ typedef struct khora_playback {
 
 /// Starts a clip; with null, the first. A clip that the model lacks is KHORA_ERROR_MISUSE. If the model is still
 /// loading, the clip's clock starts now, and a missing clip is logged later.
-KHORA_API khora_result khora_play(khora_animation* animation, khora_entity root, const khora_playback* playback,
-                                  khora_error* error);
+KHORA_API khora_result khora_play_clip(khora_animation* animation, khora_entity root, const khora_playback* playback,
+                                       khora_error* error);
 
 /// Plays what a viewer should: the first clip that moves, and each later one that animates no node in common with those
 /// before, a layer each, with a warning if the layers run out. The model must be ready; it may have no clips.
-KHORA_API khora_result khora_play_all(khora_animation* animation, khora_entity root, khora_error* error);
+KHORA_API khora_result khora_play_all_clips(khora_animation* animation, khora_entity root, khora_error* error);
 
 /// Fades a layer out. What no layer animates any more goes back to its rest pose.
-KHORA_API khora_result khora_stop(khora_animation* animation, khora_entity root, int layer, float fade,
-                                  khora_error* error);
+KHORA_API khora_result khora_stop_clip(khora_animation* animation, khora_entity root, int layer, float fade,
+                                       khora_error* error);
 
 /// Changes the speed of a layer's clip, if it has one, from where it is now. 0 holds it still.
 KHORA_API void khora_set_playback_speed(khora_animation* animation, khora_entity root, int layer, float speed);

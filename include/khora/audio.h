@@ -133,7 +133,7 @@ KHORA_API khora_result khora_set_audio_bus(khora_audio* audio, int bus, const kh
                                            khora_error* error);
 
 /// A bus's settings, or zeros if there is no such bus.
-KHORA_API khora_audio_bus khora_get_audio_bus(const khora_audio* audio, int bus);
+KHORA_API khora_audio_bus khora_read_audio_bus(const khora_audio* audio, int bus);
 
 // The audio as a whole. An engine has one: see `khora_engine_audio`.
 

@@ -3,16 +3,21 @@
 // Conventions for the whole API:
 // - A descriptor's zero means its default. Descriptors are copied, with their strings and arrays, unless a field
 //   says that it is borrowed.
-// - A call that can fail takes a last `khora_error*`, which may be null. A failed call changes nothing.
-// - Besides the errors that it names, such a call may give KHORA_ERROR_OUT_OF_MEMORY, KHORA_ERROR_MISUSE for an
-// argument
-//   or a moment that its comment rules out, and with a path KHORA_ERROR_IO. A call that names no failure has none.
+// - A call that can fail takes a last `khora_error*`, which may be null, and writes to it only if it fails. A failed
+//   call changes nothing else.
+// - Besides the errors that it names, such a call may give KHORA_ERROR_OUT_OF_MEMORY; KHORA_ERROR_MISUSE for an
+//   argument or a moment that its comment rules out; KHORA_ERROR_LIMIT past a maximum that a header states, such as
+//   KHORA_NAME_SIZE; and with a path, KHORA_ERROR_IO. A call that names no failure has none.
 // - A pointer argument is used only during the call, and a returned pointer belongs to the object that was asked,
 //   unless stated otherwise. No pointer may be null unless stated.
 // - A `_create` function may be called from any thread, unless its header says otherwise.
 // - A `_destroy` function accepts null.
 // - Functions in this header may be called from any thread.
 #pragma once
+
+#if !defined(__cplusplus) && __STDC_VERSION__ < 202311L
+#error "Khora needs C23: compile with -std=c23"
+#endif
 
 #include <stddef.h>
 #include <stdint.h>

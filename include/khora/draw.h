@@ -210,7 +210,7 @@ KHORA_API khora_result khora_set_poses(khora_drawing* drawing, const khora_vec4*
 typedef struct khora_line {
     khora_vec3 from;
     khora_vec3 to;
-    uint32_t color; ///< 0xRRGGBB, in sRGB.
+    uint32_t color; ///< 0xRRGGBBAA in sRGB, as in ui.h. Lines are opaque, whatever its alpha.
 } khora_line;
 
 /// Has this frame's picture show these lines, hidden by what is in front of them. They are copied. From any thread,

@@ -73,7 +73,7 @@ typedef void khora_task_function(void* state);
 
 /// Runs `function` on the pool, some time before the deck is drained, or before the frame ends if that has passed.
 /// Fails only when out of memory.
-KHORA_API khora_result khora_spawn(khora_frame_context* frame, khora_task_function* function, void* state);
+KHORA_API khora_result khora_spawn_task(khora_frame_context* frame, khora_task_function* function, void* state);
 
 /// This frame's stage of that name, made on first use. Null when out of memory or the name is too long.
 KHORA_API khora_stage* khora_frame_stage(khora_frame_context* frame, const char* name);
@@ -119,7 +119,7 @@ typedef struct khora_span {
     khora_span_kind kind;
     const char* name;
     const char* detail; ///< May be null.
-    int64_t start;      ///< On the system's clock, `khora_now(null)`, whatever the runtime's is.
+    int64_t start;      ///< On the system's clock, `khora_now(nullptr)`, whatever the runtime's is.
     int64_t end;
     uint64_t number; ///< A frame's number, or the wave of an agent's run.
     int thread;      ///< Set by the runtime: 0 is the frame thread, and others are numbered as they first report.

@@ -135,8 +135,9 @@ KHORA_API khora_asset khora_model_load_bytes(khora_assets* assets, const char* p
 /// The model, or null unless the handle names one that is ready.
 KHORA_API const khora_model* khora_model_get(const khora_assets* assets, khora_asset asset);
 
-/// The box around a scene's meshes at rest, with their instances and, for the first 50 million vertices, their skins;
-/// -1 is the default scene. Empty if there is nothing to draw, the model is not ready or memory ran out.
+/// The box around a scene's meshes at rest, with their instances and, for the first 50 million vertices, their skins.
+/// Scenes count from 1, and 0 is the model's default. Empty if there is no such scene or nothing to draw, the model is
+/// not ready or memory ran out.
 KHORA_API khora_box khora_model_bounds(const khora_assets* assets, khora_asset model, int scene);
 
 /// The index of the first node of that name, or -1. Any thread.

@@ -62,7 +62,7 @@ KHORA_API khora_engine_context* khora_runtime_context(khora_runtime* runtime);
 /// Binds a slot type now rather than at its first put, and fails if its name is taken by another size or alignment.
 KHORA_API khora_result khora_bind_slot(khora_runtime* runtime, khora_slot_type type, khora_error* error);
 
-/// Makes a phase that runs straight after another. Zero on failure. Between frames.
+/// Makes a phase that runs straight after another; a runtime has at most 32. Zero on failure. Between frames.
 KHORA_API khora_phase khora_add_phase(khora_runtime* runtime, const char* name, khora_phase after, khora_error* error);
 
 /// The phase's name, which the runtime owns, or null. Also from any hook.

@@ -59,8 +59,8 @@ KHORA_END_DECLARATIONS
 /// Declares `T_slot`, `T_get`, `T_put`, `T_edit` and `T_remove` for the type named `T`.
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define KHORA_SLOT(T)                                                                                                  \
-    KHORA_SLOT_FUNCTION khora_slot_type T##_slot() {                                                               \
-        khora_slot_type type = {#T, sizeof(T), alignof(T), KHORA_SLOT_KEY(#T)};                                  \
+    KHORA_SLOT_FUNCTION khora_slot_type T##_slot() {                                                                   \
+        khora_slot_type type = {#T, sizeof(T), alignof(T), KHORA_SLOT_KEY(#T)};                                        \
         return type;                                                                                                   \
     }                                                                                                                  \
     KHORA_SLOT_FUNCTION const T* T##_get(const khora_slots* slots) {                                                   \

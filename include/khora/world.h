@@ -266,18 +266,18 @@ KHORA_END_DECLARATIONS
 
 // NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define KHORA_COMPONENT_IDENTITY(T, size, alignment)                                                                   \
-    KHORA_COMPONENT_FUNCTION khora_component_key T##_key() {                                                       \
+    KHORA_COMPONENT_FUNCTION khora_component_key T##_key() {                                                           \
         return KHORA_HASH_FINISH(KHORA_HASH_64(#T KHORA_HASH_PADDING), size, alignment);                               \
     }                                                                                                                  \
-    KHORA_COMPONENT_FUNCTION khora_component_type T##_component() {                                                \
+    KHORA_COMPONENT_FUNCTION khora_component_type T##_component() {                                                    \
         khora_component_type type = {#T, size, alignment, T##_key()};                                                  \
         return type;                                                                                                   \
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION bool T##_has(const khora_world* world, khora_entity entity) {                             \
-        return khora_component_get(world, entity, T##_key()) != nullptr;                                                  \
+        return khora_component_get(world, entity, T##_key()) != nullptr;                                               \
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION khora_result T##_remove(khora_world* world, khora_entity entity) {                        \
-        return khora_component_remove(world, entity, T##_key(), nullptr);                                                 \
+        return khora_component_remove(world, entity, T##_key(), nullptr);                                              \
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION khora_chunk T##_each(const khora_world* world) {                                          \
         return khora_component_each(world, T##_key());                                                                 \
@@ -286,7 +286,7 @@ KHORA_END_DECLARATIONS
 /// For the type named `T`, declares `T_key`, `T_component`, `T_value`, `T_has`, `T_get`, `T_edit`, `T_set`,
 /// `T_remove`, `T_each`, `T_column` and `T_edit_column`.
 #define KHORA_COMPONENT(T)                                                                                             \
-    KHORA_COMPONENT_IDENTITY(T, sizeof(T), alignof(T))                                                           \
+    KHORA_COMPONENT_IDENTITY(T, sizeof(T), alignof(T))                                                                 \
     KHORA_COMPONENT_FUNCTION khora_component_value T##_value(const T* data) {                                          \
         khora_component_value result = {T##_component(), data};                                                        \
         return result;                                                                                                 \
@@ -299,7 +299,7 @@ KHORA_END_DECLARATIONS
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION khora_result T##_set(khora_world* world, khora_entity entity, const T* data) {            \
         const khora_component_value given = T##_value(data);                                                           \
-        return khora_component_set(world, entity, &given, nullptr);                                                       \
+        return khora_component_set(world, entity, &given, nullptr);                                                    \
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION const T* T##_column(const khora_chunk* chunk) {                                           \
         return (const T*)khora_chunk_column(chunk, T##_key());                                                         \
@@ -311,12 +311,12 @@ KHORA_END_DECLARATIONS
 /// A component with no data. Declares `T_key`, `T_component`, `T_value`, `T_has`, `T_add`, `T_remove` and `T_each`.
 #define KHORA_TAG(T)                                                                                                   \
     KHORA_COMPONENT_IDENTITY(T, 0, 1)                                                                                  \
-    KHORA_COMPONENT_FUNCTION khora_component_value T##_value() {                                                   \
-        khora_component_value result = {T##_component(), nullptr};                                                        \
+    KHORA_COMPONENT_FUNCTION khora_component_value T##_value() {                                                       \
+        khora_component_value result = {T##_component(), nullptr};                                                     \
         return result;                                                                                                 \
     }                                                                                                                  \
     KHORA_COMPONENT_FUNCTION khora_result T##_add(khora_world* world, khora_entity entity) {                           \
         const khora_component_value given = T##_value();                                                               \
-        return khora_component_set(world, entity, &given, nullptr);                                                       \
+        return khora_component_set(world, entity, &given, nullptr);                                                    \
     }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -20,7 +20,7 @@ KHORA_TAG(khora_skeleton_node)
 // Keeps a bone from being folded.
 KHORA_TAG(khora_exposed_bone)
 
-// One call of `khora_play` or `khora_stop`.
+// One call of `khora_play_clip` or `khora_stop_clip`.
 typedef struct khora_track {
     int clip;           // Found again whenever the model is loaded; -1 for none.
     int wanted_index;   // -1 for a stop, or when it goes by name.

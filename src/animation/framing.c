@@ -32,14 +32,14 @@ khora_box khora_playing_bounds(khora_animation* animation, khora_entity root) {
         return khora_box_empty();
     }
     if (actor == nullptr || actor->track_count == 0 || !khora_has_current_rig(animation, actor)) {
-        return khora_model_bounds(animation->assets, spawned->model, spawned->scene - 1);
+        return khora_model_bounds(animation->assets, spawned->model, spawned->scene);
     }
     khora_transform* pose = khora_allocate(animation->allocator, (size_t)actor->rig->model->node_count, sizeof *pose);
     khora_box bounds = khora_box_empty();
     for (int i = 0, intervals = count_intervals(actor->rig); pose != nullptr && i <= intervals; i++) {
         pose_nodes(animation, actor, (float)i / (float)intervals, pose);
-        bounds = khora_box_union(bounds,
-                                 khora_posed_model_bounds(animation->assets, spawned->model, spawned->scene - 1, pose));
+        bounds =
+            khora_box_union(bounds, khora_posed_model_bounds(animation->assets, spawned->model, spawned->scene, pose));
     }
     khora_release(animation->allocator, pose);
     return bounds;

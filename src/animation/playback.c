@@ -72,15 +72,15 @@ static khora_result start_track(khora_animation* animation, khora_entity root, c
     return KHORA_OK;
 }
 
-khora_result khora_play(khora_animation* animation, khora_entity root, const khora_playback* playback,
-                        khora_error* error) {
+khora_result khora_play_clip(khora_animation* animation, khora_entity root, const khora_playback* playback,
+                             khora_error* error) {
     khora_error unread;
     static const khora_playback first = {};
     return start_track(animation, root, playback != nullptr ? playback : &first, false,
                        error != nullptr ? error : &unread);
 }
 
-khora_result khora_stop(khora_animation* animation, khora_entity root, int layer, float fade, khora_error* error) {
+khora_result khora_stop_clip(khora_animation* animation, khora_entity root, int layer, float fade, khora_error* error) {
     khora_error unread;
     khora_playback nothing = {.layer = layer, .fade = fade};
     return start_track(animation, root, &nothing, true, error != nullptr ? error : &unread);
@@ -128,7 +128,7 @@ static int first_moving_clip(const khora_model* model) {
     return 0;
 }
 
-khora_result khora_play_all(khora_animation* animation, khora_entity root, khora_error* error) {
+khora_result khora_play_all_clips(khora_animation* animation, khora_entity root, khora_error* error) {
     khora_error unread;
     error = error != nullptr ? error : &unread;
     const khora_actor* actor = require_rig(animation, root, error);
@@ -147,7 +147,7 @@ khora_result khora_play_all(khora_animation* animation, khora_entity root, khora
                       "%s: only %d clips can play at once, so the rest hold still", model->path, layer);
             break;
         }
-        result = khora_play(animation, root, &(khora_playback){.clip_index = i, .layer = layer++}, error);
+        result = khora_play_clip(animation, root, &(khora_playback){.clip_index = i, .layer = layer++}, error);
     }
     return result;
 }

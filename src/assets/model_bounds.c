@@ -88,7 +88,7 @@ static khora_box scene_bounds(const khora_assets* assets, const khora_model* mod
 khora_box khora_posed_model_bounds(const khora_assets* assets, khora_asset model, int scene,
                                    const khora_transform* pose) {
     const khora_model* found = khora_model_get(assets, model);
-    if (found == nullptr || scene >= found->scene_count) {
+    if (found == nullptr || scene < 0 || scene > found->scene_count) {
         return khora_box_empty();
     }
     int most_joints = 0;
@@ -101,7 +101,7 @@ khora_box khora_posed_model_bounds(const khora_assets* assets, khora_asset model
         return khora_box_empty();
     }
     khora_box bounds =
-        scene_bounds(assets, found, &found->scenes[scene >= 0 ? scene : found->default_scene], pose, matrices);
+        scene_bounds(assets, found, &found->scenes[scene > 0 ? scene - 1 : found->default_scene], pose, matrices);
     khora_release(allocator, matrices);
     return bounds;
 }

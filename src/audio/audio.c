@@ -151,7 +151,7 @@ khora_result khora_set_audio_bus(khora_audio* audio, int bus, const khora_audio_
     return KHORA_OK;
 }
 
-khora_audio_bus khora_get_audio_bus(const khora_audio* audio, int bus) {
+khora_audio_bus khora_read_audio_bus(const khora_audio* audio, int bus) {
     return bus >= 0 && bus < KHORA_MAX_BUSES ? audio->buses[bus] : (khora_audio_bus){};
 }
 

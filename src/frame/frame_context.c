@@ -41,7 +41,7 @@ void* khora_frame_allocate(khora_frame_context* frame, size_t size) {
     return frame != nullptr ? khora_arena_allocate(&frame->arena, size) : nullptr;
 }
 
-khora_result khora_spawn(khora_frame_context* frame, khora_task_function* function, void* state) {
+khora_result khora_spawn_task(khora_frame_context* frame, khora_task_function* function, void* state) {
     if (frame == nullptr || function == nullptr) {
         return KHORA_ERROR_MISUSE;
     }

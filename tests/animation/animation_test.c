@@ -24,7 +24,7 @@ static float clip_error(const stage* s, khora_entity root, int clip, float time)
 }
 
 static void play(stage* s, khora_entity root, khora_playback playback) {
-    assert_int_equal(khora_play(s->animation, root, &playback, nullptr), KHORA_OK);
+    assert_int_equal(khora_play_clip(s->animation, root, &playback, nullptr), KHORA_OK);
 }
 
 static khora_entity playing_puppet(stage* s, float z, khora_playback playback) {
@@ -83,7 +83,7 @@ static void a_viewer_skips_a_clip_that_holds_still(void** state) {
     test_data_path(path, sizeof path, "game/platformer/models/character.glb");
     khora_asset model = khora_model_load(s->assets, path, nullptr, nullptr);
     khora_entity root = stage_spawn(s, model, 0);
-    assert_int_equal(khora_play_all(s->animation, root, nullptr), KHORA_OK);
+    assert_int_equal(khora_play_all_clips(s->animation, root, nullptr), KHORA_OK);
     assert_string_equal(khora_model_get(s->assets, model)->clips[khora_read_playback(s->animation, root, 0).clip].name,
                         "idle");
 }
@@ -114,7 +114,7 @@ static void a_viewer_plays_a_clip_for_each_of_many_objects(void** state) {
         }
     }
     khora_entity root = stage_spawn(s, khora_model_load_bytes(s->assets, "many.gltf", text, size, nullptr, nullptr), 0);
-    assert_int_equal(khora_play_all(s->animation, root, nullptr), KHORA_OK);
+    assert_int_equal(khora_play_all_clips(s->animation, root, nullptr), KHORA_OK);
     stage_advance(s, 1);
     khora_entity objects[OBJECTS];
     khora_model_entities(s->world, root, objects, OBJECTS);
@@ -163,7 +163,7 @@ static void fades_may_be_interrupted_and_end_at_rest(void** state) {
     reference expected = reference_between(reference_at(s, s->puppet, WAVE, 0.75f), &bow, 0.25f);
     assert_true(stage_error(s, root, &expected) < TOLERANCE);
 
-    assert_int_equal(khora_stop(s->animation, root, 0, 2, nullptr), KHORA_OK);
+    assert_int_equal(khora_stop_clip(s->animation, root, 0, 2, nullptr), KHORA_OK);
     stage_advance(s, 0.5);
     bow = reference_at(s, s->puppet, BOW, 0.75f);
     reference rest = reference_at(s, s->puppet, -1, 0);
@@ -198,7 +198,7 @@ static void layers_override_only_what_they_animate(void** state) {
     assert_true(stage_error(s, root, &below) < TOLERANCE);
 
     root = stage_spawn(s, s->puppet, 0);
-    assert_int_equal(khora_play_all(s->animation, root, nullptr), KHORA_OK);
+    assert_int_equal(khora_play_all_clips(s->animation, root, nullptr), KHORA_OK);
     assert_int_equal(khora_read_playback(s->animation, root, 0).clip, WAVE);
     assert_int_equal(khora_read_playback(s->animation, root, 1).clip, OPEN);
     assert_int_equal(khora_read_playback(s->animation, root, 2).clip, -1);
@@ -273,7 +273,7 @@ static khora_result fixed_update(void* state, khora_engine_context* context) {
     game* g = state;
     uint64_t step = context->time->step;
     khora_playback playback = {.clip_index = (int)(step % 3), .fade = 0.2f, .speed = 1.3f};
-    khora_result result = khora_play(g->stage->animation, g->roots[step * step % 37], &playback, context->error);
+    khora_result result = khora_play_clip(g->stage->animation, g->roots[step * step % 37], &playback, context->error);
     for (int i = 0; i < KHORA_COUNT(g->roots); i += 3) {
         khora_mat4 hand = khora_compute_world_matrix(
             context->world, khora_expose_bone(g->stage->animation, g->roots[i], "hand", nullptr));
@@ -377,7 +377,7 @@ static void running_out_of_memory_can_be_retried(void**) {
         stage_advance(s, 0);
         root = stage_spawn(s, s->puppet, 0);
         s->memory.fail_at = s->memory.calls + refused;
-        if (khora_play(s->animation, root, &(khora_playback){.clip = "bow"}, nullptr) != KHORA_OK) {
+        if (khora_play_clip(s->animation, root, &(khora_playback){.clip = "bow"}, nullptr) != KHORA_OK) {
             play(s, root, (khora_playback){.clip = "bow"});
         }
         if (khora_expose_bone(s->animation, root, "arm", nullptr).index == 0) {
@@ -396,15 +396,16 @@ static void misuse_is_named(void** state) {
     khora_error error;
     khora_entity root = stage_spawn(s, s->puppet, 0);
     khora_entity door = khora_find_descendant(s->world, root, "door");
-    assert_int_equal(khora_play(s->animation, root, &(khora_playback){.clip = "jig"}, &error), KHORA_ERROR_MISUSE);
+    assert_int_equal(khora_play_clip(s->animation, root, &(khora_playback){.clip = "jig"}, &error), KHORA_ERROR_MISUSE);
     assert_contains(error.message, "puppet.glb: it has no clip named jig");
-    assert_int_equal(khora_play(s->animation, root, &(khora_playback){.clip_index = 3}, &error), KHORA_ERROR_MISUSE);
+    assert_int_equal(khora_play_clip(s->animation, root, &(khora_playback){.clip_index = 3}, &error),
+                     KHORA_ERROR_MISUSE);
     assert_contains(error.message, "no clip 3");
-    assert_int_equal(khora_play(s->animation, root, &(khora_playback){.speed = NAN}, &error), KHORA_ERROR_MISUSE);
+    assert_int_equal(khora_play_clip(s->animation, root, &(khora_playback){.speed = NAN}, &error), KHORA_ERROR_MISUSE);
     assert_contains(error.message, "finite");
-    assert_int_equal(khora_stop(s->animation, root, KHORA_ANIMATION_LAYERS, 0, &error), KHORA_ERROR_MISUSE);
+    assert_int_equal(khora_stop_clip(s->animation, root, KHORA_ANIMATION_LAYERS, 0, &error), KHORA_ERROR_MISUSE);
     assert_contains(error.message, "layer is from 0 to 4095");
-    assert_int_equal(khora_play(s->animation, door, nullptr, &error), KHORA_ERROR_MISUSE);
+    assert_int_equal(khora_play_clip(s->animation, door, nullptr, &error), KHORA_ERROR_MISUSE);
     assert_contains(error.message, "not the root");
     assert_int_equal(khora_attach_to_bone(s->animation, root, "tail", door, &error), KHORA_ERROR_MISUSE);
     assert_contains(error.message, "no node named tail");
@@ -433,7 +434,7 @@ static float overhang(khora_box inner, khora_box outer) {
 static void playing_bounds_hold_the_whole_clip(void** state) {
     stage* s = *state;
     khora_entity root = stage_spawn(s, s->puppet, 0);
-    khora_box rest = khora_model_bounds(s->assets, s->puppet, -1);
+    khora_box rest = khora_model_bounds(s->assets, s->puppet, 0);
     khora_box bounds = khora_playing_bounds(s->animation, root);
     assert_memory_equal(&bounds, &rest, sizeof rest);
     play(s, root, (khora_playback){.clip_index = BOW});

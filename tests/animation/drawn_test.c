@@ -31,7 +31,7 @@ static void compare_with_still(khora_engine* engine, const stage* s, khora_asset
     khora_entity root = khora_spawn_model(s->world, s->assets, &(khora_spawn_desc){.model = s->puppet}, nullptr);
     khora_renderable_edit(s->world, khora_find_descendant(s->world, root, "body"))->material = material;
     khora_renderable_edit(s->world, khora_find_descendant(s->world, root, "face"))->material = material;
-    khora_play(s->animation, root, &(khora_playback){.clip_index = clip}, nullptr);
+    khora_play_clip(s->animation, root, &(khora_playback){.clip_index = clip}, nullptr);
     picture before;
     picture bent;
     draw(engine, 0, &before);

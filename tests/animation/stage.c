@@ -281,5 +281,5 @@ float stage_bake(const stage* s, khora_entity root, const reference* expected, k
             worst = khora_max(worst, mesh_error(&c, i, mesh));
         }
     }
-    return worst / khora_vec3_length(khora_box_extent(khora_model_bounds(s->assets, model, -1)));
+    return worst / khora_vec3_length(khora_box_extent(khora_model_bounds(s->assets, model, 0)));
 }

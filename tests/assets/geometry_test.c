@@ -155,7 +155,7 @@ static void empty_primitives_are_counted_but_left_out(void** state) {
                                         triangle, sizeof triangle);
     assert_int_equal(model->counts.primitives, 2);
     assert_int_equal(khora_mesh_get(test->assets, model->meshes[0])->primitive_count, 0);
-    assert_true(khora_box_is_empty(khora_model_bounds(test->assets, test->loaded, -1)));
+    assert_true(khora_box_is_empty(khora_model_bounds(test->assets, test->loaded, 0)));
 }
 
 static void meshopt_data_decodes_or_is_refused(void** state) {

@@ -92,7 +92,7 @@ static void compressed_forms_match_the_plain_ones(void** state) {
         khora_box bounds[2];
         for (int form = 0; form < 2; form++) {
             sums[form] = measure(test->assets, primitive_of(test, load_sample(test, "gltf", pairs[i][form]), 0, 0));
-            bounds[form] = khora_model_bounds(test->assets, test->loaded, -1);
+            bounds[form] = khora_model_bounds(test->assets, test->loaded, 0);
         }
         float tolerance = 0.01f * khora_vec3_length(khora_box_extent(bounds[0]));
         assert_true(khora_vec3_distance(bounds[0].min, bounds[1].min) < tolerance);

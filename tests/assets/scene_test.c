@@ -20,8 +20,12 @@ static void a_scene_spawns_with_its_hierarchy(void** state) {
              "'cameras':[{'type':'perspective','perspective':{'yfov':0.5,'znear':2,'zfar':3}}],"
              "'extensions':{'KHR_lights_punctual':{'lights':[{'type':'spot','intensity':7,'spot':{}}]}}",
              triangle, sizeof triangle);
-    khora_box bounds = khora_model_bounds(test->assets, test->loaded, -1);
+    khora_box bounds = khora_model_bounds(test->assets, test->loaded, 0);
     ASSERT_FLOATS(&bounds, 8, 2, 5, 10, 4, 5);
+    bounds = khora_model_bounds(test->assets, test->loaded, 2);
+    ASSERT_FLOATS(&bounds, 8, 2, 5, 10, 4, 5);
+    assert_true(khora_box_is_empty(khora_model_bounds(test->assets, test->loaded, 1)));
+    assert_true(khora_box_is_empty(khora_model_bounds(test->assets, test->loaded, 3)));
 
     khora_world* world = khora_world_create(nullptr, nullptr);
     khora_spawn_desc desc = {.model = test->loaded, .transform = {.position = {0, 100, 0}}};
@@ -56,7 +60,7 @@ static void instances_become_children_and_wear_variants(void** state) {
         "'extensions':{'KHR_materials_variants':{'variants':[{'name':'day'},{'name':'night'}]}},"
         "'nodes':[{'mesh':0,'extensions':{'EXT_mesh_gpu_instancing':{'attributes':{'TRANSLATION':0}}}}]",
         triangle, sizeof triangle);
-    khora_box bounds = khora_model_bounds(test->assets, test->loaded, -1);
+    khora_box bounds = khora_model_bounds(test->assets, test->loaded, 0);
     ASSERT_FLOATS(&bounds, 0, 0, 0, 2, 2, 0);
 
     khora_world* world = khora_world_create(nullptr, nullptr);
@@ -87,7 +91,7 @@ static void bounds_follow_the_skin(void** state) {
                  "'skins':[{'joints':[1]}],'nodes':[{'mesh':0,'skin':0,'scale':[9,9,9]},{'translation':[0,0,4]}]",
                  triangle, sizeof triangle);
     ASSERT_FLOATS(model->skins->inverse_bind, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1);
-    khora_box bounds = khora_model_bounds(test->assets, test->loaded, -1);
+    khora_box bounds = khora_model_bounds(test->assets, test->loaded, 0);
     ASSERT_FLOATS(&bounds, 0, 0, 4, 1, 1, 4);
 }
 

@@ -53,6 +53,7 @@ static void buses_multiply_and_pause(void** state) {
     khora_set_audio_bus(test->audio, KHORA_BUS_MASTER, &(khora_audio_bus){.decibels = khora_decibels(0.5f)}, nullptr);
     khora_set_audio_bus(test->audio, KHORA_BUS_MUSIC, &(khora_audio_bus){.decibels = -20}, nullptr);
     khora_set_audio_bus(test->audio, KHORA_BUS_CUSTOM, &(khora_audio_bus){.parent = KHORA_BUS_MUSIC}, nullptr);
+    assert_true(khora_read_audio_bus(test->audio, KHORA_BUS_MUSIC).decibels == -20);
     expect_ears(test, (khora_audio_source){}, nullptr, 0.5, 0);
     expect_ears(test, (khora_audio_source){.bus = KHORA_BUS_CUSTOM}, nullptr, 0.05, 0);
     khora_set_audio_bus(test->audio, KHORA_BUS_MUSIC, &(khora_audio_bus){.paused = true}, nullptr);

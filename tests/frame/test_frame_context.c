@@ -48,7 +48,7 @@ typedef struct brood {
 static void breed(void* state) {
     brood* tasks = state;
     for (int child = 0; child < 2 && tasks->to_spawn-- > 0; child++) {
-        khora_spawn(tasks->frame, breed, tasks);
+        khora_spawn_task(tasks->frame, breed, tasks);
     }
     tasks->ran++;
 }
@@ -58,7 +58,7 @@ static khora_result start_breeding(void* state, khora_engine_context* context) {
     tasks->ran_at_drain = tasks->ran;
     tasks->frame = context->frame;
     tasks->to_spawn = 199;
-    return khora_spawn(context->frame, breed, tasks);
+    return khora_spawn_task(context->frame, breed, tasks);
 }
 
 static void tasks_finish_before_the_drain_and_the_frames_end(void** state) {
@@ -162,7 +162,7 @@ static void wait_in_task(void* state) {
 
 static khora_result spawn_waiter(void* state, khora_engine_context* context) {
     *(patient_task*)state = (patient_task){khora_frame_stage(context->frame, "late"), KHORA_PENDING};
-    return khora_spawn(context->frame, wait_in_task, state);
+    return khora_spawn_task(context->frame, wait_in_task, state);
 }
 
 // Slow enough for the waiter to give up spinning, and to be counted as stuck.

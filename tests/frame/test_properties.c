@@ -89,7 +89,7 @@ static khora_result execute_node(void* state, khora_lane_context* context) {
     weather_put(khora_blackboard(engine->frame), &(weather){1});
     fixture_spend(self->graph->fixture, self->cost);
     self->finished_frame = engine->time->frame + 1;
-    khora_result result = khora_spawn(engine->frame, finish_in_task, self);
+    khora_result result = khora_spawn_task(engine->frame, finish_in_task, self);
     return result == KHORA_OK ? maybe_fail(state, context) : result;
 }
 

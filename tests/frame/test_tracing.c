@@ -15,7 +15,7 @@ static void do_nothing(void*) {
 
 static khora_result spawn_and_report(void*, khora_lane_context* context) {
     khora_report_span(context->engine->pool, &(khora_span){.name = "own"});
-    return khora_spawn(context->engine->frame, do_nothing, nullptr);
+    return khora_spawn_task(context->engine->frame, do_nothing, nullptr);
 }
 
 static khora_result wait_a_little(void*, khora_engine_context* context) {

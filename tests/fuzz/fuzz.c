@@ -52,7 +52,7 @@ static void load_model(span file, span binary) {
     } else {
         const char* broken = broken_promise(assets, model);
         require(broken == nullptr, broken);
-        khora_model_bounds(assets, model, -1);
+        khora_model_bounds(assets, model, 0);
         khora_world* world = khora_world_create(nullptr, nullptr);
         khora_entity root = khora_spawn_model(world, assets, &(khora_spawn_desc){.model = model}, &error);
         require(root.generation != 0, error.message);

@@ -50,7 +50,7 @@ static void sample_shapes_have_their_sizes(void** state) {
     for (int i = 0; i < KHORA_COUNT(samples); i++) {
         khora_entity root = spawn_sample(s, samples[i].path);
         assert_int_equal(khora_physics_sync(s->physics, nullptr), KHORA_OK);
-        khora_box drawn = khora_model_bounds(s->assets, khora_model_root_get(s->world, root)->model, -1);
+        khora_box drawn = khora_model_bounds(s->assets, khora_model_root_get(s->world, root)->model, 0);
         khora_collider lid = box(9, 1, 9);
         khora_hit hit =
             khora_cast_shape(s->physics, &lid, (khora_quat){}, (khora_vec3){0, 9, 0}, (khora_vec3){0, -9, 0}, nullptr);

@@ -25,7 +25,7 @@ static void back_faces_are_drawn_only_if_double_sided_and_mirrors_keep_their_fro
 
 static khora_result add_debug_line(void* state, khora_engine_context* context) {
     const bool* wanted = state;
-    khora_line lines[] = {{{-1, -0.51f, 0}, {1, -0.51f, 0}, 0x0080FF}};
+    khora_line lines[] = {{{-1, -0.51f, 0}, {1, -0.51f, 0}, 0x0080FFFF}};
     return khora_draw_lines(context, lines, *wanted ? 1 : 0);
 }
 

@@ -67,7 +67,7 @@ static void load_sound(soak* run) {
 static void spawn(soak* run, khora_asset model) {
     khora_spawn_desc desc = {model, {anywhere(run)}};
     khora_entity root = khora_spawn_model(khora_engine_world(run->engine), assets_of(run), &desc, nullptr);
-    khora_play_all(khora_engine_animation(run->engine), root, nullptr);
+    khora_play_all_clips(khora_engine_animation(run->engine), root, nullptr);
     keep_entity(run, root);
 }
 

@@ -21,7 +21,7 @@ static khora_result work(void* state, khora_lane_context* context) {
     khora_parallel_for(engine->pool, 4, 1, count_up, state);
     int64_t now = khora_now(nullptr);
     khora_report_span(engine->pool, &(khora_span){KHORA_SPAN_GPU, "pass", "first", now, now + 5000000});
-    return khora_spawn(engine->frame, run_task, state);
+    return khora_spawn_task(engine->frame, run_task, state);
 }
 
 static khora_result work_in_background(void* state, khora_lane_context* context) {

@@ -20,7 +20,7 @@ fn vertex(@builtin(vertex_index) index: u32) -> End {
     let at = index % 2u * 3u;
     let position = vec3f(line.ends[at], line.ends[at + 1u], line.ends[at + 2u]) - frame.eye;
     let pixel = bring_forward(frame.view_projection * vec4f(position, 1.0));
-    let encoded = unpack4x8unorm(line.color).bgr;
+    let encoded = unpack4x8unorm(line.color).abg;
     return End(pixel, select(pow((encoded + 0.055) / 1.055, vec3f(2.4)), encoded / 12.92, encoded <= vec3f(0.04045)));
 }
 
