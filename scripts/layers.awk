@@ -17,8 +17,7 @@ BEGIN {
     home["pool"] = home["slots"] = home["lane"] = home["agent"] = "frame"
     home["core"] = "runtime"
     home["scene"] = "world"
-    home["mesh"] = home["material"] = home["asset_store"] = home["image"] = home["gltf"] = home["model"] = "assets"
-    home["sound"] = "assets"
+    home["mesh"] = home["material"] = home["asset_store"] = home["model"] = home["sound"] = "assets"
     home["input"] = "platform"
     home["khora"] = "engine"
 
