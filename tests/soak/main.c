@@ -35,8 +35,9 @@ static soak_level play(soak* run, int episode) {
     return level;
 }
 
-// Caches and pools rightly grow to the most that was ever asked of them. So the second half of the time plays the
-// episodes of the first again, which asks for nothing new, and must end no higher.
+// Caches and pools rightly grow to the most that was ever asked of them. So new episodes fill a third of the time,
+// and are played again, for what timing kept out of the caches. A third round asks for nothing new, and must end no
+// higher.
 static void* run_trial(void* argument) {
     const trial* wanted = argument;
     soak* run = soak_create(&wanted->desc);
@@ -45,7 +46,10 @@ static void* run_trial(void* argument) {
     int episodes = 0;
     do {
         before = soak_higher_level(before, play(run, episodes++));
-    } while ((double)(khora_now(nullptr) - start) < 0.5e9 * wanted->seconds);
+    } while ((double)(khora_now(nullptr) - start) < 1e9 * wanted->seconds / 3);
+    for (int i = 0; i < episodes; i++) {
+        before = soak_higher_level(before, play(run, i));
+    }
     soak_level after = {};
     for (int i = 0; i < episodes || (double)(khora_now(nullptr) - start) < 1e9 * wanted->seconds; i++) {
         after = play(run, i % episodes);
