@@ -87,21 +87,24 @@ static void run_rival(match* game, int who) {
             chosen.result.missed);
 }
 
-// Every doubt goes the rival's way. One whose laps all looked worse than ours keeps their cost; one whose laps all
-// looked better gets as much off as the simulation says that it would save.
+// Between laps on both sides of our quality, the cost is interpolated. If all fell on one side, the simulation says how
+// much the difference in quality is worth, and the lap that then costs least counts.
 static double live_cost(match* game, int who) {
     const standing* rival = &game->rivals[who];
     curve* line = &game->results.curves[who];
     *line = rival->live;
     keep_frontier(line);
     double quality = game->results.ours.quality;
-    double cost = cost_at(line, quality);
-    for (int i = 0; i < rival->live.count && line->points[0].result.quality > quality; i++) {
+    if (line->points[0].result.quality <= quality && line->points[line->count - 1].result.quality >= quality) {
+        return cost_at(line, quality);
+    }
+    double cost = INFINITY;
+    for (int i = 0; i < rival->live.count; i++) {
         score lapped = rival->live.points[i].result;
         double foretold = rival->foretold[i].quality;
-        double saving = cost_at(&rival->simulated, foretold - fmax(lapped.quality - quality, 0)) /
-                        cost_at(&rival->simulated, foretold);
-        cost = fmin(cost, fmax((lapped.missed + COST_FLOOR) * saving, COST_FLOOR));
+        double worth =
+            cost_at(&rival->simulated, foretold + quality - lapped.quality) / cost_at(&rival->simulated, foretold);
+        cost = fmin(cost, fmax((lapped.missed + COST_FLOOR) * worth, COST_FLOOR));
     }
     return cost;
 }
