@@ -4,7 +4,10 @@
 
 #include <math.h>
 
-enum { WIDTH = 660, TIME_HEIGHT = 120, QUALITY_HEIGHT = 110, GAP = 34 };
+constexpr int WIDTH = 660;
+constexpr int TIME_HEIGHT = 120;
+constexpr int QUALITY_HEIGHT = 110;
+constexpr int GAP = 34;
 
 constexpr double LONGEST = 1.6; // Budgets. A longer frame is drawn at the top.
 constexpr double LOWEST_QUALITY = 0.5;

@@ -5,7 +5,10 @@
 
 #include <stdio.h>
 
-enum { PANEL_WIDTH = 300, PANEL_HEIGHT = 220, CHART_LEFT = 56, CHART_TOP = 76 };
+constexpr int PANEL_WIDTH = 300;
+constexpr int PANEL_HEIGHT = 220;
+constexpr int CHART_LEFT = 56;
+constexpr int CHART_TOP = 76;
 
 typedef struct panel {
     const char* name;

@@ -9,7 +9,12 @@ constexpr float FLIGHT_SECONDS = 1.2f;
 constexpr float TOWER_RADIUS = 2.3f;
 
 // Courses are counted within a storey.
-enum { STOREYS = 4, STOREY_COURSES = 13, FIRST_WINDOW = 5, LAST_WINDOW = 8, FIRST_BAND = 11, WINDOW_EVERY = 3 };
+constexpr int STOREYS = 4;
+constexpr int STOREY_COURSES = 13;
+constexpr int FIRST_WINDOW = 5;
+constexpr int LAST_WINDOW = 8;
+constexpr int FIRST_BAND = 11;
+constexpr int WINDOW_EVERY = 3;
 static_assert(STOREYS * STOREY_COURSES == TOWER_COURSES);
 
 static const khora_vec3 brick_size = {0.55f, 0.22f, 0.3f};
@@ -30,17 +35,17 @@ static khora_demo_finish finish_of(int course, int place) {
 
 static void sculpt_stand_in(khora_demo_sculpture* sculpture) {
     float radius = TOWER_RADIUS + brick_size.z / 2;
-    float band = FIRST_BAND * brick_size.y;
-    float top = STOREY_COURSES * brick_size.y;
-    khora_vec3 window = {brick_size.x, (LAST_WINDOW + 1 - FIRST_WINDOW) * brick_size.y, 0.05f};
+    float band = (float)FIRST_BAND * brick_size.y;
+    float top = (float)STOREY_COURSES * brick_size.y;
+    khora_vec3 window = {brick_size.x, (float)(LAST_WINDOW + 1 - FIRST_WINDOW) * brick_size.y, 0.05f};
     for (int storey = 0; storey < STOREYS; storey++) {
         khora_vec3 base = {0, top * (float)storey, 0};
         khora_demo_pose(sculpture, base, (khora_vec3){0, 1, 0}, 0);
         KHORA_DEMO_LATHE(sculpture, FINISH_PLASTER, (khora_vec3){}, 16, {radius, 0}, {radius, band});
         KHORA_DEMO_LATHE(sculpture, FINISH_LACQUER, (khora_vec3){}, 16, {radius, band}, {radius, top}, {0, top});
         for (int place = 0; place < BRICKS_AROUND; place += WINDOW_EVERY) {
-            khora_demo_pose(sculpture, base, (khora_vec3){0, 1, 0}, 2 * KHORA_PI * (float)place / BRICKS_AROUND);
-            khora_demo_box(sculpture, FINISH_WINDOW, (khora_vec3){0, FIRST_WINDOW * brick_size.y, radius}, window);
+            khora_demo_pose(sculpture, base, (khora_vec3){0, 1, 0}, 2 * KHORA_PI * (float)place / (float)BRICKS_AROUND);
+            khora_demo_box(sculpture, FINISH_WINDOW, (khora_vec3){0, (float)FIRST_WINDOW * brick_size.y, radius}, window);
         }
     }
 }
@@ -124,7 +129,7 @@ static khora_result direct(void* state, khora_engine_context* context) {
         strike(demo, khora_find_physics(context->runtime));
     } else if (left > 0 && left <= TOWER_COURSES) {
         clear_course(demo, TOWER_COURSES - (int)left);
-    } else if (left > TOWER_COURSES && left <= 2 * TOWER_COURSES) {
+    } else if (left > TOWER_COURSES && left <= 2LL * TOWER_COURSES) {
         lay_course(demo, (int)left - TOWER_COURSES - 1);
     } else if (steps_since(context->time, 0) == 0) {
         show(demo, demo->collapse.stand_in, true);

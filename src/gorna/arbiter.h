@@ -397,7 +397,7 @@ float khora_novelty(const khora_member* member, int resource, const khora_counte
 float khora_margin(const khora_arbiter* arbiter, int channel);
 float khora_margin_scale(const khora_arbiter* arbiter, int channel, float deviation); // Deviations in a margin.
 float khora_normal_quantile(float beyond);
-void khora_learn_margin(khora_arbiter* arbiter, int channel, const khora_pending_frame* frame, float ms);
+void khora_learn_margin(khora_arbiter* arbiter, int which, const khora_pending_frame* frame, float ms);
 
 // chooser.c
 void khora_choose(khora_arbiter* arbiter);

@@ -198,7 +198,7 @@ static void find_the_cheaper_of_equals(bool estimates_follow) {
         agent->cost[0][CPU] = 1 + 0.2f * lights[i];
         agent->cost[1][CPU] = 4 + 0.02f * lights[i];
         for (int s = 0; s < 2 && estimates_follow; s++) {
-            agent->menu.options[s].estimate = agent->cost[s][CPU] / (s == 0 ? 100 : 70);
+            agent->menu.options[s].estimate = agent->cost[s][CPU] / (s == 0 ? 100.0f : 70.0f);
         }
         stage_run(&set, i < 2 ? 900 : 2);
         assert_int_equal(agent->ran, i % 2);
