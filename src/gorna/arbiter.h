@@ -303,6 +303,7 @@ typedef struct khora_conditions {
     float budget_ms;
     float share;    // Of the period, for heat and battery.
     float multiple; // Of `base_ms`, when the floors do not fit.
+    float longest_ms; // Of recent frames, fading.
     double rate_doubted_since;
     bool spiral;
     int spiral_streak;

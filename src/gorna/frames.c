@@ -227,6 +227,7 @@ void khora_close_frames(khora_arbiter* arbiter, uint64_t end) {
         float cpu = frame->measured[KHORA_CPU];
         float gpu = frame->measured[KHORA_GPU];
         float ms = khora_shares_cores(arbiter) ? cpu + gpu : khora_most(cpu, gpu);
+        arbiter->conditions.longest_ms = khora_most(ms, 0.8f * arbiter->conditions.longest_ms);
         learn_margins(arbiter, frame);
         khora_watch_for_spiral(arbiter, frame, ms);
         if (arbiter->observer_count > 0) {

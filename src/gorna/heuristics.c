@@ -74,6 +74,8 @@ static void choose_rate(khora_arbiter* arbiter) {
         floor = khora_most(floor, channel->floor);
         padded = khora_most(padded, channel->floor + khora_least(channel->floor_margin, 0.1f * channel->floor));
     }
+    // A wild price must not put the program to sleep.
+    padded = khora_least(padded, 2 * conditions->longest_ms);
     float wanted = arbiter->priced_count > 0 ? steady_multiple(arbiter, padded) : 1;
     bool too_fast = wanted > conditions->multiple && floor > conditions->base_ms * conditions->multiple;
     if (!too_fast && wanted >= conditions->multiple) {

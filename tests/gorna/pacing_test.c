@@ -143,6 +143,19 @@ static void dear_steps_are_made_up_for_in_their_own_frame(void**) {
     stage_end(&set);
 }
 
+static void a_wild_price_does_not_lower_the_rate(void**) {
+    stage set = {};
+    stage_add(&set, "render", 10, 0);
+    stage_start(&set, (khora_runtime_desc){});
+    stage_run(&set, 120);
+    for (int frame = 0; frame < 300; frame++) {
+        khora_announce_spawn(set.machine.runtime, "render", 1000, nullptr);
+        stage_run(&set, 1);
+        assert_between(set.machine.interval_ms, 0, 17);
+    }
+    stage_end(&set);
+}
+
 int run_pacing_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(jitter_gives_even_motion_and_no_drift),
@@ -151,6 +164,7 @@ int run_pacing_tests() {
         cmocka_unit_test(a_dear_step_starts_no_spiral),
         cmocka_unit_test(a_runaway_forces_the_floors_until_it_ends),
         cmocka_unit_test(dear_steps_are_made_up_for_in_their_own_frame),
+        cmocka_unit_test(a_wild_price_does_not_lower_the_rate),
         cmocka_unit_test(a_long_pause_starts_no_spiral),
     };
     return cmocka_run_group_tests_name("pacing", tests, nullptr, nullptr);
