@@ -84,6 +84,7 @@ use_toolchain() {
     [[ -f $prefix/.complete ]] || locked "$cache/lock" install_toolchain "$prefix" "$specification"
 
     export PATH=$prefix/bin:$PATH CONDA_PREFIX=$prefix CMAKE_PREFIX_PATH=$prefix CC=$prefix/bin/gcc CXX=$prefix/bin/g++
+    export CMAKE_GENERATOR=Ninja # The toolchain has no make, and the machine need not.
     # Flags left by another conda environment would mix its libraries with ours.
     unset CFLAGS CXXFLAGS CPPFLAGS LDFLAGS
 }
