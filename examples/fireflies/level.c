@@ -59,18 +59,19 @@ static void add_model(game* g, khora_assets* assets, const char* path) {
     }
 }
 
-// A spot is level ground with room above it, in plain sight of an earlier one, so that all can be reached.
-static bool find_spot(game* g, int index, float spacing, khora_random* random) {
-    khora_vec3 top = {khora_random_between(random, -reach, reach), 1.5f};
+// A spot is flat ground under `ceiling`, with room above it. It is reachable: in sight of an earlier one, and as high.
+static bool find_spot(game* g, int index, float ceiling, float spacing, khora_random* random) {
+    khora_vec3 top = {khora_random_between(random, -reach, reach), ceiling};
     top.z = khora_random_between(random, -reach, reach);
-    khora_hit ground = khora_cast_ray(g->physics, top, above(top, -2), nullptr);
+    khora_hit ground = khora_cast_ray(g->physics, top, above(top, -ceiling - 1), nullptr);
     bool fits = ground.normal.y > 0.99f &&
                 khora_overlap(g->physics, &(khora_collider){.size = {4, 6, 2}}, khora_quat_identity(),
                               above(ground.point, 3.3f), nullptr, nullptr, 0) == 0;
     bool seen = index == 0;
     for (int i = 0; i < index && fits; i++) {
         fits = khora_vec3_distance(g->spots[i], ground.point) > spacing;
-        seen |= !khora_cast_ray(g->physics, above(g->spots[i], 1), above(ground.point, 1), nullptr).found;
+        seen |= fabsf(g->spots[i].y - ground.point.y) < 1.5f &&
+                !khora_cast_ray(g->physics, above(g->spots[i], 1), above(ground.point, 1), nullptr).found;
     }
     g->spots[index] = ground.point;
     return fits && seen;
@@ -90,8 +91,10 @@ void build_level(game* g, const char* model_path) {
     }
     khora_physics_sync(g->physics, &g->error);
     for (int found = 0, tries = 0; found <= LANTERNS && g->error.code == KHORA_OK; tries++) {
-        found += find_spot(g, found, khora_max(9 - (float)tries / 500, 4.5f), &random);
-        if (tries == 20000) {
+        found = tries % 4000 == 0 ? 0 : found; // Start afresh: on the floor and on top of the model, in turn.
+        float ceiling = tries % 8000 < 4000 ? 1.5f : 2 * reach + 1;
+        found += find_spot(g, found, ceiling, khora_max(9 - (float)(tries % 4000) / 500, 4.5f), &random);
+        if (tries == 32000) {
             khora_fail(&g->error, KHORA_ERROR_LIMIT, "%s: there is no room for %d towers", model_path, LANTERNS);
         }
     }

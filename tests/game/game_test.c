@@ -167,16 +167,21 @@ static void a_gltf_file_is_a_solid_level(void**) {
     assert_contains(g->error.message, "absent.glb");
     close_game(g);
 
-    char path[1024];
-    test_data_path(path, sizeof path, "interiors/HotelRoom/Lit.gltf");
-    g = open_game(KHORA_QUALITY_MIN, 2, path);
-    stop_drawing(g);
-    advance(g, 30);
-    assert_true(khora_character_ground(g->physics, g->round.player).found);
-    for (int i = 0; i < LANTERNS; i++) {
-        assert_true(position_of(g, g->round.lanterns[i]).y > g->spots[i].y + 4);
+    // A room is played on its floor, and a slab on its top.
+    const char* const levels[] = {"interiors/HotelRoom/Lit.gltf", "game/platformer/models/platform-large.glb"};
+    for (int level = 0; level < KHORA_COUNT(levels); level++) {
+        char path[1024];
+        test_data_path(path, sizeof path, levels[level]);
+        g = open_game(KHORA_QUALITY_MIN, 2, path);
+        stop_drawing(g);
+        advance(g, 30);
+        assert_true(khora_character_ground(g->physics, g->round.player).found);
+        assert_int_equal(position_of(g, g->round.player).y > 1.5f, level == 1);
+        for (int i = 0; i < LANTERNS; i++) {
+            assert_true(position_of(g, g->round.lanterns[i]).y > g->spots[i].y + 4);
+        }
+        close_game(g);
     }
-    close_game(g);
 }
 
 int main() {
