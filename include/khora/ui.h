@@ -46,7 +46,7 @@ typedef enum khora_anchor {
 typedef uint32_t khora_rgba;
 
 /// The same colour with its alpha multiplied by `opacity`. Never zero. Any thread.
-KHORA_API khora_rgba khora_fade(khora_rgba color, float opacity);
+KHORA_API khora_rgba khora_rgba_fade(khora_rgba color, float opacity);
 
 /// The rectangle with `x` taken from its left and right, and `y` from its top and bottom. Any thread.
 KHORA_API khora_rect khora_rect_inset(khora_rect rect, float x, float y);

@@ -67,7 +67,7 @@ static void draw_lane(khora_inspector* inspector, const khora_agent_report* agen
     khora_ui* ui = inspector->ui;
     khora_rect rect = khora_ui_next(ui, ROW);
     bool is_pinned = strcmp(agent->pin, lane) == 0;
-    khora_touch touch = touch_row(ui, rect, is_pinned ? khora_fade(COLOR_WARNING, 0.16f) : 0);
+    khora_touch touch = touch_row(ui, rect, is_pinned ? khora_rgba_fade(COLOR_WARNING, 0.16f) : 0);
     if (touch.clicked) {
         toggle_pin(inspector, agent, lane);
     }
@@ -90,26 +90,28 @@ static void draw_strategy(khora_inspector* inspector, const khora_agent_report* 
     float opacity = strategy->allowed ? 1 : 0.55f;
     khora_rect bar = khora_rect_inset(rect, 1, 2);
     khora_draw_bar(ui, bar, (strategy->predicted_cpu_ms + strategy->predicted_gpu_ms) / dearest,
-                   khora_fade(COLOR_GPU, 0.11f * opacity));
-    khora_draw_bar(ui, bar, strategy->predicted_cpu_ms / dearest, khora_fade(COLOR_CPU, 0.14f * opacity));
+                   khora_rgba_fade(COLOR_GPU, 0.11f * opacity));
+    khora_draw_bar(ui, bar, strategy->predicted_cpu_ms / dearest, khora_rgba_fade(COLOR_CPU, 0.14f * opacity));
     khora_rgba highlight = is_pinned ? COLOR_WARNING : COLOR_GOOD;
-    if (touch_row(ui, rect, is_current || is_pinned ? khora_fade(highlight, 0.12f) : 0).clicked) {
+    if (touch_row(ui, rect, is_current || is_pinned ? khora_rgba_fade(highlight, 0.12f) : 0).clicked) {
         toggle_pin(inspector, agent, strategy->option.name);
     }
     if (is_current) {
-        khora_ui_outline(ui, rect, 4, 1, khora_fade(highlight, 0.8f));
+        khora_ui_outline(ui, rect, 4, 1, khora_rgba_fade(highlight, 0.8f));
     }
 
     rect = khora_rect_inset(rect, 6, 0);
     khora_cut_left(&rect, 4);
-    draw_cost(ui, khora_cut_right(&rect, COST_WIDTH), strategy->measured_gpu_ms, khora_fade(COLOR_GPU, opacity));
-    draw_cost(ui, khora_cut_right(&rect, COST_WIDTH), strategy->predicted_gpu_ms, khora_fade(COLOR_FAINT, opacity));
-    draw_cost(ui, khora_cut_right(&rect, COST_WIDTH), strategy->measured_cpu_ms, khora_fade(COLOR_CPU, opacity));
-    draw_cost(ui, khora_cut_right(&rect, COST_WIDTH), strategy->predicted_cpu_ms, khora_fade(COLOR_FAINT, opacity));
-    khora_text_style style = small_text(khora_fade(COLOR_GOOD, opacity), KHORA_RIGHT);
+    draw_cost(ui, khora_cut_right(&rect, COST_WIDTH), strategy->measured_gpu_ms, khora_rgba_fade(COLOR_GPU, opacity));
+    draw_cost(ui, khora_cut_right(&rect, COST_WIDTH), strategy->predicted_gpu_ms,
+              khora_rgba_fade(COLOR_FAINT, opacity));
+    draw_cost(ui, khora_cut_right(&rect, COST_WIDTH), strategy->measured_cpu_ms, khora_rgba_fade(COLOR_CPU, opacity));
+    draw_cost(ui, khora_cut_right(&rect, COST_WIDTH), strategy->predicted_cpu_ms,
+              khora_rgba_fade(COLOR_FAINT, opacity));
+    khora_text_style style = small_text(khora_rgba_fade(COLOR_GOOD, opacity), KHORA_RIGHT);
     khora_ui_text(ui, khora_cut_right(&rect, 34), &style, "%d%%", (int)lroundf(100 * strategy->option.quality));
     const char* level = strchr(strategy->option.name, '@');
-    style = small_text(is_pinned ? COLOR_WARNING : khora_fade(khora_ui_theme(ui)->text, opacity), KHORA_LEFT);
+    style = small_text(is_pinned ? COLOR_WARNING : khora_rgba_fade(khora_ui_theme(ui)->text, opacity), KHORA_LEFT);
     style.color = strategy->option.unavailable ? COLOR_BAD : style.color;
     khora_ui_text(ui, rect, &style, "%s", level != nullptr ? level : strategy->option.name);
 }

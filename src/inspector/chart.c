@@ -127,7 +127,7 @@ void khora_draw_chart(khora_inspector* inspector, bool is_compact) {
     draw_times(ui, times, &series, &gorna);
     khora_ui_fill(ui, quality, 3, COLOR_WELL);
     khora_ui_plot(ui, quality,
-                  &(khora_plot){series.quality, SAMPLE_COUNT, 0, 1, COLOR_GOOD, khora_fade(COLOR_GOOD, 0.2f)});
+                  &(khora_plot){series.quality, SAMPLE_COUNT, 0, 1, COLOR_GOOD, khora_rgba_fade(COLOR_GOOD, 0.2f)});
     draw_marks(inspector, times, quality);
 
     khora_rect legend = khora_ui_next(ui, 12);

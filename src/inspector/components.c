@@ -125,7 +125,7 @@ static bool edit_part(khora_ui* ui, int axis, double* value, double step) {
     static const khora_rgba colors[] = {COLOR_BAD, COLOR_GOOD, COLOR_CPU, COLOR_FAINT};
     khora_rect rect = khora_ui_remaining(ui);
     bool changed = khora_ui_number(ui, nullptr, value, step);
-    khora_ui_fill(ui, (khora_rect){rect.x + 2, rect.y + 6, 2, 10}, 1, khora_fade(colors[axis], 0.8f));
+    khora_ui_fill(ui, (khora_rect){rect.x + 2, rect.y + 6, 2, 10}, 1, khora_rgba_fade(colors[axis], 0.8f));
     return changed;
 }
 

@@ -40,7 +40,7 @@ static void draw_process(khora_ui* ui, const memory_view* view, float pressure) 
     khora_ui_fill(ui, chart, 3, COLOR_WELL);
     khora_ui_plot(
         ui, chart,
-        &(khora_plot){view->resident, MEMORY_SAMPLES, 0, 1.25f * peak, COLOR_CPU, khora_fade(COLOR_CPU, 0.2f)});
+        &(khora_plot){view->resident, MEMORY_SAMPLES, 0, 1.25f * peak, COLOR_CPU, khora_rgba_fade(COLOR_CPU, 0.2f)});
     khora_rect legend = khora_ui_next(ui, 12);
     style = small_text(COLOR_FAINT, KHORA_LEFT);
     khora_ui_text(ui, legend, &style, "peak %.1f MB", peak);

@@ -75,7 +75,7 @@ static void draw_typing(khora_ui* ui, khora_rect rect, const char* text) {
     khora_ui_draw_control(ui, rect, (khora_touch){.focused = true});
     khora_ui_begin_clip(ui, khora_rect_inset(rect, 2, 0));
     if (ui->input.replaces) {
-        khora_ui_fill(ui, place, 2, khora_fade(theme->accent, 0.4f));
+        khora_ui_fill(ui, place, 2, khora_rgba_fade(theme->accent, 0.4f));
     }
     khora_ui_print(ui, (khora_rect){place.x, place.y}, nullptr, text);
     khora_ui_fill(ui, (khora_rect){place.x + place.width + 1, place.y, 1, place.height}, 0, theme->text);

@@ -93,7 +93,7 @@ static khora_rect place_panel(const khora_ui* ui, const khora_panel* panel, floa
 static void draw_background(khora_ui* ui, const khora_panel* panel, khora_rect rect) {
     if (!panel->bare) {
         khora_ui_fill(ui, rect, ui->theme.radius * 1.6f, panel->color != 0 ? panel->color : ui->theme.panel);
-        khora_ui_outline(ui, rect, ui->theme.radius * 1.6f, 1, khora_fade(ui->theme.text, 0.1f));
+        khora_ui_outline(ui, rect, ui->theme.radius * 1.6f, 1, khora_rgba_fade(ui->theme.text, 0.1f));
     }
 }
 
@@ -256,7 +256,7 @@ static void run_bar(khora_ui* ui, khora_scroll* scroll, khora_rect view) {
     float thickness = roundf(track.width * 0.45f);
     khora_rect thumb = {track.x + track.width - thickness, track.y + (float)(scroll->offset / range) * travel,
                         thickness, length};
-    khora_ui_fill(ui, thumb, thickness, khora_fade(ui->theme.text, touch.hovered || touch.held ? 0.5f : 0.22f));
+    khora_ui_fill(ui, thumb, thickness, khora_rgba_fade(ui->theme.text, touch.hovered || touch.held ? 0.5f : 0.22f));
 }
 
 void khora_ui_end_scroll(khora_ui* ui, khora_scroll* scroll) {

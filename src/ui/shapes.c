@@ -8,7 +8,7 @@ enum { LARGE_AREA = 128 * 128 };
 
 enum { MOST_QUADS = 1 << 21 };
 
-khora_rgba khora_fade(khora_rgba color, float opacity) {
+khora_rgba khora_rgba_fade(khora_rgba color, float opacity) {
     float alpha = opacity > 0 ? khora_min((float)(color & 0xFF) * opacity, 255) : 0;
     khora_rgba faded = (color & ~0xFFU) | (khora_rgba)lroundf(alpha);
     return faded != 0 ? faded : 0x100;
@@ -95,7 +95,7 @@ static bool make_room(khora_ui* ui, size_t count) {
 }
 
 static khora_rgba shown_color(const khora_ui* ui, khora_rgba color) {
-    return ui->panel.is_disabled ? khora_fade(color, 0.55f) : color;
+    return ui->panel.is_disabled ? khora_rgba_fade(color, 0.55f) : color;
 }
 
 // Clips a quad whose shape is in the output's pixels, and adds it. False if nothing of it is left.

@@ -58,7 +58,7 @@ static void draw_line(khora_ui* ui, const text_block* block, size_t start, text_
     if (block->style.shadow) {
         int offset = (block->shape.strike.pixels + 23) / 24;
         khora_ui_add_glyphs(ui, glyphs, line->glyph_count, x + offset, baseline + offset,
-                            khora_fade(color & 0xFF, 0.7f));
+                            khora_rgba_fade(color & 0xFF, 0.7f));
     }
     khora_ui_add_glyphs(ui, glyphs, line->glyph_count, x, baseline, color);
 }

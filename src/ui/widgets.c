@@ -4,7 +4,7 @@
 static void draw_highlight(khora_ui* ui, khora_rect rect, khora_touch touch) {
     const khora_theme* theme = &ui->theme;
     if (touch.hovered || touch.held || touch.focused) {
-        khora_ui_fill(ui, rect, theme->radius, khora_fade(theme->text, touch.held ? 0.15f : 0.07f));
+        khora_ui_fill(ui, rect, theme->radius, khora_rgba_fade(theme->text, touch.held ? 0.15f : 0.07f));
     }
     if (touch.focused) {
         khora_ui_outline(ui, rect, theme->radius, theme->text_size / 10, theme->accent);
@@ -80,7 +80,7 @@ bool khora_ui_checkbox(khora_ui* ui, const char* label, bool* value) {
     if (*value) {
         draw_sign(ui, square, tick, theme->panel | 0xFF);
     } else {
-        khora_ui_outline(ui, square, theme->radius * 0.6f, 1, khora_fade(theme->text, 0.25f));
+        khora_ui_outline(ui, square, theme->radius * 0.6f, 1, khora_rgba_fade(theme->text, 0.25f));
     }
     khora_ui_print(ui, without_left(row, side * 1.5f), &(khora_text_style){.anchor = KHORA_LEFT}, label);
     return touch.clicked;
@@ -100,7 +100,7 @@ bool khora_ui_slider(khora_ui* ui, const char* label, float* value, float low, f
     float share = range > 0 && *value > low ? khora_min((*value - low) / range, 1) : 0;
     khora_ui_fill(ui, rect, theme->radius, theme->control);
     khora_ui_begin_clip(ui, (khora_rect){rect.x, rect.y, rect.width * share, rect.height});
-    khora_ui_fill(ui, rect, theme->radius, khora_fade(theme->accent, 0.38f));
+    khora_ui_fill(ui, rect, theme->radius, khora_rgba_fade(theme->accent, 0.38f));
     khora_ui_end_clip(ui);
     draw_highlight(ui, rect, touch);
 
@@ -138,7 +138,7 @@ bool khora_ui_tabs(khora_ui* ui, const char* const* labels, int count, int* sele
         bool is_shown = i == *selected;
         if (is_shown || is_under) {
             khora_ui_fill(ui, cell, theme->radius - 1,
-                          is_shown ? khora_fade(theme->accent, 0.3f) : khora_fade(theme->text, 0.07f));
+                          is_shown ? khora_rgba_fade(theme->accent, 0.3f) : khora_rgba_fade(theme->text, 0.07f));
         }
         khora_text_style style = {.color = is_shown ? theme->text : theme->faint_text, .anchor = KHORA_CENTER};
         khora_ui_print(ui, cell, &style, labels[i]);
@@ -157,7 +157,7 @@ bool khora_ui_tree_row(khora_ui* ui, const khora_tree_row* row) {
     khora_rect handle = {rest.x, rest.y, theme->text_size * 1.5f, rest.height};
     bool flips = row->open != nullptr && touch.clicked && touch.held && khora_ui_hovers(ui, handle);
     if (row->selected) {
-        khora_ui_fill(ui, rect, theme->radius, khora_fade(theme->accent, 0.26f));
+        khora_ui_fill(ui, rect, theme->radius, khora_rgba_fade(theme->accent, 0.26f));
     }
     draw_highlight(ui, rect, touch);
     if (row->open != nullptr) {

@@ -204,7 +204,7 @@ static void wild_numbers_are_harmless(void** state) {
             n[j] = numbers[khora_random_below(&random, KHORA_COUNT(numbers))];
         }
         khora_rect rect = {n[0], n[1], n[2], n[3]};
-        khora_ui_outline(screen->ui, rect, n[4], n[5], khora_fade(white, n[0]));
+        khora_ui_outline(screen->ui, rect, n[4], n[5], khora_rgba_fade(white, n[0]));
         khora_ui_fill(screen->ui, rect, n[4], white);
         khora_ui_line(screen->ui, (khora_vec2){n[0], n[1]}, (khora_vec2){n[2], n[3]}, n[4], white);
         khora_ui_plot(screen->ui, rect, &(khora_plot){n, KHORA_COUNT(n), n[4], n[5], .fill = white});
