@@ -4,6 +4,42 @@
 // Each step fills `error` if it fails, and `khora_engine_destroy` undoes however many have run.
 typedef bool engine_step(khora_engine* engine, const khora_engine_desc* desc, khora_error* error);
 
+static void filter_sky(void* state, khora_pool* pool) {
+    khora_engine* engine = state;
+    khora_environment_desc making = {pool, engine->allocator};
+    engine->first_sky.made = khora_environment_from_sky(nullptr, &making, &engine->first_sky.error);
+}
+
+// Opening the window and the GPU keeps one core busy, and the runtime's pool comes only after them.
+static bool start_sky(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
+    if (desc->no_sky || desc->render.settings.environment != nullptr) {
+        return true;
+    }
+    khora_sky_work* sky = &engine->first_sky;
+    bool alone = desc->runtime.no_threads || desc->runtime.threads == 1;
+    sky->pool =
+        khora_pool_create(&(khora_pool_desc){alone ? 1 : 2, desc->runtime.task_system, engine->allocator}, error);
+    if (sky->pool == nullptr) {
+        return false;
+    }
+    sky->job = khora_job_create(sky->pool, filter_sky, engine);
+    if (sky->job == nullptr) {
+        khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "out of memory for the sky");
+        return false;
+    }
+    khora_job_start(sky->job);
+    return true;
+}
+
+// The caller owns the result, which is null if there is none.
+static khora_environment* take_sky(khora_sky_work* sky) {
+    khora_job_destroy(sky->job);
+    khora_pool_destroy(sky->pool);
+    khora_environment* made = sky->made;
+    *sky = (khora_sky_work){.error = sky->error};
+    return made;
+}
+
 static bool open_window(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
     engine->window_state = (khora_window_state){.width = desc->width, .height = desc->height, .visible = true};
     if (desc->headless) {
@@ -161,16 +197,25 @@ static bool make_inspector(khora_engine* engine, const khora_engine_desc* desc, 
     return desc->no_inspector || engine->inspector != nullptr;
 }
 
-static bool make_sky(khora_engine* engine, const khora_engine_desc* desc, khora_error* error) {
-    return desc->no_sky || desc->render.settings.environment != nullptr ||
-           khora_engine_set_sky(engine, nullptr, error) == KHORA_OK;
+static bool finish_sky(khora_engine* engine, const khora_engine_desc*, khora_error* error) {
+    if (engine->first_sky.job == nullptr) {
+        return true;
+    }
+    khora_environment* sky = take_sky(&engine->first_sky);
+    if (sky == nullptr) {
+        khora_fail(error, engine->first_sky.error.code, "%s", engine->first_sky.error.message);
+        return false;
+    }
+    khora_engine_set_environment(engine, sky);
+    return true;
 }
 
 // A new subsystem is one more step.
 static engine_step* const steps[] = {
-    open_window,      open_gpu,         make_world,      make_assets,      make_input,          make_runtime,
-    call_host,        make_drawing,     add_window_copy, add_assets_agent, add_animation_agent, add_physics_agent,
-    add_shadow_agent, add_render_agent, add_audio_agent, add_ui_agent,     make_inspector,      make_sky,
+    start_sky,        open_window,         open_gpu,          make_world,       make_assets,
+    make_input,       make_runtime,        call_host,         make_drawing,     add_window_copy,
+    add_assets_agent, add_animation_agent, add_physics_agent, add_shadow_agent, add_render_agent,
+    add_audio_agent,  add_ui_agent,        make_inspector,    finish_sky,
 };
 
 bool khora_has_display() {
@@ -213,6 +258,7 @@ void khora_engine_destroy(khora_engine* engine) {
     if (engine->audio != nullptr && khora_audio_finish(engine->audio, &error) != KHORA_OK) {
         khora_log(&engine->logger, KHORA_LOG_ERROR, "%s", error.message);
     }
+    khora_environment_destroy(take_sky(&engine->first_sky));
     khora_gpu_detach(engine->gpu);
     khora_inspector_destroy(engine->inspector);
     khora_ui_destroy(engine->ui);

@@ -8,6 +8,14 @@
 
 #include <stdatomic.h>
 
+// The default sky, while it is filtered beside the rest of the start.
+typedef struct khora_sky_work {
+    khora_pool* pool;
+    khora_job* job;
+    struct khora_environment* made;
+    khora_error error;
+} khora_sky_work;
+
 struct khora_engine {
     khora_allocator allocator;
     khora_logger logger;
@@ -23,6 +31,7 @@ struct khora_engine {
     khora_ui* ui;
     khora_inspector* inspector;
     struct khora_environment* environment;
+    khora_sky_work first_sky;
 
     khora_window_state window_state;
     bool copies_to_window;
