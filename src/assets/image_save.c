@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+constexpr int RUNS_ONLY = 3; // zlib's Z_RLE.
+
 static void on_error(png_structp png, png_const_charp message) {
     khora_fail(png_get_error_ptr(png), KHORA_ERROR_IO, "%s", message);
     png_longjmp(png, 1);
@@ -37,7 +39,7 @@ static bool encode(png_structp png, png_infop info, const khora_image* image) {
         png_set_sRGB(png, info, PNG_sRGB_INTENT_PERCEPTUAL);
     }
     png_set_filter(png, PNG_FILTER_TYPE_DEFAULT, PNG_FILTER_UP);
-    png_set_compression_level(png, 1);
+    png_set_compression_strategy(png, RUNS_ONLY);
     png_write_info(png, info);
     if (opaque) {
         png_set_filler(png, 0, PNG_FILLER_AFTER);
