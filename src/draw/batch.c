@@ -20,11 +20,16 @@ typedef struct keyed_object {
     float depth;
 } keyed_object;
 
+// A picture that allows more than two pixels of error is too coarse to show thin pieces, so they soon stop counting.
+static bool is_close_enough(const detail_level* level, float pixels, float allowed) {
+    return level->error * pixels < allowed && level->lost * pixels < allowed * khora_max(allowed / 2, 1);
+}
+
 static uint32_t choose_level(const detail_ladders* detail, bool outline, float pixels, float allowed) {
     int ladder = outline && detail->counts[LADDER_OUTLINE] > 0 ? LADDER_OUTLINE : LADDER_SHADED;
     int level = ladder * LADDER_RUNGS;
     int last = level + detail->counts[ladder] - 1;
-    while (level < last && detail->levels[level + 1].error * pixels < allowed) {
+    while (level < last && is_close_enough(&detail->levels[level + 1], pixels, allowed)) {
         level++;
     }
     return (uint32_t)level;

@@ -19,9 +19,9 @@ static khora_triangles triangles_of(const detail_work* work, detail_level level)
                              level.index_count};
 }
 
-static void keep_level(detail_work* work, int ladder, uint32_t index_count, float error) {
+static void keep_level(detail_work* work, int ladder, uint32_t index_count, float error, float lost) {
     int rung = work->detail.counts[ladder]++;
-    work->detail.levels[ladder * LADDER_RUNGS + rung] = (detail_level){work->index_count, index_count, error};
+    work->detail.levels[ladder * LADDER_RUNGS + rung] = (detail_level){work->index_count, index_count, error, lost};
     work->index_count += index_count;
 }
 
@@ -49,7 +49,9 @@ static bool add_level(detail_work* work, int ladder) {
     if (!is_worthwhile(made, last.index_count)) {
         return false;
     }
-    keep_level(work, ladder, made, last.error + moved / work->radius);
+    khora_triangles simpler = triangles_of(work, (detail_level){work->index_count, made});
+    float lost = ladder == LADDER_SHADED ? khora_measure_lost_pieces(&simpler, work->pieces) : 0;
+    keep_level(work, ladder, made, last.error + moved / work->radius, lost / work->radius);
     return true;
 }
 
@@ -59,7 +61,8 @@ static void simplify(void* state, khora_pool*) {
     for (detail_work* work = maker->work; work < maker->work + maker->work_count; work++) {
         khora_triangles whole = triangles_of(work, work->detail.levels[0]);
         khora_weld_triangles(&whole, work->indices + work->index_count);
-        keep_level(work, LADDER_OUTLINE, whole.index_count, 0);
+        khora_find_pieces(&whole, work->indices + work->index_count, work->pieces);
+        keep_level(work, LADDER_OUTLINE, whole.index_count, 0, 0);
         for (int ladder = 0; ladder < LADDER_COUNT; ladder++) {
             while (!atomic_load(&maker->cancelled) && add_level(work, ladder)) {
             }
@@ -117,13 +120,14 @@ static size_t add_work(const asset_mirror* mirror, const gpu_mesh* mesh, int ind
         !KHORA_RESERVE(mirror->allocator, maker->work, maker->work_capacity, maker->work_count + 1)) {
         return 0;
     }
-    size_t vertex_bytes = source->vertex_count * (sizeof(khora_vec3) + sizeof(khora_vertex_look));
+    size_t vertex_bytes = source->vertex_count * (sizeof(khora_vec3) + sizeof(khora_vertex_look) + sizeof(khora_piece));
     size_t index_bytes = source->index_count * sizeof(uint32_t);
     khora_vec3* positions = khora_allocate_uninitialized(mirror->allocator, vertex_bytes + INDEX_ROOM * index_bytes, 1);
     if (!positions) {
         return 0;
     }
     khora_vertex_look* looks = (khora_vertex_look*)(positions + source->vertex_count);
+    khora_piece* pieces = (khora_piece*)(looks + source->vertex_count);
     detail_work* work = &maker->work[maker->work_count++];
     *work = (detail_work){
         .mesh = mesh->state.asset.index,
@@ -131,8 +135,9 @@ static size_t add_work(const asset_mirror* mirror, const gpu_mesh* mesh, int ind
         .primitive = index,
         .positions = positions,
         .looks = looks,
+        .pieces = pieces,
         .vertex_count = source->vertex_count,
-        .indices = (uint32_t*)(looks + source->vertex_count),
+        .indices = (uint32_t*)(pieces + source->vertex_count),
         .index_count = source->index_count,
         .radius = radius,
         .detail = full_detail(source->index_count),

@@ -42,6 +42,7 @@ typedef struct detail_level {
     uint32_t first_index;
     uint32_t index_count;
     float error; // As a share of the primitive's radius.
+    float lost;  // Likewise: the size of the largest piece that is gone.
 } detail_level;
 
 typedef struct detail_ladders {
@@ -81,6 +82,7 @@ typedef struct detail_work {
     int primitive;
     khora_vec3* positions;
     khora_vertex_look* looks;
+    khora_piece* pieces;
     uint32_t vertex_count;
     uint32_t* indices; // Each level after the one before.
     uint32_t index_count;

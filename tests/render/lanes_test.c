@@ -34,6 +34,32 @@ static void no_switch_allocates_or_builds_anything(void**) {
     close_canvas(&test);
 }
 
+// Each is a pixel high, so that its loss is within this level's mesh error.
+static void long_thin_bars_outlast_a_middle_level(void**) {
+    constexpr int BARS = 15;
+    const khora_primitive unit = square();
+    khora_vec3 positions[BARS * 6];
+    for (int i = 0; i < KHORA_COUNT(positions); i++) {
+        khora_vec3 corner = unit.positions[unit.indices[i % 6]];
+        int bar = i / 6;
+        positions[i] = (khora_vec3){0.75f * corner.x, (corner.y + 1 + 8 * (float)(bar - BARS / 2)) / CANVAS_SIZE};
+    }
+    canvas test = {};
+    open_canvas(&test);
+    khora_asset mesh = make_mesh(&test, (khora_primitive){.vertex_count = BARS * 6, .positions = positions});
+    place(&test, mesh, make_unlit(&test, 1, 1, 1), (khora_transform){});
+    pin(&test, "ForwardPlus@65");
+    paint(&test);
+    paint(&test);
+    int sum = 0;
+    for (int i = 0; i < CANVAS_BYTES; i += 4) {
+        sum += test.pixels[i];
+    }
+    // This level draws four rows in five, and may miss the bars in the others.
+    assert_int_in_range(sum / 255, BARS * 48 * 3 / 4, BARS * 48 * 3 / 2);
+    close_canvas(&test);
+}
+
 static const khora_shader_file shaders[] = {
     {"test/lux.wgsl", "#include \"render/lights.wgsl\"\n"
                       "fn reflected(surface: Surface, to_light: vec3f) -> vec3f { return vec3f(0.0, 1.0, 0.0); }\n"
@@ -85,6 +111,7 @@ static void a_users_lane_shades_with_its_own_wgsl_and_a_broken_one_is_named(void
 int run_lanes_tests() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_switch_allocates_or_builds_anything),
+        cmocka_unit_test(long_thin_bars_outlast_a_middle_level),
         cmocka_unit_test(a_users_lane_shades_with_its_own_wgsl_and_a_broken_one_is_named),
     };
     return cmocka_run_group_tests_name("lanes", tests, nullptr, nullptr);
