@@ -143,13 +143,16 @@ static void report_times(khora_gpu* gpu, const frame_timing* timing, int count) 
                                                    .number = timing->frame});
         float ms = (float)pass->duration * 1e-6f;
         total += ms;
+        if (pass->agent.generation == 0) {
+            continue; // Its index is that of the first agent.
+        }
         int slot = 0;
         while (slot < agent_count && times[slot].agent.index != pass->agent.index) {
             slot++;
         }
         if (slot < agent_count) {
             times[slot].ms += ms;
-        } else if (pass->agent.generation != 0 && agent_count < MAX_LISTS) {
+        } else if (agent_count < MAX_LISTS) {
             times[agent_count++] = (khora_gpu_time){pass->agent, ms};
         }
     }
