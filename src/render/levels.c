@@ -1,8 +1,7 @@
 // The ladder of levels, and a first guess at what each costs.
 //
 // A level's value is its render scale, the root of the share of pixels drawn, and its name starts with that in percent.
-// `./dev bench quality` measures the
-// quality numbers.
+// `./dev bench quality` measures the quality numbers.
 #include "render/renderer.h"
 
 // Each set of levers gives up a little more than the one before. In software the sharp upscaler costs as much as a
@@ -10,7 +9,7 @@
 #define PLAIN .no_occlusion = true, .hard_shadows = true
 #define SCALED PLAIN, .soft_upscaling = true
 #define COARSE SCALED, .glass_panes = 1
-enum { FULL, DETAIL, OCCLUSION, FLAT, JAGGED, NARROW, MEDIUM, SMALL, ROUGH, BARE, LEAST, SPARSE };
+enum { FULL, DETAIL, OCCLUSION, FLAT, JAGGED, NARROW, MEDIUM, SMALL, ROUGH, BARE, LEAST };
 static const khora_render_levers levers[] = {
     [FULL] = {},
     [DETAIL] = {.mesh_error = 0.25f, .smallest_object = 0.5f},
@@ -23,8 +22,6 @@ static const khora_render_levers levers[] = {
     [ROUGH] = {.mesh_error = 8, .smallest_object = 4, COARSE, .no_antialiasing = true},
     [BARE] = {.mesh_error = 12, .smallest_object = 6, COARSE, .no_antialiasing = true, .no_bloom = true},
     [LEAST] = {.mesh_error = 24, .smallest_object = 9, COARSE, .no_antialiasing = true, .no_bloom = true},
-    [SPARSE] = {.mesh_error = 0.5f, .smallest_object = 1, .no_depth_pass = true},
-    {.mesh_error = 0.5f, .smallest_object = 4, .no_depth_pass = true},
 };
 
 static const khora_level lit_levels[] = {
@@ -51,16 +48,6 @@ static const khora_level unlit_levels[] = {
     {.name = "50-unlit", .quality = 0.057f, .value = 0.5f, .settings = &levers[BARE]},
     {.name = "25-unlit", .quality = 0.001f, .value = 0.25f, .settings = &levers[LEAST]},
 };
-
-static const khora_level sparse_levels[] = {
-    {.name = "100-from-1", .quality = 0.873f, .value = 1, .settings = &levers[SPARSE]},
-    {.name = "100-from-4", .quality = 0.822f, .value = 1, .settings = &levers[SPARSE + 1]},
-};
-
-const khora_level* khora_sparse_levels(int* count) {
-    *count = KHORA_COUNT(sparse_levels);
-    return sparse_levels;
-}
 
 const khora_level* khora_render_levels(int* count) {
     *count = KHORA_COUNT(lit_levels);

@@ -173,11 +173,6 @@ static khora_agent_id add_agent(khora_runtime* runtime, khora_renderer* renderer
     khora_lane lanes[KHORA_MAX_STRATEGIES] = {khora_forward_plus_lane(), khora_lit_forward_lane(),
                                               khora_simple_unlit_lane()};
     int count = 3;
-
-    // In software, CPU time and GPU time are one, and a lower scale is always the better bargain.
-    if (desc->fixed_strategy || khora_gpu_get_info(renderer->gpu)->kind == KHORA_GPU_HARDWARE) {
-        lanes[count++] = khora_sparse_lane();
-    }
     for (int i = 0; i < desc->lane_count && count < KHORA_COUNT(lanes); i++) {
         lanes[count++] = desc->lanes[i];
     }

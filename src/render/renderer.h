@@ -129,11 +129,9 @@ typedef enum light_method { LIGHTS_NONE, LIGHTS_LOOPED, LIGHTS_CLUSTERED } light
 khora_lane khora_simple_unlit_lane();
 khora_lane khora_lit_forward_lane();
 khora_lane khora_forward_plus_lane();
-khora_lane khora_sparse_lane();
 
 // levels.c
 const khora_level* khora_unlit_levels(int* count);
-const khora_level* khora_sparse_levels(int* count);
 const khora_render_levers* khora_level_levers(const khora_level* level);
 float khora_estimate_render_cost(const khora_lane_context* context, light_method method);
 
