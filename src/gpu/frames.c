@@ -7,7 +7,10 @@ static khora_result start_frame(void* state, khora_engine_context* context) {
     if (result != KHORA_OK) {
         return result;
     }
-    khora_tend_pipelines(gpu);
+    // The first frame builds what it needs on every core, and would only have to wait for the background's one.
+    if (gpu->last_submission != 0) {
+        khora_tend_pipelines(gpu);
+    }
     int64_t start = khora_now(nullptr);
     result = khora_acquire_output(gpu, context->error);
     if (gpu->output.acquired.handle) {

@@ -107,15 +107,18 @@ static void build_range(void* state, size_t begin, size_t end) {
     }
 }
 
+// The newest go first, since a scene's take longer than the effects that were asked for before them.
 static void build_stale(khora_gpu* gpu, khora_pipeline* newest, shader_set changed, khora_pool* pool) {
     size_t count = 0;
+    khora_pipeline** link = &gpu->pipelines.built;
     for (khora_pipeline* pipeline = newest; pipeline; pipeline = pipeline->older) {
         if (!pipeline->attempted || khora_shader_sets_meet(&pipeline->files, &changed)) {
-            pipeline->next_built = gpu->pipelines.built;
-            gpu->pipelines.built = pipeline;
+            *link = pipeline;
+            link = &pipeline->next_built;
             count++;
         }
     }
+    *link = nullptr;
     khora_parallel_for(pool, count, 1, build_range, gpu);
 }
 

@@ -70,7 +70,20 @@ static khora_result open_renderer(khora_renderer* renderer, khora_error* error) 
     renderer->depth = khora_add_technique(renderer->drawing, &(khora_technique_desc){}, error);
     renderer->lit = renderer->depth ? add_technique(renderer, "render/forward.wgsl", true, error) : nullptr;
     renderer->unlit = renderer->lit ? add_technique(renderer, "render/unlit.wgsl", false, error) : nullptr;
-    return renderer->unlit ? khora_gpu_build_pipelines(renderer->gpu, error) : error->code;
+    return renderer->unlit ? KHORA_OK : error->code;
+}
+
+// They are left for the first frame, where they share the cores with the scene's own, which are few and slow.
+static khora_result finish_pipelines(const khora_renderer* renderer, khora_error* error) {
+    bool pending = khora_pipeline_status(renderer->background) == KHORA_PENDING;
+    khora_result result = pending ? khora_gpu_build_pipelines(renderer->gpu, error) : KHORA_OK;
+    for (int i = 0; i <= EFFECT_COUNT && result == KHORA_OK; i++) {
+        result = khora_pipeline_status(i < EFFECT_COUNT ? renderer->effects.pipelines[i] : renderer->background);
+        if (result != KHORA_OK) {
+            khora_fail(error, result, "a pipeline of the renderer's own does not build");
+        }
+    }
+    return result;
 }
 
 static void count_work(const khora_renderer* renderer, const khora_output_target* output, float* counters) {
@@ -135,7 +148,10 @@ static khora_result extract(void* state, khora_engine_context* context, float* c
         memset(counters, 0, COUNTER_COUNT * sizeof *counters);
         return KHORA_OK;
     }
-    khora_result result = fit_targets(renderer, scene, context->error);
+    khora_result result = finish_pipelines(renderer, context->error);
+    if (result == KHORA_OK) {
+        result = fit_targets(renderer, scene, context->error);
+    }
     if (result == KHORA_OK) {
         result = khora_lighting_update(renderer->lighting, &renderer->settings, context->error);
     }
