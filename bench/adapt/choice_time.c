@@ -104,7 +104,7 @@ static void time_menu(const bench_run* run, const char* name, const int* sizes, 
 
 void time_choices(const bench_run* run) {
     // As many strategies as the built-in agents have.
-    static const int built_in[] = {38, 8, 6, 5, 4, 3};
+    static const int built_in[] = {36, 8, 6, 5, 4, 3};
     static const int eight[] = {8};
     time_menu(run, "choice-built-in", built_in, KHORA_COUNT(built_in), KHORA_COUNT(built_in), 5);
     time_menu(run, "choice-100-agents", eight, 1, 100, 50);

@@ -45,7 +45,8 @@ static void sculpt_stand_in(khora_demo_sculpture* sculpture) {
         KHORA_DEMO_LATHE(sculpture, FINISH_LACQUER, (khora_vec3){}, 16, {radius, band}, {radius, top}, {0, top});
         for (int place = 0; place < BRICKS_AROUND; place += WINDOW_EVERY) {
             khora_demo_pose(sculpture, base, (khora_vec3){0, 1, 0}, 2 * KHORA_PI * (float)place / (float)BRICKS_AROUND);
-            khora_demo_box(sculpture, FINISH_WINDOW, (khora_vec3){0, (float)FIRST_WINDOW * brick_size.y, radius}, window);
+            khora_demo_box(sculpture, FINISH_WINDOW, (khora_vec3){0, (float)FIRST_WINDOW * brick_size.y, radius},
+                           window);
         }
     }
 }

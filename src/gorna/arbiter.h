@@ -287,6 +287,13 @@ typedef struct khora_policy {
     uint64_t next_long_shot; // A frame.
 } khora_policy;
 
+// The margin of a channel, from which each item's addition to it is counted.
+typedef struct khora_basis {
+    float scale;
+    float variance;
+    float deviation;
+} khora_basis;
+
 // The cheapest strategies.
 typedef struct khora_floors {
     khora_usage usage;
@@ -301,8 +308,8 @@ typedef struct khora_conditions {
     float base_ms; // The target in whole refreshes.
     float period_ms;
     float budget_ms;
-    float share;    // Of the period, for heat and battery.
-    float multiple; // Of `base_ms`, when the floors do not fit.
+    float share;      // Of the period, for heat and battery.
+    float multiple;   // Of `base_ms`, when the floors do not fit.
     float longest_ms; // Of recent frames, fading.
     double rate_doubted_since;
     bool spiral;
@@ -339,6 +346,7 @@ typedef struct khora_arbiter {
     khora_channel channels[KHORA_RESOURCES];
     khora_gpu_watch gpu;
     khora_policy policy;
+    khora_basis bases[KHORA_RESOURCES];
     khora_floors floors;
     float steps_ms;      // This frame's fixed steps, which ran before the choice.
     float step_hooks_ms; // The usual part of that which is no priced agent's.

@@ -1,6 +1,8 @@
 // Turns this frame's forecasts into a knapsack.
 #include "gorna/choice.h"
 
+#include <string.h>
+
 // Of an agent's weight. A rise is not charged: what keeps it from being undone is the room that it must leave.
 constexpr float SWITCH_CHARGE = 0.004f;
 
@@ -15,20 +17,13 @@ constexpr double PAUSE_TIME = 3; // Seconds without work, after which an agent i
 // The running strategy always has an item. This much time makes sure that it is given up.
 constexpr float OUT_OF_THE_QUESTION = 1e12f;
 
-// What `khora_cost_item` needs to know of a channel.
-typedef struct basis {
-    float scale;
-    float variance;
-    float deviation;
-} basis;
-
 // The variance from which an agent's items are counted. That of a strategy that has lain idle may be vast, and would
 // hide every other agent's.
 static float standing_variance(const khora_member* member, int resource) {
     return member->pricing->wakes ? 0 : member->pricing->strategies[member->strategy].variance[resource];
 }
 
-static void find_bases(const khora_arbiter* arbiter, basis* bases) {
+static void find_bases(const khora_arbiter* arbiter, khora_basis* bases) {
     float variance[KHORA_RESOURCES] = {khora_squared(arbiter->channels[KHORA_CPU].deviation),
                                        khora_squared(arbiter->channels[KHORA_GPU].deviation)};
     for (int i = 0; i < arbiter->priced_count; i++) {
@@ -40,17 +35,18 @@ static void find_bases(const khora_arbiter* arbiter, basis* bases) {
     }
     for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
         float deviation = sqrtf(khora_most(variance[channel], 0));
-        bases[channel] = (basis){khora_margin_scale(arbiter, channel, deviation), deviation * deviation, deviation};
+        bases[channel] =
+            (khora_basis){khora_margin_scale(arbiter, channel, deviation), deviation * deviation, deviation};
     }
 }
 
 // Exact when one agent switches, and never too little when several do.
-static float added_margin(const basis* of, float added_variance) {
+static float added_margin(const khora_basis* of, float added_variance) {
     return of->scale * (sqrtf(khora_most(of->variance + added_variance, 0)) - of->deviation);
 }
 
 static inline void cost_item(const khora_arbiter* arbiter, const khora_member* member, khora_item* item,
-                             const float* share, const basis* bases) {
+                             const float* share, const khora_basis* bases) {
     const khora_strategy_state* state = &member->pricing->strategies[item->strategy];
     float cpu_variance = state->variance[KHORA_CPU] - standing_variance(member, KHORA_CPU);
     float gpu_variance = state->variance[KHORA_GPU] - standing_variance(member, KHORA_GPU);
@@ -68,8 +64,7 @@ static inline void cost_item(const khora_arbiter* arbiter, const khora_member* m
 
 void khora_cost_item(const khora_arbiter* arbiter, const khora_member* member, khora_item* item, const float* share,
                      float risk) {
-    basis bases[KHORA_RESOURCES];
-    find_bases(arbiter, bases);
+    khora_basis bases[KHORA_RESOURCES] = {arbiter->bases[KHORA_CPU], arbiter->bases[KHORA_GPU]};
     bases[KHORA_CPU].scale *= risk;
     bases[KHORA_GPU].scale *= risk;
     cost_item(arbiter, member, item, share, bases);
@@ -133,8 +128,9 @@ static uint64_t find_open(const khora_arbiter* arbiter, const khora_member* memb
 
 void khora_make_items(khora_arbiter* arbiter) {
     static const float whole[KHORA_RESOURCES] = {1, 1};
-    basis bases[KHORA_RESOURCES];
+    khora_basis bases[KHORA_RESOURCES];
     find_bases(arbiter, bases);
+    memcpy(arbiter->bases, bases, sizeof bases);
     for (int channel = 0; channel < KHORA_RESOURCES; channel++) {
         arbiter->floors.margin[channel] = bases[channel].scale * bases[channel].deviation;
     }

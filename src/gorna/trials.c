@@ -16,10 +16,12 @@ constexpr float LIKELY_FULLNESS = 0.8f;
 constexpr float FAR_FULLNESS = 1.3f;
 constexpr double FAR_SHOTS_AFTER = 60.0; // Seconds. Only estimates that are badly wrong leave anything to find there.
 constexpr float LEAST_GAIN = 0.0005f;
-constexpr float LEAST_SAVING = 0.005f;     // Of the budget.
-constexpr float LARGEST_SACRIFICE = 0.05f; // Of quality, to make room.
-constexpr float UNSURE = 0.1f;             // The error of a price.
-constexpr float HIGH_PRESSURE = 0.5f;      // A measurement would say more of other programs.
+constexpr float LEAST_SAVING = 0.005f;   // Of the budget.
+constexpr float LEAST_SACRIFICE = 0.05f; // Quality that others may give up to make room, or so many times the gain:
+constexpr float SACRIFICE_FOR_GAIN = 8;
+constexpr float VAST_STEP = 2.5f;     // Times the running time.
+constexpr float UNSURE = 0.1f;        // The error of a price.
+constexpr float HIGH_PRESSURE = 0.5f; // A measurement would say more of other programs.
 constexpr float LEAST_DOUBT = 0.06f;
 constexpr float LEAST_STEP = 0.2f; // Of the running time, for which room is left.
 
@@ -73,6 +75,8 @@ static void price_as_step(const khora_arbiter* arbiter, const khora_member* memb
         step = khora_least(step, estimated);
     }
     float room = list->distrust * khora_most(khora_most(step, estimated / 2), LEAST_STEP * from);
+    // An estimate of a vast step is far more likely too high than too low.
+    room = khora_within(VAST_STEP * from - step, 0, room);
     int channel = khora_channel_of(arbiter, resource);
     float scale = khora_most(khora_margin_scale(arbiter, channel, arbiter->channels[channel].deviation), 1);
     state->mean[resource] = from + step;
@@ -211,7 +215,8 @@ static bool make_room(khora_arbiter* arbiter, candidate chosen) {
     if (fits) {
         khora_set_capacities(arbiter, 0, 0);
         khora_knapsack_solve(&arbiter->knapsack);
-        fits = khora_knapsack_usage(&arbiter->knapsack).value > arbiter->quality - LARGEST_SACRIFICE;
+        float sacrifice = khora_most(LEAST_SACRIFICE, SACRIFICE_FOR_GAIN * (chosen.merit - 1));
+        fits = khora_knapsack_usage(&arbiter->knapsack).value > arbiter->quality - sacrifice;
     }
     if (!fits) {
         khora_pick_running(arbiter);
