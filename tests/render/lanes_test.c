@@ -41,8 +41,8 @@ static void long_thin_bars_outlast_a_middle_level(void**) {
     khora_vec3 positions[BARS * 6];
     for (int i = 0; i < KHORA_COUNT(positions); i++) {
         khora_vec3 corner = unit.positions[unit.indices[i % 6]];
-        int bar = i / 6;
-        positions[i] = (khora_vec3){0.75f * corner.x, (corner.y + 1 + 8 * (float)(bar - BARS / 2)) / CANVAS_SIZE};
+        int bar = i / 6 - BARS / 2;
+        positions[i] = (khora_vec3){0.75f * corner.x, (corner.y + 1 + 8 * (float)bar) / CANVAS_SIZE};
     }
     canvas test = {};
     open_canvas(&test);
