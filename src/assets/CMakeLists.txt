@@ -8,7 +8,7 @@ khora_use_library(khora-engine sndfile HEADER sndfile.h)
 khora_use_library(khora-engine webp HEADER webp/decode.h)
 
 target_sources(khora-engine PRIVATE
-    files.c simplify.c storage.c store.c uri.c
+    files.c replacement.c simplify.c storage.c store.c uri.c
     geometry.c image.c image_jpeg.c image_png.c image_png_plain.c image_save.c image_webp.c
     material.c mesh.c shapes.c
     sound.c sound_downmix.c sound_file.c

@@ -1,12 +1,8 @@
 // Writing PNG files.
 #include "assets/codecs.h"
+#include "assets/replacement.h"
 
 #include <png.h>
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 constexpr int RUNS_ONLY = 3; // zlib's Z_RLE.
 
@@ -51,11 +47,7 @@ static bool encode(png_structp png, png_infop info, const khora_image* image) {
     return true;
 }
 
-static khora_result write_png(const khora_image* image, const char* path, const char* mode, khora_error* error) {
-    FILE* stream = fopen(path, mode);
-    if (stream == nullptr) {
-        return khora_fail_with_errno(error);
-    }
+static khora_result write_png(const void* image, FILE* stream, khora_error* error) {
     png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, error, on_error, on_warning);
     png_infop info = png_create_info_struct(png);
     png_init_io(png, stream);
@@ -64,34 +56,9 @@ static khora_result write_png(const khora_image* image, const char* path, const 
         result = ferror(stream) ? khora_fail_with_errno(error) : KHORA_ERROR_IO;
     }
     png_destroy_write_struct(&png, &info);
-    if (fclose(stream) != 0 && result == KHORA_OK) {
-        result = khora_fail_with_errno(error);
-    }
-    return result;
-}
-
-static khora_result replace_with_png(const khora_image* image, const char* path, khora_error* error) {
-    char real[KHORA_PATH_SIZE];
-    const char* target = realpath(path, real) != nullptr ? real : path;
-    char temporary[KHORA_PATH_SIZE + 64];
-    snprintf(temporary, sizeof temporary, "%s.%d-%llx", target, (int)getpid(), (long long)khora_now(nullptr));
-    khora_result result = write_png(image, temporary, "wbx", error);
-    if (result == KHORA_OK && rename(temporary, target) != 0) {
-        result = khora_fail_with_errno(error);
-    }
-    if (result != KHORA_OK) {
-        remove(temporary);
-    }
     return result;
 }
 
 khora_result khora_image_save(const khora_image* image, const char* path, khora_error* error) {
-    // A pipe or a device is written to, not replaced.
-    struct stat status;
-    bool special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    khora_result result = special ? write_png(image, path, "wb", error) : replace_with_png(image, path, error);
-    if (result != KHORA_OK && error != nullptr) {
-        khora_fail(error, result, "%s: %s", path, error->message);
-    }
-    return result;
+    return khora_write_whole_file(path, write_png, image, error);
 }

@@ -1,5 +1,7 @@
 // Recordings of input as files: a signature with the version, a count, then the events, all in little-endian words.
 // Numbers keep their exact bits, which text under the host's locale would not promise.
+#include "assets/files.h"
+#include "assets/replacement.h"
 #include "platform/input_queue.h"
 
 #include <SDL3/SDL.h>
@@ -8,7 +10,7 @@
 #include <string.h>
 
 static const char signature[12] = "khora-input";
-enum { VERSION = 1, HEADER_WORDS = 6, EVENT_WORDS = 9, WORD = 4 };
+enum { VERSION = 1, HEADER_WORDS = 3, EVENT_WORDS = 9, WORD = 4 };
 
 typedef union word {
     uint32_t bits;
@@ -50,18 +52,24 @@ static khora_event decode(const word* words) {
                          .motion = {words[7].number, words[8].number}};
 }
 
-// Writes beside the file and then renames, so that an earlier recording is only ever replaced by a whole one.
-static bool replace_file(const char* path, const void* bytes, size_t size) {
-    char* partial = nullptr;
-    if (SDL_asprintf(&partial, "%s.partial", path) < 0) {
-        return false;
+static khora_result write_words(FILE* stream, word* words, size_t count, khora_error* error) {
+    swap_words(words, count);
+    return fwrite(words, WORD, count, stream) == count ? KHORA_OK : khora_fail_with_errno(error);
+}
+
+static khora_result write_events(const void* state, FILE* stream, khora_error* error) {
+    const khora_event_list* list = state;
+    if (fwrite(signature, sizeof signature, 1, stream) != 1) {
+        return khora_fail_with_errno(error);
     }
-    bool replaced = SDL_SaveFile(partial, bytes, size) && SDL_RenamePath(partial, path);
-    if (!replaced) {
-        remove(partial);
+    word words[EVENT_WORDS] = {{.bits = VERSION}};
+    split(&words[1], list->count);
+    khora_result result = write_words(stream, words, HEADER_WORDS, error);
+    for (size_t i = 0; i < list->count && result == KHORA_OK; i++) {
+        encode(words, &list->events[i]);
+        result = write_words(stream, words, EVENT_WORDS, error);
     }
-    SDL_free(partial);
-    return replaced;
+    return result;
 }
 
 khora_result khora_input_save(const khora_input_queue* queue, const char* path, khora_error* error) {
@@ -69,21 +77,7 @@ khora_result khora_input_save(const khora_input_queue* queue, const char* path, 
         return khora_fail(error, KHORA_ERROR_MISUSE, "%s: nothing to save; call khora_input_start_recording first",
                           path);
     }
-    size_t count = HEADER_WORDS + queue->recorded.count * EVENT_WORDS;
-    word* words = khora_allocate(&queue->allocator, count, WORD);
-    if (words == nullptr) {
-        return khora_fail(error, KHORA_ERROR_OUT_OF_MEMORY, "%s: out of memory", path);
-    }
-    words[3].bits = VERSION;
-    split(&words[4], queue->recorded.count);
-    for (size_t i = 0; i < queue->recorded.count; i++) {
-        encode(&words[HEADER_WORDS + i * EVENT_WORDS], &queue->recorded.events[i]);
-    }
-    swap_words(words, count);
-    memcpy(words, signature, sizeof signature);
-    bool saved = replace_file(path, words, count * WORD);
-    khora_release(&queue->allocator, words);
-    return saved ? KHORA_OK : khora_fail(error, KHORA_ERROR_IO, "%s: cannot write: %s", path, SDL_GetError());
+    return khora_write_whole_file(path, write_events, &queue->recorded, error);
 }
 
 static bool read_words(SDL_IOStream* file, word* words, size_t count) {
@@ -98,7 +92,7 @@ static khora_result read_events(SDL_IOStream* file, khora_event_list* list, cons
     char start[sizeof signature] = "";
     word words[EVENT_WORDS] = {};
     if (SDL_ReadIO(file, start, sizeof start) != sizeof start || memcmp(start, signature, sizeof start) != 0 ||
-        !read_words(file, words, 3)) {
+        !read_words(file, words, HEADER_WORDS)) {
         return khora_fail(error, KHORA_ERROR_FORMAT, "not a recording of input");
     }
     if (words[0].bits != VERSION) {
