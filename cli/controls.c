@@ -17,10 +17,10 @@ static void read_drags(khora_button* dragging, const khora_input* input, bool pa
     for (int i = 0; i < input->event_count; i++) {
         const khora_event* event = &input->events[i];
         khora_vec2 drag = {event->motion.x / height, event->motion.y / height};
-        if (event->kind == KHORA_EVENT_PRESS && event->button >= KHORA_MOUSE_LEFT &&
-            event->button <= KHORA_MOUSE_RIGHT) {
+        bool drags = event->button >= KHORA_MOUSE_LEFT && event->button <= KHORA_MOUSE_RIGHT;
+        if (event->kind == KHORA_EVENT_PRESS && drags) {
             *dragging = pans ? KHORA_MOUSE_MIDDLE : event->button;
-        } else if (event->kind == KHORA_EVENT_RELEASE && event->button >= KHORA_MOUSE_LEFT) {
+        } else if (event->kind == KHORA_EVENT_RELEASE && drags) {
             *dragging = KHORA_NO_BUTTON;
         }
         if (event->kind != KHORA_EVENT_POINTER) {
