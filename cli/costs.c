@@ -32,9 +32,9 @@ static bool find_cache(khora_engine* engine, const khora_cli_options* options, c
     snprintf(found->folder, sizeof found->folder, "%s/khora", found->parent);
     snprintf(found->path, sizeof found->path, "%s/%s.costs", found->folder, options->file != nullptr ? "view" : "demo");
     snprintf(found->machine, sizeof found->machine, "%s, %d threads, %dx%d, %s, scene %ju %jd %jd",
-             khora_engine_adapter(engine), options->threads, options->size.width,
-             options->size.height, options->headless ? "headless" : "window", (uintmax_t)file.st_ino,
-             (intmax_t)file.st_size, (intmax_t)file.st_mtime);
+             khora_engine_adapter(engine), options->threads, options->size.width, options->size.height,
+             options->headless ? "headless" : "window", (uintmax_t)file.st_ino, (intmax_t)file.st_size,
+             (intmax_t)file.st_mtime);
     return true;
 }
 

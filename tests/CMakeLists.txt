@@ -1,6 +1,6 @@
 find_package(cmocka REQUIRED)
 
-add_library(test-support STATIC support/support.c)
+add_library(test-support STATIC support/files.c support/support.c)
 khora_configure_target(test-support)
 target_include_directories(test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(test-support PUBLIC khora-core cmocka::cmocka)

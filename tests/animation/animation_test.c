@@ -108,11 +108,7 @@ static void a_viewer_plays_a_clip_for_each_of_many_objects(void** state) {
                                  "'channels':[{'sampler':0,'target':{'node':%d,'path':'scale'}}]}%s",
                                  i, i + 1 < OBJECTS ? "," : "]}");
     }
-    for (size_t i = 0; i < size; i++) {
-        if (text[i] == '\'') {
-            text[i] = '"';
-        }
-    }
+    test_swap_quotes(text, size);
     khora_entity root = stage_spawn(s, khora_model_load_bytes(s->assets, "many.gltf", text, size, nullptr, nullptr), 0);
     assert_int_equal(khora_play_all_clips(s->animation, root, nullptr), KHORA_OK);
     stage_advance(s, 1);

@@ -1,6 +1,5 @@
 #include "stage.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <utime.h>
 
@@ -64,9 +63,8 @@ typedef struct glb_file {
 static glb_file puppet_file(int arm_offset) {
     glb_file file = {{0x46546C67, 2, sizeof file, TEXT_SIZE, 0x4E4F534A}, "", {sizeof puppet_data, 0x004E4942}, ""};
     memset(file.text, ' ', sizeof file.text);
-    for (size_t i = 0; puppet_text[i] != '\0'; i++) {
-        file.text[i] = (char)(puppet_text[i] == '\'' ? '"' : puppet_text[i]);
-    }
+    memcpy(file.text, puppet_text, sizeof puppet_text - 1);
+    test_swap_quotes(file.text, sizeof file.text);
     file.text[strchr(puppet_text, '?') - puppet_text] = (char)('0' + arm_offset);
     memcpy(file.data, &puppet_data, sizeof puppet_data);
     return file;
@@ -81,10 +79,7 @@ khora_asset load_puppet(khora_assets* assets) {
 
 void save_puppet(const char* path, int arm_offset) {
     glb_file bytes = puppet_file(arm_offset);
-    FILE* file = fopen(path, "wb");
-    assert_non_null(file);
-    size_t written = fwrite(&bytes, sizeof bytes, 1, file);
-    assert_true(fclose(file) == 0 && written == 1);
+    test_write_file(path, &bytes, sizeof bytes);
     assert_int_equal(utime(path, &(struct utimbuf){.modtime = arm_offset}), 0);
 }
 
@@ -214,6 +209,12 @@ static void assert_inside(khora_box box, khora_vec3 point) {
     assert_true(khora_vec3_distance(nearest, point) <= 1e-5f * khora_vec3_length(khora_box_extent(box)));
 }
 
+// A plain maximum would forget an error that is not a number.
+static float worse(float worst, float error) {
+    assert_false(isnan(error));
+    return khora_max(worst, error);
+}
+
 static float mesh_error(comparison* c, int index, const khora_mesh* mesh) {
     const khora_node* node = &c->model->nodes[index];
     const khora_deformation* deformation = khora_deformation_get(c->stage->world, c->entities[index]);
@@ -246,7 +247,7 @@ static float mesh_error(comparison* c, int index, const khora_mesh* mesh) {
             if (c->baked != nullptr) {
                 *c->baked++ = wanted;
             }
-            worst = khora_max(worst, khora_vec3_distance(khora_mat4_transform_point(placed, drawn), wanted));
+            worst = worse(worst, khora_vec3_distance(khora_mat4_transform_point(placed, drawn), wanted));
         }
     }
     return worst;
@@ -271,14 +272,14 @@ float stage_bake(const stage* s, khora_entity root, const reference* expected, k
         if (placed != nullptr) {
             khora_vec3 probe = {0.1f, 0.2f, 0.3f};
             khora_vec3 wanted = khora_mat4_transform_point(c.globals[index], probe);
-            worst = khora_max(worst, khora_vec3_distance(khora_mat4_transform_point(placed->matrix, probe), wanted));
+            worst = worse(worst, khora_vec3_distance(khora_mat4_transform_point(placed->matrix, probe), wanted));
         }
     }
     for (int i = 0; i < c.model->node_count; i++) {
         const khora_node* node = &c.model->nodes[i];
         const khora_mesh* mesh = node->mesh >= 0 ? khora_mesh_get(s->assets, c.model->meshes[node->mesh]) : nullptr;
         if (mesh != nullptr && (node->skin >= 0 || mesh->target_count > 0)) {
-            worst = khora_max(worst, mesh_error(&c, i, mesh));
+            worst = worse(worst, mesh_error(&c, i, mesh));
         }
     }
     return worst / khora_vec3_length(khora_box_extent(khora_model_bounds(s->assets, model, 0)));

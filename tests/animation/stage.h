@@ -1,6 +1,7 @@
 // A world with an animation agent and no GPU, a small model that uses every feature, and a slow, plain way to pose it.
 #pragma once
 
+#include "support/files.h"
 #include "support/support.h"
 
 #include <khora/animation.h>

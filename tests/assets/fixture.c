@@ -1,11 +1,11 @@
 #include "fixture.h"
 
 #include "promises.h"
+#include "support/files.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 const float triangle[9] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
 
@@ -45,18 +45,9 @@ const char* path_in(fixture* test, const char* name) {
 void write_bytes(fixture* test, const char* name, const void* bytes, size_t size) {
     char temporary[128];
     snprintf(temporary, sizeof temporary, "%s/temporary", test->folder);
-    FILE* stream = fopen(temporary, "wb");
-    assert_non_null(stream);
-    assert_int_equal(fwrite(bytes, 1, size, stream), size);
-    assert_int_equal(fclose(stream), 0);
-
+    test_write_file(temporary, bytes, size);
     path_in(test, name);
-    for (char* slash = strchr(test->path + strlen(test->folder), '/'); slash != nullptr;
-         slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(test->path, 0700);
-        *slash = '/';
-    }
+    test_make_folders(test->path);
     assert_int_equal(rename(temporary, test->path), 0);
 }
 
@@ -64,9 +55,7 @@ void write_bytes(fixture* test, const char* name, const void* bytes, size_t size
 static char* make_json(const char* members) {
     char* json = nullptr;
     assert_true(asprintf(&json, "{'asset':{'version':'2.0'},%s}", members) > 0);
-    for (char* quote = strchr(json, '\''); quote != nullptr; quote = strchr(quote, '\'')) {
-        *quote = '"';
-    }
+    test_swap_quotes(json, strlen(json));
     return json;
 }
 

@@ -52,6 +52,7 @@ static void mirrors_follow_the_list_of_changes(void** state) {
     khora_asset_cursor cursors[READERS] = {};
     uint64_t mirrors[READERS][SLOTS] = {};
     for (int step = 1; step <= 5000; step++) {
+        uint64_t version_before = khora_assets_version(test->assets);
         khora_asset* asset = &held[khora_random_below(&random, SLOTS)];
         if (!khora_asset_is_valid(test->assets, *asset)) {
             *asset = make_image(test);
@@ -60,6 +61,7 @@ static void mirrors_follow_the_list_of_changes(void** state) {
         } else {
             khora_asset_release(test->assets, *asset);
         }
+        assert_true(khora_assets_version(test->assets) > version_before);
         int reader = step % 500 == 0 ? 2 : step % 20 == 0;
         int changes = 0;
         for (khora_asset_change change; khora_next_asset_change(test->assets, &cursors[reader], &change); changes++) {

@@ -87,6 +87,7 @@ static void resident_memory_counts_what_is_touched(void**) {
     enum { SIZE = 32 << 20 };
     uint64_t before = khora_resident_memory();
     if (before == 0) {
+        print_message("skipped: this system does not report resident memory\n");
         skip();
     }
     void* memory = khora_allocate(nullptr, SIZE, 1);

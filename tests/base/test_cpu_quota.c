@@ -1,4 +1,5 @@
 #include "base/cpu_quota.h"
+#include "support/files.h"
 #include "support/support.h"
 
 #include <khora/pool.h>
@@ -7,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static int make_root(void** state) {
     *state = mkdtemp(strdup("cpu-quota-XXXXXX"));
@@ -23,15 +23,8 @@ static int remove_root(void** state) {
 static void write_file(const char* root, const char* relative, const char* text) {
     char path[512];
     snprintf(path, sizeof path, "%s%s", root, relative);
-    for (char* slash = strchr(path, '/'); slash != nullptr; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
-    FILE* file = fopen(path, "w");
-    assert_non_null(file);
-    fputs(text, file);
-    fclose(file);
+    test_make_folders(path);
+    test_write_text(path, text);
 }
 
 static void the_tightest_group_above_the_process_counts(void** state) {

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -52,7 +53,7 @@ static void bad_usage_is_status_2(void**) {
 }
 
 static void bad_files_are_status_1_with_one_message(void**) {
-    write_file("broken.gltf", "{\"asset\":");
+    test_write_text("broken.gltf", "{\"asset\":");
     assert_refused(KHORA("info", "absent.glb"), 1, "absent.glb");
     assert_refused(KHORA("info", "broken.gltf", "--json"), 1, "broken.gltf");
     assert_refused(KHORA("view", "broken.gltf"), 1, "broken.gltf");
@@ -72,13 +73,13 @@ static void outputs_are_checked_first_and_never_replace_the_input(void**) {
     assert_refused(KHORA("report", "card.gltf", "-o", "./card.gltf"), 1, "also the input");
     assert_refused(KHORA("demo", "--headless", "--log", "both", "--trace", "both"), 1, "other output");
 
-    write_file("earlier.jsonl", "{\"type\":\"header\"}\n{\"type\":\"frame\"}\n");
+    test_write_text("earlier.jsonl", "{\"type\":\"header\"}\n{\"type\":\"frame\"}\n");
     assert_refused(KHORA("view", "absent.glb", "--headless", "--log", "earlier.jsonl"), 1, "absent.glb");
     json_t* frames = read_log("earlier.jsonl", "frame");
     assert_int_equal(json_array_size(frames), 1);
     json_decref(frames);
 
-    write_file("earlier.wav", "sound");
+    test_write_text("earlier.wav", "sound");
     assert_refused(KHORA("demo", "--headless", "--pin", "audio=Best", "--audio-out", "earlier.wav"), 2, "Best");
     assert_int_equal(size_of_file("earlier.wav"), strlen("sound"));
     assert_refused(KHORA("demo", "--headless", "--pin", "audio=Best", "--log", "earlier.wav"), 2, "Best");
@@ -163,6 +164,16 @@ static void the_lowest_quality_logs_the_same_strategies_throughout(void**) {
     json_decref(frames);
 }
 
+static void learnt_costs_are_kept_where_no_cache_folder_was(void** state) {
+    char folder[4096];
+    snprintf(folder, sizeof folder, "%s/new-cache", (const char*)*state);
+    setenv("XDG_CACHE_HOME", folder, 1);
+    outcome run = KHORA("view", "card.gltf", "--headless", "--size", "8x8", "--frames", "1");
+    setenv("XDG_CACHE_HOME", *state, 1);
+    assert_quiet_success(run);
+    assert_true(size_of_file("new-cache/khora/view.costs") > 0);
+}
+
 static double start_of_frame(const json_t* frames, size_t index) {
     return json_number_value(json_object_get(json_array_get(frames, index), "t"));
 }
@@ -187,7 +198,7 @@ static FILE* open_recording(const char* path) {
 
 // The bounds on its length come from this run's own clock, so they hold however slow the machine is.
 static void the_demo_is_recorded_for_the_whole_run_and_heard_at_once(void**) {
-    write_file("demo.wav", "a longer recording");
+    test_write_text("demo.wav", "a longer recording");
     assert_int_equal(truncate("demo.wav", 1 << 28), 0);
     int64_t began = khora_now(nullptr);
     assert_quiet_success(KHORA("demo", "--headless", "--size", "64x36", "--frames", "5", "--quality", "min",
@@ -216,7 +227,7 @@ static void the_demo_is_recorded_for_the_whole_run_and_heard_at_once(void**) {
 }
 
 static void with_no_display_it_says_so_and_saves_a_new_screenshot(void**) {
-    write_file("khora.png", "the user's own");
+    test_write_text("khora.png", "the user's own");
     outcome run = KHORA("view", "card.gltf", "--size", "64x64", "--seconds", "0.1", "--quality", "min");
     assert_int_equal(run.status, 0);
     assert_contains(run.errors, "no display");
@@ -266,6 +277,7 @@ int main() {
         cmocka_unit_test(render_frames_a_scene_or_uses_its_cameras),
         cmocka_unit_test(the_demo_logs_each_frame_and_sums_up),
         cmocka_unit_test(the_lowest_quality_logs_the_same_strategies_throughout),
+        cmocka_unit_test(learnt_costs_are_kept_where_no_cache_folder_was),
         cmocka_unit_test(the_demo_is_recorded_for_the_whole_run_and_heard_at_once),
         cmocka_unit_test(with_no_display_it_says_so_and_saves_a_new_screenshot),
         cmocka_unit_test(an_interruption_leaves_whole_files),

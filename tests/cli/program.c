@@ -8,13 +8,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-void write_file(const char* path, const char* text) {
-    FILE* file = fopen(path, "w");
-    assert_non_null(file);
-    fputs(text, file);
-    assert_int_equal(fclose(file), 0);
-}
-
 static void write_card(const char* path, const char* roots) {
     char text[2048];
     // The buffer is a strip of four points: (-1, -1, 0), (1, -1, 0), (-1, 1, 0) and (1, 1, 0).
@@ -33,10 +26,8 @@ static void write_card(const char* path, const char* roots) {
         "'bufferViews':[{'buffer':0,'byteLength':48}],'buffers':[{'byteLength':48,'uri':"
         "'data:application/octet-stream;base64,AACAvwAAgL8AAAAAAACAPwAAgL8AAAAAAACAvwAAgD8AAAAAAACAPwAAgD8AAAAA'}]}",
         roots);
-    for (char* quote = strchr(text, '\''); quote != nullptr; quote = strchr(quote, '\'')) {
-        *quote = '"';
-    }
-    write_file(path, text);
+    test_swap_quotes(text, strlen(text));
+    test_write_text(path, text);
 }
 
 int enter_folder(void** state) {

@@ -1,6 +1,7 @@
 // Runs the real program, in a temporary folder that is also its home, and reads what it leaves.
 #pragma once
 
+#include "support/files.h"
 #include "support/support.h"
 
 #include <khora/material.h>
@@ -28,8 +29,6 @@ outcome finish(pid_t process);
 
 // Status 0, with nothing on standard error.
 void assert_quiet_success(outcome result);
-
-void write_file(const char* path, const char* text);
 
 // What a PNG file shows of the card.
 typedef struct picture {

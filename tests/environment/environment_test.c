@@ -226,6 +226,7 @@ static void running_out_of_memory_leaks_nothing(void**) {
         khora_environment_destroy(environment);
         assert_int_equal(memory.live, 0);
         if (made) {
+            assert_true(fail_at > 1);
             return;
         }
         assert_int_equal(error.code, KHORA_ERROR_OUT_OF_MEMORY);

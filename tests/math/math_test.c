@@ -83,6 +83,9 @@ static void decomposing_undoes_composing_even_when_mirrored_or_flat(void**) {
         khora_vec3 scale = khora_vec3_multiply(random_vector(&random, 3), kept);
         khora_vec3 position = random_vector(&random, 9);
         khora_mat4 m = khora_mat4_compose(position, random_rotation(&random), scale);
+        khora_vec3 sizes = khora_vec3_abs(scale);
+        assert_float_equal(khora_mat4_largest_scale(m), fmaxf(sizes.x, fmaxf(sizes.y, sizes.z)), 1e-5f);
+        assert_float_equal(khora_mat4_determinant3(m), scale.x * scale.y * scale.z, 1e-4f);
         khora_quat rotation;
         khora_mat4_decompose(m, &position, &rotation, &scale);
         assert_float_equal(khora_quat_dot(rotation, rotation), 1, 1e-5f);

@@ -97,6 +97,17 @@ static void pushes_obey_newton(void** state) {
     assert_near(velocity_of(s, thrown).x, 6, 1e-5);
 }
 
+static void a_force_off_centre_turns_for_one_step(void** state) {
+    scene* s = *state;
+    khora_entity entity = add(s, (khora_vec3){7, 0, 0}, ball(0.5f), (khora_body){.mass = 4, .weightless = true});
+    khora_vec3 top = {7, 0.5f, 0};
+    assert_int_equal(khora_apply_force_at(s->physics, entity, (khora_vec3){120, 0, 0}, top, nullptr), KHORA_OK);
+    run(s, 3);
+    float inertia = 0.4f * 4 * 0.25f;
+    assert_near(velocity_of(s, entity).x, 120 * STEP / 4, 1e-3);
+    assert_near(khora_body_motion(s->physics, entity).angular_velocity.z, -120 * 0.5f * STEP / inertia, 1e-3);
+}
+
 static void a_bullet_stops_at_a_thin_wall_unless_discrete(void** state) {
     scene* s = *state;
     add(s, (khora_vec3){10, 0, 0}, box(0.02f, 20, 20), (khora_body){.kind = KHORA_BODY_STATIC});
@@ -213,6 +224,7 @@ int run_motion_tests() {
         SCENE_TEST(a_bounce_reaches_restitution_squared),
         SCENE_TEST(friction_stops_a_slide_where_coulomb_says),
         SCENE_TEST(pushes_obey_newton),
+        SCENE_TEST(a_force_off_centre_turns_for_one_step),
         SCENE_TEST(a_bullet_stops_at_a_thin_wall_unless_discrete),
         SCENE_TEST(children_make_a_compound_that_follows_edits),
         SCENE_TEST(edits_keep_velocity_and_removal_wakes),

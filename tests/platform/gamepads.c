@@ -28,7 +28,8 @@ static void gamepads_keep_their_numbers_and_their_sticks_point_up(void**) {
     assert_true(SDL_Init(SDL_INIT_GAMEPAD));
     if (SDL_HasJoystick()) {
         SDL_Quit();
-        skip(); // A real one would take the first number.
+        print_message("skipped: a real gamepad would take the first number\n");
+        skip();
     }
     khora_gamepads gamepads = {};
     khora_input_queue* queue = khora_input_queue_create(nullptr, nullptr);

@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { STEPS = 240 };
@@ -188,6 +189,23 @@ static void a_bad_recording_is_refused_with_its_name(void** state) {
     assert_contains(error.message, "no-such-folder/input");
 }
 
+static void saving_follows_a_link_and_keeps_the_permissions(void** state) {
+    const char link[] = "test-input.link";
+    khora_input_start_recording(*state);
+    assert_int_equal(khora_input_save(*state, recording, nullptr), KHORA_OK);
+    remove(link);
+    assert_true(chmod(recording, 0600) == 0 && symlink(recording, link) == 0);
+    push(*state, (khora_event){.kind = KHORA_EVENT_QUIT});
+    khora_input_begin_frame(*state, 0);
+    assert_int_equal(khora_input_save(*state, link, nullptr), KHORA_OK);
+    assert_int_equal(remove(link), 0);
+
+    struct stat status;
+    assert_int_equal(stat(recording, &status), 0);
+    assert_int_equal(status.st_size, 24 + 36);
+    assert_int_equal(status.st_mode & 0777, 0600);
+}
+
 static void play_allocates_nothing_and_leaks_nothing(void**) {
     test_allocator allocator = {};
     khora_allocator hooks = test_allocator_hooks(&allocator);
@@ -217,6 +235,7 @@ int main() {
         QUEUE_TEST(invalid_events_are_refused),
         QUEUE_TEST(a_recording_gives_the_same_steps_at_any_frame_rate),
         QUEUE_TEST(a_bad_recording_is_refused_with_its_name),
+        QUEUE_TEST(saving_follows_a_link_and_keeps_the_permissions),
         QUEUE_TEST(play_allocates_nothing_and_leaks_nothing),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);

@@ -67,13 +67,6 @@ char* read_text(const char* path) {
     return text;
 }
 
-void write_bytes(const char* path, const char* bytes, size_t size) {
-    FILE* file = fopen(path, "wb");
-    assert_non_null(file);
-    assert_int_equal(fwrite(bytes, 1, size, file), size);
-    fclose(file);
-}
-
 char* fresh_log() {
     game played;
     assert_int_equal(write_log(&played, LOG), KHORA_OK);

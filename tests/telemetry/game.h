@@ -1,7 +1,8 @@
-// A simulated game to log, and files to read and write. The tests run in a folder of their own.
+// A simulated game to log, and files to read. The tests run in a folder of their own.
 #pragma once
 
 #include "rig.h"
+#include "support/files.h"
 #include "support/support.h"
 
 #include <khora/telemetry.h>
@@ -32,8 +33,6 @@ khora_result write_log(game* played, const char* path);
 // The caller frees these.
 char* read_text(const char* path);
 char* fresh_log();
-
-void write_bytes(const char* path, const char* bytes, size_t size);
 
 int run_json_tests();
 int run_log_tests();

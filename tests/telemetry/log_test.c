@@ -1,7 +1,7 @@
 #include "game.h"
 
 static khora_result replay_text(const char* text, size_t size, khora_log_summary* summary, khora_error* error) {
-    write_bytes(COPY, text, size);
+    test_write_file(COPY, text, size);
     return khora_replay_log(COPY, summary, error);
 }
 
@@ -91,6 +91,7 @@ static void damaged_logs_are_refused_or_replayed(void**) {
 
 static void a_full_disk_is_reported_once(void**) {
     if (access("/dev/full", W_OK) != 0) {
+        print_message("skipped: this needs /dev/full\n");
         skip();
     }
     game played;

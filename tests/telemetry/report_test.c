@@ -180,7 +180,7 @@ static void a_log_may_be_cut_at_any_byte(void**) {
         FRAME(1, "\"ms\":1.5e0,\"target_ms\":2,\"gpu_ms\":null,\"strategies\":{\"\\u00e9\xc3\xa9\":\"\"}");
     for (size_t size = (size_t)(strrchr(text, 'y') - text) - 4; size < sizeof text; size++) {
         khora_log_summary summary;
-        write_bytes(COPY, text, size);
+        test_write_file(COPY, text, size);
         assert_int_equal(khora_write_report(COPY, "/dev/null", &summary, nullptr), KHORA_OK);
         assert_true(summary.cut_short);
         assert_int_equal(summary.frames, size >= sizeof text - 2 ? 2 : 1);
@@ -206,10 +206,10 @@ static void a_bad_log_names_its_line_and_costs_no_file(void**) {
         {HEADER HEADER, "line 2: a second log"},
     };
     assert_int_equal(mkdir("pages", 0700), 0);
-    write_bytes("pages/" PAGE, "earlier", 7);
+    test_write_file("pages/" PAGE, "earlier", 7);
     for (int i = 0; i < KHORA_COUNT(cases); i++) {
         khora_error error;
-        write_bytes(COPY, cases[i][0], strlen(cases[i][0]));
+        test_write_file(COPY, cases[i][0], strlen(cases[i][0]));
         assert_int_equal(khora_write_report(COPY, "pages/" PAGE, nullptr, &error), KHORA_ERROR_FORMAT);
         assert_contains(error.message, COPY ": ");
         assert_contains(error.message, cases[i][1]);
@@ -222,8 +222,8 @@ static void a_bad_log_names_its_line_and_costs_no_file(void**) {
 }
 
 static void the_page_follows_a_link_but_never_to_the_log(void**) {
-    write_bytes(COPY, HEADER, strlen(HEADER));
-    write_bytes(PAGE, "earlier", 7);
+    test_write_file(COPY, HEADER, strlen(HEADER));
+    test_write_file(PAGE, "earlier", 7);
     assert_true(symlink(COPY, "to-log") == 0 && symlink(PAGE, "to-page") == 0);
     assert_int_equal(khora_write_report(COPY, "to-log", nullptr, nullptr), KHORA_ERROR_IO);
     assert_int_equal(khora_write_report(COPY, "absent/" PAGE, nullptr, nullptr), KHORA_ERROR_IO);
