@@ -197,6 +197,26 @@ static void release_device(void* state) {
     wgpuDeviceRelease(info->device);
 }
 
+// wgpu may have aborted with a lock held just after it noted the loss, and then the release never ends. Its thread
+// keeps this record, which is therefore not from the host's allocator.
+static void release_lost_device(const khora_gpu_info* info) {
+    struct {
+        gpu_guard guard;
+        khora_gpu_info info;
+    }* work = khora_allocate(nullptr, 1, sizeof *work);
+    if (!work) {
+        return;
+    }
+    work->info = *info;
+    khora_open_guard(&work->guard);
+    work->guard.patience = 3;
+    khora_guard(&work->guard, release_device, &work->info);
+    khora_close_guard(&work->guard);
+    if (!work->guard.stuck) {
+        khora_release(nullptr, work);
+    }
+}
+
 void khora_gpu_destroy(khora_gpu* gpu) {
     if (!gpu) {
         return;
@@ -213,7 +233,11 @@ void khora_gpu_destroy(khora_gpu* gpu) {
     khora_gpu_release_buffer(gpu->scrap);
     khora_close_shaders(&gpu->shaders);
     if (gpu->info.device && !atomic_load(&gpu->faults->wedged)) {
-        khora_guard(&gpu->guard, release_device, &gpu->info);
+        if (atomic_load(&gpu->faults->lost)) {
+            release_lost_device(&gpu->info);
+        } else {
+            khora_guard(&gpu->guard, release_device, &gpu->info);
+        }
     }
     khora_close_guard(&gpu->guard);
     if (gpu->adapter) {

@@ -21,8 +21,10 @@ void khora_close_guard(gpu_guard*) {
 
 #else
 
+#include <errno.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <time.h>
 #include <unistd.h>
 
 // A signal's handler belongs to the whole process, so this is the one thing that devices share.
@@ -89,6 +91,18 @@ static void wait_for(sem_t* semaphore) {
     }
 }
 
+static bool wait_at_most(sem_t* semaphore, int seconds) {
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += seconds;
+    while (sem_timedwait(semaphore, &deadline) != 0) {
+        if (errno != EINTR) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void* serve(void* state) {
     gpu_guard* guard = state;
     for (wait_for(&guard->asked); guard->call; wait_for(&guard->asked)) {
@@ -134,7 +148,14 @@ bool khora_guard(gpu_guard* guard, guarded_call* call, void* state) {
     guard->state = state;
     guard->aborted = false;
     sem_post(&guard->asked);
-    wait_for(&guard->answered);
+    if (guard->patience == 0) {
+        wait_for(&guard->answered);
+    } else if (!wait_at_most(&guard->answered, guard->patience)) {
+        pthread_detach(guard->thread);
+        guard->running = false;
+        guard->stuck = true;
+        return false;
+    }
     if (guard->aborted) {
         pthread_detach(guard->thread);
         tear_down(guard);

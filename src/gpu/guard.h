@@ -18,6 +18,8 @@ typedef void guarded_call(void* state);
 typedef struct gpu_guard {
     bool running;
     bool aborted;
+    int patience;       // Seconds after which a call is given up. Zero waits for ever.
+    bool stuck;         // One was, and its thread may yet use this guard and the call's state.
     guarded_call* call; // Null ends the thread.
     void* state;
 #ifndef _WIN32
