@@ -153,7 +153,8 @@ typedef struct khora_stock_agent {
 
 // Unless stated otherwise, the functions below are for the frame thread, between frames.
 
-/// Registers and initialises an agent. Zero on failure: a duplicate name or a dependency cycle is refused by name.
+/// Registers and initialises an agent. Zero on failure: a duplicate name or a dependency cycle is refused by name,
+/// more slot types than `max_slot_types` are KHORA_ERROR_LIMIT, and an error of `on_initialize` is passed on.
 KHORA_API khora_agent_id khora_add_agent(khora_runtime* runtime, const khora_agent* agent, khora_error* error);
 
 /// As `khora_add_agent`. A lane that fails to initialise is logged and left out, unless none would remain.
