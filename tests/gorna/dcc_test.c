@@ -122,7 +122,7 @@ static void any_allocation_may_fail(void**) {
     }
 }
 
-int run_dcc_tests() {
+int main() {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_blocked_negotiation_delays_no_frame),
         cmocka_unit_test(frames_that_switch_allocate_nothing),

@@ -45,7 +45,6 @@ void check_between(double value, double low, double high, const char* what, int 
 
 int run_adaptation_tests();
 int run_controls_tests();
-int run_dcc_tests();
 int run_gpu_tests();
 int run_pacing_tests();
 int run_sensors_tests();
